@@ -1,0 +1,1 @@
+"""Find the faults in a lineage."""

@@ -1,0 +1,1 @@
+"""One small file per command: arguments, one library call, printing."""

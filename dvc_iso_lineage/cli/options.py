@@ -1,0 +1,60 @@
+"""The options and the output that commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from dvc_iso_lineage.model.dialect import Dialect
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _enter(context: click.Context, _: click.Parameter, folder: Path | None) -> None:
+    if folder:
+        from contextlib import chdir
+
+        context.with_resource(chdir(folder))
+
+
+directory = click.option(
+    "-C",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    callback=_enter,
+    expose_value=False,
+    is_eager=True,
+    help="Run as if started in DIR.",
+)
+targets = click.argument("targets", metavar="[TARGET]...", nargs=-1, type=click.Path())
+dialect = click.option(
+    "--dialect",
+    type=click.Choice([dialect.value for dialect in Dialect]),
+    help="The edition of ISO 19115. [default: from the config, else 19139]",
+)
+
+
+def output(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=click.Path(dir_okay=False, allow_dash=True),
+        help=f"Where to write; - is standard output. [default: {default}]",
+    )
+
+
+def formats(*names: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format", "form", type=click.Choice(names), default=names[0], show_default=True
+    )
+
+
+def result(text: str | bytes) -> None:
+    """Print a result as UTF-8, whatever the console's encoding."""
+    click.echo(text.encode() if isinstance(text, str) else text, nl=False)
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)

@@ -1,0 +1,1 @@
+"""One module per format, from a masked lineage to text."""

@@ -1,0 +1,1 @@
+"""ISO 19115: one mapping, a table per dialect, one encoder."""

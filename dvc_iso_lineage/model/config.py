@@ -1,0 +1,76 @@
+"""The contents of metadata/lineage.yaml. Descriptions end up in its JSON Schema."""
+
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
+
+from dvc_iso_lineage.model.dialect import Dialect
+from dvc_iso_lineage.model.finding import Code, Severity
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Party(Section, frozen=True):
+    """An organisation and how to reach it."""
+
+    organisation: str
+    email: str | None = None
+
+
+class Role(StrEnum):
+    SOURCE = "source"
+    SOFTWARE = "software"
+
+
+class SourceConfig(Section, frozen=True):
+    """What is known about an external input."""
+
+    title: str | None = None
+    licence: str | None = None
+    doi: str | None = None
+    uuid: Annotated[str | None, Meta(description="Its record in your catalogue.")] = None
+    url: Annotated[str | None, Meta(description="Where it was obtained.")] = None
+    role: Annotated[Role | None, Meta(description="Overrules the guess from its name.")] = None
+
+
+class Mask(Section, frozen=True):
+    """Additions to, and exemptions from, the masking of secrets."""
+
+    patterns: Annotated[tuple[str, ...], Meta(description="Regular expressions to mask.")] = ()
+    exempt: Annotated[tuple[str, ...], Meta(description="Names or values to leave.")] = ()
+
+
+class Require(Section, frozen=True):
+    """Pins without which `check` fails and `run` does not start."""
+
+    stages: Annotated[tuple[str, ...], Meta(description="Stage ids or wildcards.")] = ("*",)
+    container: Annotated[bool, Meta(description="A container digest.")] = False
+    commit: Annotated[bool, Meta(description="Committed code.")] = False
+    params: Annotated[tuple[str, ...], Meta(description="Parameters with a fixed value.")] = ()
+
+
+class Config(Section, frozen=True):
+    """Settings of dvc-iso-lineage."""
+
+    title: Annotated[str | None, Meta(description="The name of what the pipeline makes.")] = None
+    dialect: Dialect = Dialect.GMD
+    processor: Annotated[Party | None, Meta(description="Who runs the pipeline.")] = None
+    sources: Annotated[dict[str, SourceConfig], Meta(description="By path or wildcard.")] = {}
+    deliverables: Annotated[tuple[str, ...], Meta(description="Paths a stage must produce.")] = ()
+    severity: dict[Code, Severity] = {}
+    require: Require = Require()
+    mask: Mask = Mask()
+    identity: Annotated[bool, Meta(description="Put user and host names in receipts.")] = False
+
+    def source(self, path: str) -> SourceConfig | None:
+        """Combine the entries that match a path. The exact one wins, then the later ones."""
+        found = None
+        for pattern in sorted(self.sources, key=path.__eq__):
+            if pattern == path or fnmatchcase(path, pattern):
+                given = {k: v for k, v in structs.asdict(self.sources[pattern]).items() if v}
+                found = structs.replace(found or SourceConfig(), **given)
+        return found

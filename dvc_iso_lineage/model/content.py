@@ -1,0 +1,82 @@
+"""Paths and the hashes that DVC records for them."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+# {file: {key: value}}, for parameters and metrics. Values are what JSON can hold.
+Values = dict[str, dict[str, Any]]
+
+
+class HashKind(StrEnum):
+    MD5 = "md5"
+    # DVC 1 and 2 turned CRLF into LF before hashing text.
+    LEGACY_MD5 = "legacy md5"
+    DIRECTORY = "directory md5"
+    LEGACY_DIRECTORY = "legacy directory md5"
+    # A remote directory is hashed from its objects' tags, not from their content.
+    LISTING = "listing md5"
+    ETAG = "ETag"
+    CHECKSUM = "checksum"
+    VERSION_ID = "version id"
+    REVISION = "Git revision"
+    DATASET_VERSION = "dataset version"
+
+
+class Hash(Struct, frozen=True, order=True, gc=False):
+    kind: HashKind
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.value}"
+
+    @property
+    def is_legacy(self) -> bool:
+        return self.kind in (HashKind.LEGACY_MD5, HashKind.LEGACY_DIRECTORY)
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A dependency or an output. `path` is from the root, or is absolute, or is a URL."""
+
+    path: str
+    hash: Hash | None = None
+    size: int | None = None
+    nfiles: int | None = None
+    # Cloud-versioned directories list their files; others keep that list in the cache.
+    files: tuple["Entry", ...] = ()
+
+    @property
+    def digest(self) -> str | None:
+        return self.hash.value if self.hash else None
+
+
+def same_content(one: Hash | None, other: Hash | None) -> bool | None:
+    """Say whether two hashes are of the same content, or None where they cannot tell."""
+    if one is None or other is None:
+        return None
+    if one.value == other.value:
+        return True
+    return False if one.kind == other.kind else None
+
+
+def is_url(path: str) -> bool:
+    return "://" in path
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith("/") or path[1:3] == ":/"
+
+
+def in_project(path: str) -> bool:
+    return not (is_url(path) or is_absolute(path) or path.partition("/")[0] == "..")
+
+
+def parents(path: str) -> Iterator[str]:
+    """Yield the folders above a path, nearest first, ending with the root for a project's path."""
+    inside = path != "." and in_project(path)
+    while path := path.rpartition("/")[0]:
+        yield path
+    if inside:
+        yield "."

@@ -1,0 +1,91 @@
+"""The graph that every format is written from."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from dvc_iso_lineage.model.config import Party, SourceConfig
+from dvc_iso_lineage.model.content import Entry, Hash, Values
+from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.receipt import Disclosure, Receipt
+
+
+class LinkStatus(StrEnum):
+    CONFIRMED = "confirmed"
+    BROKEN = "broken"
+    NOT_COMPARABLE = "not comparable"
+
+
+class Link(Struct, frozen=True, gc=False):
+    """A step's input that is, holds or lies in the output of the step `producer`."""
+
+    producer: str
+    output: Entry
+    input: Entry
+    status: LinkStatus
+
+
+class Step(Struct, frozen=True):
+    """A stage that is both defined and locked."""
+
+    # As DVC addresses it from the root.
+    id: str
+    # Its depth in the graph, from 1.
+    level: int
+    pipeline: str
+    wdir: str
+    # Without the `run` wrapper.
+    commands: tuple[str, ...]
+    desc: str | None
+    params: Values
+    inputs: tuple[Entry, ...]
+    software: tuple[Entry, ...]
+    outputs: tuple[Entry, ...]
+    links: tuple[Link, ...]
+    frozen: bool = False
+    receipt: Receipt | None = None
+
+
+class Origin(Struct, frozen=True):
+    """Where DVC imported something from."""
+
+    # Of a file, or of a repository in which `path` lies; or a database connection's name.
+    location: str
+    path: str | None = None
+    revision: str | None = None
+    hash: Hash | None = None
+    query: str | None = None
+
+
+class Source(Struct, frozen=True):
+    """One content of an input that no step produces."""
+
+    entry: Entry
+    used_by: tuple[str, ...]
+    config: SourceConfig | None = None
+    # The .dvc files that version it, or that version the directory around or files within it.
+    tracked_by: tuple[str, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    desc: str | None = None
+    meta: dict[str, Any] = {}
+    # Outputs with the same hash, such as copies of it.
+    same_as: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return self.entry.path
+
+
+class Lineage(Struct, frozen=True):
+    # In dependency order.
+    steps: tuple[Step, ...]
+    sources: tuple[Source, ...]
+    # Only those that follow from committed files, so they are the same in every clone.
+    findings: tuple[Finding, ...] = ()
+    # Those that have not lapsed.
+    disclosures: tuple[Disclosure, ...] = ()
+    title: str | None = None
+    processor: Party | None = None
+    # The paths that were asked for, if any.
+    targets: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Masking, identifiers and wording, decided once for every format."""

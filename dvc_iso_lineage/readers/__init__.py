@@ -1,0 +1,1 @@
+"""Read files, Git and the environment into the model."""

@@ -1,0 +1,1 @@
+"""Judge XML, offline."""

@@ -1,0 +1,1 @@
+"""Change the user's files, each whole or not at all."""
