@@ -1,0 +1,66 @@
+"""Parse XML from anywhere: no other file is read, no connection opened, no entity expanded."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from lxml import etree
+
+from dvc_iso_lineage.errors import InputError
+
+# A lineage of 10,000 stages takes up to 150 MB. libxml2 adds limits of its own:
+# 256 levels of nesting and 10 MB for one text.
+MAX_BYTES = 500_000_000
+
+_NO_ENTITIES = "Remove the DOCTYPE and write out what its entities stand for."
+
+
+def read(path: Path) -> bytes:
+    """Read a file or a pipe, but no further than `parse` needs to refuse it."""
+    try:
+        _check_size(path.stat().st_size, str(path))
+        content = bytearray()
+        with path.open("rb") as file:
+            while len(content) <= MAX_BYTES and (chunk := file.read(1 << 20)):
+                content += chunk
+        return bytes(content)
+    except OSError as error:
+        cause = f"cannot be read ({error.strerror})"
+        raise InputError(str(path), cause, "Give the path of an XML file.") from error
+
+
+def parse(content: bytes, name: str) -> etree._ElementTree:
+    """Parse a document, keeping its comments. `name` is for messages."""
+    _check_size(len(content), name)
+    if not content or content.isspace():
+        raise InputError(name, "is empty", "Give an XML file.")
+    parser = etree.XMLParser(
+        no_network=True, resolve_entities=False, load_dtd=False, strip_cdata=False
+    )
+    try:
+        tree = etree.fromstring(content, parser).getroottree()
+    except etree.XMLSyntaxError as error:
+        raise _explain(error, content, name) from error
+    dtd = tree.docinfo.internalDTD
+    if tree.docinfo.system_url or (dtd is not None and dtd.entities()):
+        raise InputError(name, "has entities or an external DTD, which are not read", _NO_ENTITIES)
+    return tree
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        cause = f"is larger than the limit of {MAX_BYTES // 1_000_000} MB"
+        raise InputError(name, cause, "Describe one dataset in each file.")
+
+
+def _explain(error: etree.XMLSyntaxError, content: bytes, name: str) -> InputError:
+    if b"<!ENTITY" in content:
+        return InputError(name, "has entities, which are not read", _NO_ENTITIES)
+    if marker := re.search(rb"^<{7} ", content, re.MULTILINE):
+        line = content.count(b"\n", 0, marker.start()) + 1
+        return InputError(name, "has Git's conflict markers", "Resolve the merge.", line)
+    # libxml2's advice on lifting its limits is for programmers, and the place is given apart.
+    cause = re.sub(r",? *(use|try) XML_PARSE_HUGE.*|, line \d+, column \d+", "", error.msg)
+    cause = f"cannot be read as XML: {' '.join(cause.split())}"
+    return InputError(name, cause, "Mend it there, or write the file again.", error.lineno)

@@ -1,0 +1,82 @@
+"""The bundled schemas, and which of them a document is judged by."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+from lxml import etree
+
+from dvc_iso_lineage.errors import LineageError
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel has the folder inside the package; a checkout has it beside the package.
+SCHEMAS = _PACKAGE / "schemas" if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parent / "schemas"
+PROFILES = SCHEMAS / "profiles"
+
+GMD = "http://www.isotc211.org/2005/gmd"
+GMI = "http://www.isotc211.org/2005/gmi"
+SRV = "http://www.isotc211.org/2005/srv"
+GMI_1 = "http://standards.iso.org/iso/19115/-2/gmi/1.0"
+GML = "http://www.opengis.net/gml/3.2"
+OLD_GML = "http://www.opengis.net/gml"
+PART_3 = "http://standards.iso.org/iso/19115/-3/"
+XLINK = "http://www.w3.org/1999/xlink"
+
+# Each is a file in profiles/iso.
+EDITIONS = ("19139", "19115-2", "19115-3", "19139-2006", "19115-2-gmi1", "19115-3-mdb1")
+
+_ROOTS = {
+    f"{{{GMD}}}LI_Lineage": "19139",
+    f"{{{GMD}}}MD_Metadata": "19139",
+    f"{{{GMD}}}DS_Series": "19139",
+    f"{{{GMD}}}DS_DataSet": "19139",
+    f"{{{GMI}}}MI_Metadata": "19139",
+    f"{{{GMI_1}}}MI_Metadata": "19139",
+    f"{{{PART_3}mrl/2.0}}LI_Lineage": "19115-3",
+    f"{{{PART_3}mdb/2.0}}MD_Metadata": "19115-3",
+    f"{{{PART_3}mrl/1.0}}LI_Lineage": "19115-3-mdb1",
+    f"{{{PART_3}mdb/1.0}}MD_Metadata": "19115-3-mdb1",
+}
+
+
+class UnsupportedRootError(LineageError):
+    """No bundled schema declares the document's root."""
+
+
+def edition(root: etree._Element) -> str:
+    """Name the smallest set of schemas that declares what the document uses."""
+    family = _ROOTS.get(str(root.tag))
+    if family is None:
+        name = etree.QName(root)
+        raise UnsupportedRootError(
+            f"The root element is {name.localname} (namespace {name.namespace or 'none'}), "
+            "which is not supported. Give an LI_Lineage, MD_Metadata or MI_Metadata of ISO 19139, "
+            "19115-2 or 19115-3 (mdb 1.0 or 2.0), or give its own XSD to `validate --schema`."
+        )
+    if family != "19139":
+        return family
+    if _first_used(root, GMI_1):
+        return "19115-2-gmi1"
+    # The two editions of 19139 share their namespaces, and differ only in that of GML.
+    if _first_used(root, GML, OLD_GML) == OLD_GML:
+        return "19139-2006"
+    return "19115-2" if _first_used(root, GMI, SRV) else "19139"
+
+
+def _first_used(root: etree._Element, *namespaces: str) -> str | None:
+    element = next(root.iter(*(f"{{{namespace}}}*" for namespace in namespaces)), None)
+    return None if element is None else etree.QName(element).namespace
+
+
+def path(edition: str) -> Path:
+    return PROFILES / "iso" / f"{edition}.xsd"
+
+
+@cache
+def schema(file: Path) -> etree.XMLSchema:
+    """Compile an XSD of the bundle."""
+    if not (SCHEMAS / "xsd").is_dir():
+        raise LineageError(f"The ISO schemas are not in {SCHEMAS}. Install the package again.")
+    # As a URL, because libxml2 resolves imports as URLs and a folder's name may hold # or %.
+    return etree.XMLSchema(file=file.as_uri())

@@ -1,0 +1,85 @@
+"""Judge a lineage or a record by ISO's schemas, and by the rules that those cannot state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from lxml import etree
+
+from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.validation import bundle, codelists, xsd
+
+# One pass, with no predicate or union: libxml2 merges node sets in quadratic time.
+_IDS = etree.XPath("descendant-or-self::*/@id", smart_strings=False)
+_GML_IDS = [
+    etree.XPath("descendant::*/@gml:id", namespaces={"gml": gml}, smart_strings=False)
+    for gml in (bundle.GML, bundle.OLD_GML)
+]
+_REFERENCES = etree.XPath("descendant::*/@xlink:href", namespaces={"xlink": bundle.XLINK})
+_HREF = f"{{{bundle.XLINK}}}href"
+
+
+def problems(root: etree._Element) -> list[Problem]:
+    """List what makes a document invalid. Raise `UnsupportedRootError` if that cannot be told."""
+    schema = bundle.schema(bundle.path(bundle.edition(root)))
+    found = xsd.problems(root, schema, "xsd")
+    found += _dangling_references(root)
+    for lineage in root.iter("{*}LI_Lineage"):
+        if not _has(lineage, "{*}statement", "{*}processStep", "{*}source"):
+            message = "The lineage is empty: it needs a statement, a process step or a source."
+            found.append(Problem("empty-lineage", message, lineage.sourceline))
+        found += (problem for _, problem in codelists.unknown_codes(lineage))
+    found += (problem for source, problem in _undescribed(root) if not _tolerated(source))
+    return sorted(found, key=lambda problem: problem.line or 0)
+
+
+def warnings(root: etree._Element) -> list[Problem]:
+    """List what is wrong in a record, but so common that catalogues accept it."""
+    if etree.QName(root).localname == "LI_Lineage":
+        return []
+    found = [
+        problem
+        for element, problem in codelists.unknown_codes(root)
+        if next(element.iterancestors("{*}LI_Lineage"), None) is None
+    ]
+    found += (problem for source, problem in _undescribed(root) if _tolerated(source))
+    for quality in root.iter(f"{{{bundle.GMD}}}DQ_DataQuality"):
+        of_dataset = quality.find("{*}scope/*/{*}level/*[@codeListValue='dataset']") is not None
+        if of_dataset and not _has(quality, "{*}report", "{*}lineage"):
+            message = "The dataset's quality section needs a report or a lineage."
+            found.append(Problem("empty-quality", message, quality.sourceline))
+    return found
+
+
+def _dangling_references(root: etree._Element) -> Iterator[Problem]:
+    ids = {name.strip() for select in (_IDS, *_GML_IDS) for name in select(root)}
+    for href in _REFERENCES(root):
+        # "#xpointer(...)" and the like are not ids, and a lone "#" is the document itself.
+        if href[:1] == "#" and href[1:] and "(" not in href and unquote(href[1:]) not in ids:
+            message = f"The reference {str(href)!r} points to no id in this document."
+            yield Problem("dangling-reference", message, href.getparent().sourceline)
+
+
+def _undescribed(root: etree._Element) -> Iterator[tuple[etree._Element, Problem]]:
+    """Apply a condition of ISO 19139, table A.1, and its equal in ISO 19115-1."""
+    extent = "scope" if bundle.PART_3 in str(root.tag) else "sourceExtent"
+    for source in root.iter("{*}LI_Source", "{*}LE_Source"):
+        if not _has(source, "{*}description", f"{{*}}{extent}"):
+            message = f"A source needs a description or a {extent}."
+            yield source, Problem("undescribed-source", message, source.sourceline)
+
+
+def _tolerated(source: etree._Element) -> bool:
+    """Published records often have a source that says something, but not what ISO asks for."""
+    in_record = next(source.iterancestors("{*}MD_Metadata", "{*}MI_Metadata"), None) is not None
+    return in_record and _has(source, "*")
+
+
+def _has(parent: etree._Element, *tags: str) -> bool:
+    """Say whether one of these properties holds text or refers to something."""
+    return any(
+        (node.text or "").strip() or node.get(_HREF) or node.get("uuidref")
+        for child in parent.iterchildren(*tags)
+        for node in child.iter("*")
+    )
