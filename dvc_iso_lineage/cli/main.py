@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli.schemas import schemas
 from dvc_iso_lineage.cli.validate import validate
 from dvc_iso_lineage.errors import LineageError
 
@@ -22,7 +23,7 @@ class Group(click.Group):
             ctx.exit(COULD_NOT_RUN)
 
 
-@click.group(cls=Group, commands=[validate])
+@click.group(cls=Group, commands=[schemas, validate])
 @click.version_option(package_name="dvc-iso-lineage")
 @options.directory
 def main() -> None:

@@ -22,28 +22,36 @@ _HREF = f"{{{bundle.XLINK}}}href"
 
 def problems(root: etree._Element) -> list[Problem]:
     """List what makes a document invalid. Raise `UnsupportedRootError` if that cannot be told."""
-    schema = bundle.schema(bundle.path(bundle.edition(root)))
-    found = xsd.problems(root, schema, "xsd")
-    found += _dangling_references(root)
+    found = against_schema(root) + beyond_schema(root)
+    return sorted(found, key=lambda problem: problem.line or 0)
+
+
+def against_schema(root: etree._Element) -> list[Problem]:
+    return xsd.problems(root, bundle.schema(bundle.path(bundle.edition(root))), "xsd")
+
+
+def beyond_schema(root: etree._Element) -> list[Problem]:
+    found = list(_dangling_references(root))
     for lineage in root.iter("{*}LI_Lineage"):
         if not _has(lineage, "{*}statement", "{*}processStep", "{*}source"):
             message = "The lineage is empty: it needs a statement, a process step or a source."
             found.append(Problem("empty-lineage", message, lineage.sourceline))
         found += (problem for _, problem in codelists.unknown_codes(lineage))
-    found += (problem for source, problem in _undescribed(root) if not _tolerated(source))
-    return sorted(found, key=lambda problem: problem.line or 0)
+    if _is_bare(root):
+        found += _undescribed_sources(root)
+    return found
 
 
 def warnings(root: etree._Element) -> list[Problem]:
     """List what is wrong in a record, but so common that catalogues accept it."""
-    if etree.QName(root).localname == "LI_Lineage":
+    if _is_bare(root):
         return []
     found = [
         problem
         for element, problem in codelists.unknown_codes(root)
         if next(element.iterancestors("{*}LI_Lineage"), None) is None
     ]
-    found += (problem for source, problem in _undescribed(root) if _tolerated(source))
+    found += _undescribed_sources(root)
     for quality in root.iter(f"{{{bundle.GMD}}}DQ_DataQuality"):
         of_dataset = quality.find("{*}scope/*/{*}level/*[@codeListValue='dataset']") is not None
         if of_dataset and not _has(quality, "{*}report", "{*}lineage"):
@@ -61,19 +69,17 @@ def _dangling_references(root: etree._Element) -> Iterator[Problem]:
             yield Problem("dangling-reference", message, href.getparent().sourceline)
 
 
-def _undescribed(root: etree._Element) -> Iterator[tuple[etree._Element, Problem]]:
+def _undescribed_sources(root: etree._Element) -> Iterator[Problem]:
     """Apply a condition of ISO 19139, table A.1, and its equal in ISO 19115-1."""
     extent = "scope" if bundle.PART_3 in str(root.tag) else "sourceExtent"
     for source in root.iter("{*}LI_Source", "{*}LE_Source"):
         if not _has(source, "{*}description", f"{{*}}{extent}"):
             message = f"A source needs a description or a {extent}."
-            yield source, Problem("undescribed-source", message, source.sourceline)
+            yield Problem("undescribed-source", message, source.sourceline)
 
 
-def _tolerated(source: etree._Element) -> bool:
-    """Published records often have a source that says something, but not what ISO asks for."""
-    in_record = next(source.iterancestors("{*}MD_Metadata", "{*}MI_Metadata"), None) is not None
-    return in_record and _has(source, "*")
+def _is_bare(root: etree._Element) -> bool:
+    return etree.QName(root).localname == "LI_Lineage"
 
 
 def _has(parent: etree._Element, *tags: str) -> bool:

@@ -1,0 +1,18 @@
+"""Find the lineage in a document, in any dialect."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+
+def of_dataset(root: etree._Element) -> list[etree._Element]:
+    """List the lineages of the data as a whole, leaving out those of a repository or a tile."""
+    every = list(root.iter("{*}LI_Lineage"))
+    return [lineage for lineage in every if _scope(lineage) in ("dataset", "series")] or every
+
+
+def _scope(lineage: etree._Element) -> str | None:
+    # ISO 19139 scopes the quality section around the lineage, and ISO 19115-3 the lineage itself.
+    holder = next(lineage.iterancestors("{*}DQ_DataQuality"), lineage)
+    code = holder.find("{*}scope/*/{*}level/*")
+    return "dataset" if code is None else code.get("codeListValue")

@@ -1,0 +1,41 @@
+"""The bundled profiles, which ask more of a document than ISO's schemas do."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.validation import bundle, strict
+
+if TYPE_CHECKING:
+    from dvc_iso_lineage.validation.schematron import Rules
+
+_FILES = {"inspire": "inspire.sch", "gemini": "gemini.sch", "strict": "strict.xsd"}
+NAMES = tuple(_FILES)
+
+
+def path(name: str) -> Path:
+    if name not in _FILES:
+        raise LineageError(f"There is no profile {name!r}. Choose from: {', '.join(NAMES)}.")
+    return bundle.PROFILES / _FILES[name]
+
+
+def problems(root: etree._Element, name: str) -> list[Problem]:
+    """Apply a profile's own rules. `document.problems` applies those of ISO."""
+    if name == "strict":
+        return strict.problems(root, bundle.schema(path(name)))
+    found, _ = _rules(path(name)).judge(root)
+    return sorted(found, key=lambda problem: problem.line or 0)
+
+
+@cache
+def _rules(file: Path) -> Rules:
+    # Importing it compiles five stylesheets, which a run without a profile can do without.
+    from dvc_iso_lineage.validation.schematron import Rules
+
+    return Rules(file)

@@ -1,0 +1,159 @@
+"""Run ISO Schematron with XSLT 1. What cannot be run in full is refused, never passed."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from lxml import etree, isoschematron
+
+from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.validation import schemafiles
+
+SCH = "{http://purl.oclc.org/dsdl/schematron}"
+_SVRL = "{http://purl.oclc.org/dsdl/svrl}"
+_XSL = "{http://www.w3.org/1999/XSL/Transform}"
+
+_LOCAL_READS_ONLY = etree.XSLTAccessControl(
+    read_network=False, write_network=False, write_file=False, create_dir=False
+)
+# Without it the report has no `see`, and the rules lose their xsl:variables.
+_KEEP_ATTRIBUTES: dict[str, Any] = {"allow-foreign": "'true'"}
+# What can stand before a bracket in XPath 1 and XSLT 1: functions, node tests and operators.
+_XSLT_1 = """and boolean ceiling comment concat contains count current div document
+    element-available false floor format-number function-available generate-id id key lang last
+    local-name mod name namespace-uri node normalize-space not number or position
+    processing-instruction round starts-with string string-length substring substring-after
+    substring-before sum system-property text translate true unparsed-entity-uri"""
+_FUNCTIONS = frozenset(_XSLT_1.split())
+_LITERAL = re.compile(r"'[^']*'|\"[^\"]*\"")
+_CALL = re.compile(r"(?:([A-Za-z_][\w.-]*):)?([A-Za-z_][\w.-]*)\s*\(")
+_DOCUMENT = re.compile(r"\bdocument\s*\(\s*['\"]([^'\"]+)['\"]\s*\)")
+_NEEDS_XSLT_2 = "Only XSLT 1 is run here: use an edition of the rules for it, or run them in Saxon."
+
+# Rules often carry their official id at the start of the message: "MI-4a: ...", "1.11: ...".
+_LEADING_ID = re.compile(r"(root|[A-Z][A-Z\d]*[-.]\d\w*|\d+\.\d+)(?::\s*|\s+(?=\())")
+_ADVISORY = {"warn", "warning", "info", "information", "caution", "hint"}
+
+
+class Rules:
+    """A compiled Schematron."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        schema = isoschematron.iso_abstract_expand(_assemble(path, ())).getroot()
+        _refuse_what_cannot_run(schema, path)
+        self._contexts = [rule.get("context", "") for rule in schema.iter(f"{SCH}rule")]
+        try:
+            stylesheet = isoschematron.iso_svrl_for_xslt1(schema, **_KEEP_ATTRIBUTES)
+            # The compiler goes on after a fault in the rules, leaving the rule out.
+            for entry in isoschematron.iso_svrl_for_xslt1.error_log:
+                if "error" in entry.message.lower():
+                    raise InputError(str(path), f"is faulty: {entry.message}", "Mend the rules.")
+            stylesheet.docinfo.URL = path.absolute().as_uri()  # For document('codes.xml').
+            self._transform = etree.XSLT(stylesheet, access_control=_LOCAL_READS_ONLY)
+        except etree.XSLTError as error:
+            cause = f"cannot be compiled as XSLT 1: {error}"
+            raise InputError(str(path), cause, _NEEDS_XSLT_2) from error
+
+    def judge(self, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
+        """Return the problems, and the failures that the rules themselves call warnings."""
+        try:
+            report = self._transform(root).getroot()
+        except etree.XSLTError as error:
+            raise LineageError(
+                f"The rules in {self.path} stopped: {error}. They can read only local files."
+            ) from error
+        if not self._applied(report, root):
+            raise LineageError(
+                f"The rules in {self.path} are not for this kind of "
+                f"{etree.QName(root).localname}, so it was not checked against them."
+            )
+        problems: list[Problem] = []
+        warnings: list[Problem] = []
+        rule = report
+        for event in report:
+            if event.tag == f"{_SVRL}fired-rule":
+                rule = event
+            elif event.tag in (f"{_SVRL}failed-assert", f"{_SVRL}successful-report"):
+                role = event.get("role") or event.get("flag") or rule.get("role") or ""
+                kind = warnings if role.lower() in _ADVISORY else problems
+                kind.append(self._problem(event, rule, root))
+        return problems, warnings
+
+    def _applied(self, report: etree._Element, root: etree._Element) -> bool:
+        """Rules for a record pass any other root, although a few general ones may fire on it."""
+        fired = [rule.get("context", "") for rule in report.iter(f"{_SVRL}fired-rule")]
+        if not any("_Metadata" in context for context in self._contexts):
+            return bool(fired)
+        name = etree.QName(root).localname
+        for_root = any(name in context for context in self._contexts)
+        return any(for_root or "_Metadata" in c or c.startswith("/*") for c in fired)
+
+    def _problem(
+        self, event: etree._Element, rule: etree._Element, root: etree._Element
+    ) -> Problem:
+        message = " ".join(" ".join(map(str, event.itertext())).split())
+        name = event.get("id") or rule.get("id") or self.path.name
+        if not event.get("id") and (leading := _LEADING_ID.match(message)):
+            name, message = leading[1], message[leading.end() :]
+        see = event.get("see") or rule.get("see") or ""
+        return Problem(
+            name,
+            message or f"The test {event.get('test')} was not met.",
+            _line(event.get("location", ""), root),
+            see.removeprefix("config:") if see.startswith("config:") else None,
+        )
+
+
+def _line(location: str, root: etree._Element) -> int | None:
+    # An attribute is on its element's line, and the document node on none.
+    path = re.sub(r"/@.*", "", location)
+    found = root.xpath(path) if path.strip("/") else []
+    return found[0].sourceline if found else None
+
+
+def _assemble(path: Path, parents: tuple[Path, ...]) -> etree._Element:
+    """Read a file and what it includes. lxml's own step fetches URLs, and skips what is missing."""
+    if path in parents:
+        raise InputError(str(path), "includes itself", "Remove the include.")
+    root = schemafiles.read(path)
+    for include in list(root.iterdescendants(f"{SCH}include", f"{SCH}extends")):
+        if (href := include.get("href")) is None:
+            continue
+        location, _, fragment = href.partition("#")
+        if (file := schemafiles.locate(location, path)) is None:
+            raise schemafiles.unavailable(location, path, include.sourceline)
+        whole = _assemble(file, (*parents, path))
+        parts = whole.xpath("//*[@id = $id][1]", id=fragment) if fragment else [whole]
+        if not parts or parts[0].tag == f"{SCH}schema":
+            cause = f"includes {href}, which is not a part of a schema"
+            raise InputError(str(path), cause, "Include a pattern or a rule.", include.sourceline)
+        for part in list(parts[0]) if include.tag == f"{SCH}extends" else parts[:1]:
+            include.addprevious(part)
+        include.getparent().remove(include)  # type: ignore[union-attr]
+    return root
+
+
+def _refuse_what_cannot_run(schema: etree._Element, path: Path) -> None:
+    """Look at every expression now: XSLT would fail only on those that a document reaches."""
+    binding = schema.get("queryBinding", "xslt")
+    if binding.lower() not in ("xslt", "xslt1", "exslt", "xpath"):
+        raise InputError(
+            str(path), f"needs XSLT 2 or later (queryBinding {binding})", _NEEDS_XSLT_2
+        )
+    namespaces = {ns.get("prefix"): ns.get("uri", "") for ns in schema.iter(f"{SCH}ns")}
+    for element in schema.iter(f"{SCH}*", f"{_XSL}*"):
+        for attribute in ("context", "test", "value", "select", "path"):
+            expression = element.get(attribute, "")
+            for location in _DOCUMENT.findall(expression):
+                if schemafiles.locate(location, path) is None:
+                    raise schemafiles.unavailable(location, path, None)
+            for prefix, name in _CALL.findall(_LITERAL.sub("''", expression)):
+                exslt = namespaces.get(prefix, "").startswith("http://exslt.org/")
+                if not (exslt if prefix else name in _FUNCTIONS):
+                    call = f"{prefix}:{name}" if prefix else name
+                    cause = f"calls {call}(), which needs XSLT 2 or an extension"
+                    raise InputError(str(path), cause, _NEEDS_XSLT_2)
