@@ -9,6 +9,9 @@ from msgspec import Struct
 # {file: {key: value}}, for parameters and metrics. Values are what JSON can hold.
 Values = dict[str, dict[str, Any]]
 
+# What stands in for a secret.
+MASK = "***"
+
 
 class HashKind(StrEnum):
     MD5 = "md5"
@@ -80,3 +83,21 @@ def parents(path: str) -> Iterator[str]:
         yield path
     if inside:
         yield "."
+
+
+def matches(one: Entry, other: Entry) -> bool | None:
+    """Compare two entries at one path, or a file with the listed directory around it."""
+    if one.path == other.path:
+        return same_content(one.hash, other.hash)
+    outer, inner = (one, other) if len(one.path) < len(other.path) else (other, one)
+    name = inner.path.removeprefix(f"{outer.path}/")
+    return same_content(next((f.hash for f in outer.files if f.path == name), None), inner.hash)
+
+
+def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield nested values under dotted keys, as DVC names them. A list is one value."""
+    for key, value in values.items():
+        if isinstance(value, dict) and value:
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

@@ -34,6 +34,17 @@ BREAKS = frozenset(
     {Code.ORPHAN_OUTPUT, Code.HASH_MISMATCH, Code.STALE_INPUT, Code.UNRECORDED_CHANGE}
 )
 ERRORS = BREAKS | {Code.DEFINITION_CHANGED, Code.NEVER_RUN, Code.OUTDATED_XML}
+# Their subject is a path; that of the others is a stage, which may have the same name.
+ABOUT_FILES = frozenset(
+    {
+        Code.ORPHAN_OUTPUT,
+        Code.HASH_MISMATCH,
+        Code.OUTDATED_XML,
+        Code.UNDECLARED_SOURCE,
+        Code.PATH_COLLISION,
+        Code.MISSING_FILE,
+    }
+)
 
 
 class Finding(Struct, frozen=True):
@@ -46,7 +57,12 @@ class Finding(Struct, frozen=True):
     # The step that it is shown on, and the files that it is about.
     step: str | None = None
     paths: tuple[str, ...] = ()
+    # Where to look: the subject, or the dvc.yaml of a subject that is a stage.
+    file: str | None = None
+    # The hash on disk, where that is the evidence.
     found: str | None = None
+    # Whether it is about a pin that the config requires.
+    required: bool = False
     disclosure: Disclosure | None = None
 
 

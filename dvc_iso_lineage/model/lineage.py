@@ -44,7 +44,14 @@ class Step(Struct, frozen=True):
     outputs: tuple[Entry, ...]
     links: tuple[Link, ...]
     frozen: bool = False
+    # Of the run that wrote the outputs: measured, or else observed.
     receipt: Receipt | None = None
+    # Of a later run that gave the same bytes. It says nothing about the first.
+    reproduced: Receipt | None = None
+
+    @property
+    def receipts(self) -> list[Receipt]:
+        return [receipt for receipt in (self.receipt, self.reproduced) if receipt]
 
 
 class Origin(Struct, frozen=True):

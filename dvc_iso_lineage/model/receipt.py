@@ -29,7 +29,6 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     exit_status: int | None = None
     commit: str | None = None
     uncommitted: bool | None = None
-    repository: str | None = None
     tools: dict[str, str] = {}
     container: str | None = None
     user: str | None = None

@@ -1,0 +1,1 @@
+"""Link a project into a lineage. Paths find the producer, and hashes judge the link."""

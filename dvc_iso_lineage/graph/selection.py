@@ -1,0 +1,83 @@
+"""Limit a lineage to what is upstream of some targets."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct, structs
+
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.lineage import Lineage, Step
+from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.project import Project
+
+
+class Scope(Struct, frozen=True):
+    """What targets come to. `stages` may name some that never ran."""
+
+    stages: frozenset[str] = frozenset()
+    pipelines: frozenset[str] = frozenset()
+    paths: tuple[str, ...] = ()
+
+
+Outputs = PathIndex[tuple[Step, Entry]]
+
+
+def outputs_of(steps: Iterable[Step]) -> Outputs:
+    return PathIndex((out.path, (step, out)) for step in steps for out in step.outputs)
+
+
+def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:
+    """Give the steps named and all that they depend on."""
+    found = set(ids)
+    for step in reversed(lineage.steps):
+        if step.id in found:
+            found.update(link.producer for link in step.links)
+    return found
+
+
+def final_outputs(lineage: Lineage) -> list[str]:
+    """Give what was asked for, or else the outputs of the steps that nothing follows."""
+    followed = {link.producer for step in lineage.steps for link in step.links}
+    last = [step for step in lineage.steps if step.id not in followed]
+    paths = [out.path for step in reversed(last) for out in step.outputs]
+    return list(lineage.targets) or paths
+
+
+def select(project: Project, lineage: Lineage, scope: Scope) -> Lineage:
+    pipelines = project.pipelines
+    if scope.pipelines.issuperset(pipelines.values()):
+        return lineage
+    named = {id for id in pipelines if pipelines[id] in scope.pipelines} | scope.stages
+    ids = upstream(lineage, named)
+    steps = tuple(step for step in lineage.steps if step.id in ids)
+    made = {out.path for step in steps for out in step.outputs}
+    sources = tuple(
+        structs.replace(
+            source,
+            used_by=tuple(id for id in source.used_by if id in ids),
+            same_as=tuple(path for path in source.same_as if path in made),
+        )
+        for source in lineage.sources
+        if not ids.isdisjoint(source.used_by)
+    )
+    used = {each.path for step in steps for each in (*step.inputs, *step.software)}
+    paths = made | used | set(scope.paths)
+    from_outside = PathIndex((source.path, source) for source in sources)
+
+    def concerns(finding: Finding) -> bool:
+        if finding.step or finding.subject in ids:
+            return (finding.step or finding.subject) in ids
+        # Such as the stage that should have made one of the sources, and never ran.
+        return finding.subject in paths or any(map(from_outside.overlapping, finding.paths))
+
+    findings = tuple(filter(concerns, lineage.findings))
+    subjects = ids | paths | {finding.subject for finding in findings}
+    disclosures = tuple(each for each in lineage.disclosures if each.subject in subjects)
+    return structs.replace(
+        lineage,
+        steps=steps,
+        sources=sources,
+        findings=findings,
+        disclosures=disclosures,
+        targets=() if scope.pipelines else scope.paths,
+    )

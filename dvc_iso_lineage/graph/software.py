@@ -1,0 +1,41 @@
+"""Guess whether a dependency is a step's software or its data."""
+
+from functools import lru_cache
+
+from dvc_iso_lineage.model.config import Config, Role
+
+_SUFFIXES = frozenset(
+    """awk bash bat c cc cjs cmake cmd cpp cs cu do dockerfile exe f f90 f95 fish go groovy h
+    hpp ipynb jar java jl jq js kt lua m mjs mk ncl nf php pl ps1 py pyx qmd r rb rmd rs
+    sas scala sed sh sif smk sql stan swift ts whl zsh""".split()
+)
+_ENVIRONMENTS = frozenset(
+    """.python-version cargo.lock cargo.toml conda-lock.yml conda.yaml conda.yml
+    containerfile dockerfile env.yaml env.yml flake.lock go.mod go.sum justfile makefile
+    manifest.toml package-lock.json package.json pdm.lock pipfile pipfile.lock pixi.lock
+    pixi.toml pnpm-lock.yaml poetry.lock project.toml pylock.toml pyproject.toml renv.lock
+    setup.cfg snakefile uv.lock yarn.lock""".split()
+)
+_FOLDERS = frozenset("bin code lib libs notebooks r scripts src utils".split())
+
+
+@lru_cache(maxsize=2**16)
+def looks_like_code(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    stem, dot, suffix = name.rpartition(".")
+    if not dot:  # A directory or an executable.
+        in_code = not _FOLDERS.isdisjoint([*folders, name])
+        return name in _ENVIRONMENTS or (in_code and "data" not in [*folders, name])
+    return (
+        suffix in _SUFFIXES
+        or name in _ENVIRONMENTS
+        or stem == "dockerfile"
+        or (stem.startswith("requirements") and suffix in ("txt", "in", "lock"))
+        or (stem.startswith("environment") and stem[11:12] in "-_." and suffix in ("yml", "yaml"))
+    )
+
+
+def is_software(path: str, config: Config) -> bool:
+    if config.sources and (given := config.source(path)) and given.role:
+        return given.role == Role.SOFTWARE
+    return looks_like_code(path)

@@ -1,0 +1,48 @@
+"""DVC's rule for paths: how they resolve, and when one touches another."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from dvc_iso_lineage.model.content import is_absolute, is_url, parents
+
+Item = TypeVar("Item")
+
+
+@lru_cache(maxsize=2**16)
+def resolve(wdir: str, path: str) -> str:
+    """Give a path as it is from the root. A backslash separates, as a lock from Windows means."""
+    if is_url(path):
+        return path if "?" in path else path.rstrip("/")
+    path = path.replace("\\", "/")
+    return posixpath.normpath(path if is_absolute(path) else f"{wdir}/{path}")
+
+
+def folder_of(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def join(folder: str, name: str) -> str:
+    return name if folder == "." else f"{folder}/{name}"
+
+
+class PathIndex(Generic[Item]):
+    def __init__(self, items: Iterable[tuple[str, Item]]) -> None:
+        self._at: dict[str, list[Item]] = defaultdict(list)
+        self._below: dict[str, list[Item]] = defaultdict(list)
+        for path, item in items:
+            self._at[path].append(item)
+            for folder in parents(path):
+                self._below[folder].append(item)
+
+    def holding(self, path: str) -> list[Item]:
+        """Find what is at the path or is a directory around it."""
+        return [item for each in (path, *parents(path)) for item in self._at.get(each, ())]
+
+    def within(self, path: str) -> list[Item]:
+        return self._below.get(path, [])
+
+    def overlapping(self, path: str) -> list[Item]:
+        return self.holding(path) + self.within(path)

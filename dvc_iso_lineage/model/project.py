@@ -1,0 +1,149 @@
+"""What a project's files say, before any of it is linked or judged."""
+
+import hashlib
+import json
+import re
+from functools import cached_property
+from typing import Any
+
+from msgspec import Struct
+
+from dvc_iso_lineage.model.commands import unwrapped
+from dvc_iso_lineage.model.config import Config
+from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.dialect import Dialect
+from dvc_iso_lineage.model.lineage import Origin
+from dvc_iso_lineage.model.paths import folder_of
+from dvc_iso_lineage.model.receipt import Disclosure, Receipt
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_LONG_FLOAT = re.compile(r"(?<![\w.])\d\.\d{12,}e[-+]\d+")
+
+
+def comparable(params: object) -> str:
+    """Spell out parameters, less the last digits that DVC alters each time it rewrites a lock."""
+    text = _canonical(params)
+    has_exponent = "e-" in text or "e+" in text
+    return (
+        _LONG_FLOAT.sub(lambda m: repr(float(f"{float(m[0]):.11e}")), text)
+        if has_exponent
+        else text
+    )
+
+
+def same_value(one: object, other: object) -> bool:
+    return one == other or comparable(one) == comparable(other)
+
+
+def digest(value: object) -> str:
+    """Hash plain data. Receipts and disclosures store these, so this must never change."""
+    return hashlib.sha256(_canonical(value).encode()).hexdigest()
+
+
+class Stage(Struct, frozen=True, dict=True):
+    """An entry of a lock. Its dependencies and outputs are sorted by path."""
+
+    id: str
+    pipeline: str
+    commands: tuple[str, ...]
+    deps: tuple[Entry, ...]
+    outs: tuple[Entry, ...]
+    params: Values
+    # Given where the stage is rebuilt from a receipt, whose text is masked.
+    known_signature: str | None = None
+
+    @property
+    def wrapped(self) -> bool:
+        return unwrapped(self.commands) != self.commands
+
+    @cached_property
+    def signature(self) -> str:
+        """Identify the command, parameters and paths. The name is left out, as in the run cache."""
+        paths = [[entry.path for entry in entries] for entries in (self.deps, self.outs)]
+        return (
+            self.known_signature
+            or digest([unwrapped(self.commands), comparable(self.params), *paths])[:32]
+        )
+
+    def as_definition(self) -> "Definition":
+        """Stand in for a definition where there is no dvc.yaml to read."""
+        return Definition(
+            id=self.id,
+            pipeline=self.pipeline,
+            name=self.id.removeprefix(f"{self.pipeline}:"),
+            wdir=folder_of(self.pipeline),
+            commands=self.commands,
+            deps=tuple(dep.path for dep in self.deps),
+            outs=tuple(out.path for out in self.outs),
+            params={file: tuple(values) for file, values in self.params.items()},
+        )
+
+
+class Definition(Struct, frozen=True):
+    """A stage of a dvc.yaml, with its templates expanded. Paths are sorted."""
+
+    id: str
+    pipeline: str
+    name: str
+    wdir: str
+    commands: tuple[str, ...]
+    deps: tuple[str, ...] = ()
+    outs: tuple[str, ...] = ()
+    metrics: tuple[str, ...] = ()
+    # The keys that it tracks in each file; none means the whole file.
+    params: dict[str, tuple[str, ...]] = {}
+    # The value of each ${...} in it.
+    variables: dict[str, Any] = {}
+    desc: str | None = None
+    meta: Any = None
+    frozen: bool = False
+    always_changed: bool = False
+
+    @property
+    def fetches(self) -> bool:
+        """Whether it draws on something outside, and so may give another output each time."""
+        return self.always_changed or not self.deps
+
+
+class Tracked(Struct, frozen=True):
+    """An output of a .dvc file."""
+
+    file: str
+    entry: Entry
+    origins: tuple[Origin, ...] = ()
+    desc: str | None = None
+    meta: dict[str, Any] = {}
+
+
+class Wiring(Struct, frozen=True, omit_defaults=True):
+    """What one of our stages writes. It is stored as that stage's `meta`."""
+
+    pipeline: str
+    output: str
+    targets: tuple[str, ...] = ()
+    dialect: Dialect | None = None
+
+
+class Project(Struct, frozen=True):
+    # By id. Our own stages, and those that use what ours write, are in neither.
+    stages: dict[str, Stage]
+    definitions: dict[str, Definition]
+    # What the params files hold now for each stage; only files that every clone has.
+    current_params: dict[str, Values] = {}
+    tracked: tuple[Tracked, ...] = ()
+    # Where each ds:// dependency points.
+    datasets: dict[str, Origin] = {}
+    own: tuple[Definition, ...] = ()
+    # By the name of our stage.
+    wirings: dict[str, Wiring] = {}
+    config: Config = Config()
+    # Oldest first.
+    receipts: tuple[Receipt, ...] = ()
+    disclosures: tuple[Disclosure, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def pipelines(self) -> dict[str, str]:
+        """Give the dvc.yaml of each stage that is defined or locked."""
+        locked = {id: stage.pipeline for id, stage in self.stages.items()}
+        return {id: each.pipeline for id, each in self.definitions.items()} | locked

@@ -1,0 +1,41 @@
+"""metadata/lineage.yaml."""
+
+import re
+from typing import Any
+
+from msgspec import structs
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Config
+from dvc_iso_lineage.model.paths import resolve
+from dvc_iso_lineage.readers import shapes, yaml12
+from dvc_iso_lineage.readers.trees import Tree
+
+REMEDY = "Correct it; `dvc-iso-lineage schemas config` gives every key."
+
+
+def read(tree: Tree) -> Config:
+    content = tree.read(layout.CONFIG) or b""
+    # Untyped, so that `NO`, `1.10` and `2024` stay what was typed.
+    data = _filled_in(yaml12.load(content, layout.CONFIG, typed=False) or {})
+    config = shapes.convert(data, Config, content, layout.CONFIG, REMEDY)
+    for index, pattern in enumerate(config.mask.patterns):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            line = shapes.line_of(content, ["mask", "patterns", index])
+            cause = f"has a pattern that is not a regular expression: {error}"
+            raise InputError(layout.CONFIG, cause, "Correct it.", line) from None
+    return structs.replace(
+        config,
+        sources={resolve(".", path): source for path, source in config.sources.items()},
+        deliverables=tuple(resolve(".", path) for path in config.deliverables),
+    )
+
+
+def _filled_in(value: Any) -> Any:
+    """Drop the keys with nothing after them, as are left when their lines are commented out."""
+    if isinstance(value, dict):
+        return {key: _filled_in(item) for key, item in value.items() if item not in (None, "")}
+    return [*map(_filled_in, value)] if isinstance(value, list) else value

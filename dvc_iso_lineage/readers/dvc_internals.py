@@ -1,0 +1,123 @@
+"""Every call into DVC's internals. They are imported late: each takes a tenth of a second."""
+
+import io
+import json
+import math
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, BinaryIO
+
+from dvc_iso_lineage.errors import InputError
+
+MAX_STAGES = 200_000
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class _Variables:
+    """The file system that DVC's resolver reads its variables from.
+
+    It serves every file as JSON, parsed by us, so that our limits and messages apply.
+    """
+
+    join = staticmethod(posixpath.join)
+    normpath = staticmethod(posixpath.normpath)
+
+    def __init__(self, load: Callable[[str], Any]) -> None:
+        self._load = load
+
+    def exists(self, path: str) -> bool:
+        return self._load(posixpath.normpath(path)) is not None
+
+    def isdir(self, path: str) -> bool:
+        return False
+
+    def suffix(self, path: str) -> str:
+        return ".json"
+
+    def open(self, path: str, **_: Any) -> io.StringIO:
+        return io.StringIO(json.dumps(_text_keys_only(self._load(path)), default=str))
+
+
+def _text_keys_only(value: Any) -> Any:
+    """Drop the keys that the resolver drops. JSON would make text of them."""
+    if isinstance(value, dict):
+        return {k: _text_keys_only(v) for k, v in value.items() if isinstance(k, str)}
+    return [*map(_text_keys_only, value)] if isinstance(value, (list, tuple)) else value
+
+
+def expand(
+    pipeline: str,
+    document: dict[str, Any],
+    load: Callable[[str], Any],
+    parsing: dict[str, str],
+    only: str | None = None,
+) -> dict[str, dict[str, Any]]:
+    """Expand foreach, matrix and ${...} in the stages of a dvc.yaml, or in one of them."""
+    from dvc.exceptions import DvcException
+    from dvc.parsing import DataResolver, MatrixDefinition
+
+    repo = SimpleNamespace(fs=_Variables(load), config={"parsing": parsing})
+    try:
+        resolver = DataResolver(repo, posixpath.dirname(pipeline), document)
+        grids = (d for d in resolver.definitions.values() if isinstance(d, MatrixDefinition))
+        if sum(math.prod(map(len, d.resolved_iterable.values())) for d in grids) > MAX_STAGES:
+            raise InputError(pipeline, f"expands to over {MAX_STAGES:,} stages", "Split it.")
+        stages: dict[str, dict[str, Any]] = {}
+        for name in resolver.get_keys():
+            if only in (None, name):
+                group, is_member, key = name.partition("@")
+                definition = resolver.definitions[group]
+                stages |= definition.resolve_one(key) if is_member else definition.resolve()
+        return stages
+    # DVC checks its schema before it resolves; the resolver meets a misfit with any of these.
+    except (DvcException, AssertionError, AttributeError, LookupError, TypeError) as error:
+        cause = " ".join(_COLOUR.sub("", str(error)).split()) or "has a malformed template"
+        raise InputError(pipeline, cause, "Mend it so that `dvc stage list` works.") from None
+
+
+def parse_python_params(text: str, file: str) -> Any:
+    """Read a params file's constants. DVC does this without running it."""
+    from dvc.exceptions import DvcException
+    from dvc.utils.serialize import parse_py
+
+    try:
+        return parse_py(text, file)
+    except DvcException:
+        raise ValueError("not valid Python") from None
+
+
+def file_md5(file: BinaryIO, legacy: bool) -> str:
+    from dvc_data.hashfile.hash import fobj_md5
+
+    return str(fobj_md5(file, name="md5-dos2unix" if legacy else "md5"))
+
+
+def directory_md5(files: Iterable[tuple[str, str]]) -> str:
+    """Hash a directory from each file's relative path and md5."""
+    from dvc_data.hashfile.hash_info import HashInfo
+    from dvc_data.hashfile.tree import Tree
+
+    tree = Tree()
+    for path, md5 in files:
+        tree.add(tuple(path.split("/")), None, HashInfo("md5", md5))
+    tree.digest()
+    return str(tree.oid)
+
+
+def file_finder(root: Path) -> Callable[[Path], Iterator[str]]:
+    """Make a function that lists the files that DVC counts as part of a directory."""
+    from dvc.fs import localfs
+    from dvc.ignore import DvcIgnoreFilter
+
+    ignore = DvcIgnoreFilter(localfs, str(root))
+    return lambda directory: ignore.find(localfs, str(directory))
+
+
+def version() -> str:
+    from dvc import __version__
+
+    return str(__version__)

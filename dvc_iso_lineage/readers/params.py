@@ -1,0 +1,78 @@
+"""Params and metrics files: YAML, JSON, TOML or Python."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.model.content import Values
+from dvc_iso_lineage.readers import dvc_internals, yaml12
+from dvc_iso_lineage.readers.trees import Tree
+
+_ABSENT = object()
+
+
+def parse(content: bytes, file: str) -> Any:
+    suffix = file.rpartition(".")[2].lower()
+    try:
+        if suffix == "json":
+            return json.loads(content)
+        if suffix == "toml":
+            import tomllib
+
+            return tomllib.loads(content.decode("utf-8-sig"))
+        if suffix == "py":
+            return dvc_internals.parse_python_params(content.decode("utf-8-sig"), file)
+    except (ValueError, RecursionError) as error:
+        raise InputError(file, f"cannot be read: {error}", "Correct it.") from None
+    return yaml12.load(content, file) or {}
+
+
+def plain(value: Any) -> Any:
+    """Reduce a value to what JSON can hold, so that a params file compares with the lock."""
+    if isinstance(value, dict):
+        return {k if isinstance(k, str) else json.dumps(k): plain(v) for k, v in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    if isinstance(value, set):
+        return dict.fromkeys(sorted(map(str, value)))  # As YAML writes a set.
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+class ParamsFiles:
+    """Parses each file once, however many stages read it."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.load: Callable[[str], Any] = cache(self._load)
+        self._select = cache(self._select_from)
+        self._plain = cache(lambda file: plain(self.load(file)))
+
+    def _load(self, file: str) -> Any:
+        content = self._tree.read(file)
+        return None if content is None else parse(content, file)
+
+    def _select_from(self, file: str, keys: tuple[str, ...]) -> dict[str, Any]:
+        data = self._plain(file)
+        if not keys:
+            return data if isinstance(data, dict) else {}
+        found = {key: _dig(data, key) for key in keys}
+        return {key: value for key, value in found.items() if value is not _ABSENT}
+
+    def values(self, params: dict[str, tuple[str, ...]]) -> Values:
+        """Give what DVC would lock for a stage now, less the files and keys that are absent."""
+        present = (file for file in params if self.load(file) is not None)
+        return {file: self._select(file, params[file]) for file in present}
+
+
+def _dig(data: Any, key: str) -> Any:
+    for part in key.split("."):
+        if isinstance(data, list):
+            data = {str(index): item for index, item in enumerate(data)}
+        if not isinstance(data, dict) or part not in data:
+            return _ABSENT
+        data = data[part]
+    return data

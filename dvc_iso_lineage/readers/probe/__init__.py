@@ -1,0 +1,1 @@
+"""Holds nothing else, because this folder goes on the PYTHONPATH of wrapped commands."""

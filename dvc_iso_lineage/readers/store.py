@@ -1,0 +1,41 @@
+"""Receipts and disclosures: JSON files that are named by a digest of what they say."""
+
+import json
+from typing import Any, TypeVar
+
+import msgspec
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.model.project import digest
+from dvc_iso_lineage.readers.trees import Tree
+
+Stored = TypeVar("Stored", bound=msgspec.Struct)
+
+VERSION = 1
+
+
+def file_name(data: Any) -> str:
+    """Name a file by its data, not its bytes: line endings and formatters then change nothing."""
+    return f"{digest(data)[:20]}.json"
+
+
+def read_all(tree: Tree, folder: str, shape: type[Stored]) -> list[Stored]:
+    names = (name for name in tree.list(folder).files if not name.startswith("."))
+    return [_read(tree, folder, name, shape) for name in names if name.endswith(".json")]
+
+
+def _read(tree: Tree, folder: str, name: str, shape: type[Stored]) -> Stored:
+    path = f"{folder}/{name}"
+    try:
+        data = json.loads(tree.read(path) or b"")
+        version = data.get("version") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > VERSION:
+            cause = f"has format version {version}, and this release reads {VERSION}"
+            raise InputError(path, cause, "Upgrade dvc-iso-lineage.")
+        if version != VERSION or file_name(data) != name:
+            raise ValueError("its content does not match its name")
+        del data["version"]
+        return msgspec.convert(data, shape)
+    except (ValueError, RecursionError) as error:
+        remedy = "These files are never edited: restore it with `git checkout`."
+        raise InputError(path, f"is damaged: {error}", remedy) from None
