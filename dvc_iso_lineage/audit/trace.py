@@ -1,0 +1,131 @@
+"""Follow a result upstream, and stop at each break."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from dvc_iso_lineage.graph.selection import outputs_of
+from dvc_iso_lineage.model.content import Entry, matches
+from dvc_iso_lineage.model.finding import ABOUT_FILES, BREAKS, Code, Finding
+from dvc_iso_lineage.model.lineage import Lineage, Step
+from dvc_iso_lineage.model.project import Project, Stage
+from dvc_iso_lineage.model.receipt import Receipt
+from dvc_iso_lineage.model.trace import Branch
+
+
+def branches(
+    lineage: Lineage, findings: Iterable[Finding], starts: list[tuple[Entry | None, Step | None]]
+) -> Iterator[Branch]:
+    """Walk depth first from each start: a file and the step that made it, or one of the two."""
+    nodes = _Nodes(lineage, findings)
+    # A stack, not recursion: a chain can be thousands of steps deep.
+    stack: list[tuple[Branch, list[Step]]] = []
+    for entry, step in reversed(starts):
+        if entry:
+            stack.append((nodes.file(entry, 0), [step] if step else []))
+        elif step:
+            stack.append((nodes.step(step, 0), []))
+    seen = set()
+    while stack:
+        branch, makers = stack.pop()
+        if branch.step and branch.step.id in seen:
+            yield structs.replace(branch, findings=(), repeated=True)
+            continue
+        yield branch
+        if branch.step:
+            seen.add(branch.step.id)
+            stack += [] if branch.stops else reversed([*nodes.below(branch.step, branch.depth + 1)])
+        elif not branch.stops:
+            stack += [(nodes.step(maker, branch.depth + 1), []) for maker in reversed(makers)]
+
+
+class _Nodes:
+    def __init__(self, lineage: Lineage, findings: Iterable[Finding]) -> None:
+        self._steps = {step.id: step for step in lineage.steps}
+        self._sources = {(source.path, source.entry.digest): source for source in lineage.sources}
+        self._about = defaultdict(list)
+        for finding in findings:
+            # A stale input is shown on that input, so that the others are still followed.
+            on_input = finding.paths[0] if finding.code == Code.STALE_INPUT else None
+            self._about[finding.subject, on_input].append(finding)
+
+    def file(self, entry: Entry, depth: int, user: str = "") -> Branch:
+        on_path = (each for each in self._about[entry.path, None] if each.code in ABOUT_FILES)
+        found = (*self._about[user, entry.path], *on_path)
+        source = self._sources.get((entry.path, entry.digest))
+        return Branch(depth, entry, source=source, findings=found, stops=_breaks(found))
+
+    def step(self, step: Step, depth: int) -> Branch:
+        found = tuple(each for each in self._about[step.id, None] if each.code not in ABOUT_FILES)
+        return Branch(depth, step=step, findings=found, stops=_breaks(found))
+
+    def below(self, step: Step, depth: int) -> Iterator[tuple[Branch, list[Step]]]:
+        """Yield each input with its makers, and any software that something is wrong with."""
+        makers: dict[str, dict[str, Step]] = defaultdict(dict)
+        for link in step.links:
+            makers[link.input.path][link.producer] = self._steps[link.producer]
+        for entry in (*step.inputs, *(Entry(file) for file in step.params if file in makers)):
+            yield self.file(entry, depth, step.id), list(makers[entry.path].values())
+        software = (self.file(entry, depth) for entry in step.software)
+        yield from ((branch, []) for branch in software if branch.findings)
+
+
+def _breaks(findings: tuple[Finding, ...]) -> bool:
+    return any(finding.code in BREAKS for finding in findings)
+
+
+def as_it_ran(project: Project, lineage: Lineage, run: Receipt) -> tuple[Project, list[Finding]]:
+    """Rebuild, from receipts, the pipeline behind a run that the lock has moved on from."""
+    writers: dict[tuple[str, str | None], Receipt] = {}
+    for receipt in project.receipts:
+        for out in receipt.outs:
+            writers.setdefault((out.path, out.digest), receipt)
+    current = outputs_of(lineage.steps)
+    stages, gaps = {run.stage: _stage(run)}, []
+    waiting = [stages[run.stage]]
+    while waiting:
+        stage = waiting.pop()
+        for dep in stage.deps:
+            makers = current.overlapping(dep.path)
+            user = project.stages.get(stage.id)
+            unchanged = user and any(
+                (d.path, d.digest) == (dep.path, dep.digest) for d in user.deps
+            )
+            if dep.hash and (writer := writers.get((dep.path, dep.digest))):
+                upstream = [_stage(writer)]
+            else:
+                still = (s for s, out in makers if matches(out, dep) or unchanged)
+                upstream = [project.stages[step.id] for step in still]
+            if makers and not upstream:
+                gaps.append(_unknown_writer(stage.id, dep))
+            new = {each.id: each for each in upstream if each.id not in stages}
+            stages |= new
+            waiting += new.values()
+    used = {dep.digest for stage in stages.values() for dep in stage.deps}
+    tracked = [each for each in project.tracked if each.entry.digest in used]
+    definitions = {id: stage.as_definition() for id, stage in stages.items()}
+    config = structs.replace(project.config, deliverables=())
+    past = Project(
+        stages, definitions, tracked=(*tracked,), config=config, receipts=project.receipts
+    )
+    return past, gaps
+
+
+def _stage(receipt: Receipt) -> Stage:
+    pipeline, is_addressed, _ = receipt.stage.partition("dvc.yaml:")
+    return Stage(
+        receipt.stage,
+        f"{pipeline}dvc.yaml" if is_addressed else "dvc.yaml",
+        receipt.commands,
+        receipt.deps,
+        receipt.outs,
+        receipt.params,
+        receipt.signature,
+    )
+
+
+def _unknown_writer(step: str, dep: Entry) -> Finding:
+    message = f"no receipt shows which run wrote {dep.path} with {dep.hash}"
+    remedy = "Look for that hash in the lock's history with `dvc-iso-lineage log`."
+    return Finding(Code.STALE_INPUT, step, message, remedy, step=step, paths=(dep.path,))

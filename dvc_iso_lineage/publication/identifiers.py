@@ -1,0 +1,32 @@
+"""Identifiers for every format. They do not change with hashes, so diffs stay small."""
+
+import hashlib
+import re
+from collections import Counter
+
+from dvc_iso_lineage.model.lineage import Lineage, Source
+
+_UNSAFE = re.compile(r"[^A-Za-z0-9_.-]+")
+
+
+def _identifier(kind: str, name: str, context: str = "") -> str:
+    """Make an XML id that can be read. The digest keeps apart names that read alike."""
+    digest = hashlib.sha256(f"{context}\0{name}".encode(errors="replace")).hexdigest()[:10]
+    return f"{kind}-{_UNSAFE.sub('-', name)[-48:].strip('-.')}-{digest}"
+
+
+def step(id: str) -> str:
+    return _identifier("step", id)
+
+
+def output(step_id: str, path: str) -> str:
+    return _identifier("output", path, step_id)
+
+
+def sources(lineage: Lineage) -> list[tuple[str, Source]]:
+    """Pair each source with its id. Several contents of one path go by their first users."""
+    contents = Counter(source.path for source in lineage.sources)
+    return [
+        (_identifier("source", each.path, each.used_by[0] if contents[each.path] > 1 else ""), each)
+        for each in lineage.sources
+    ]
