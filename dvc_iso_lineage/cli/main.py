@@ -1,29 +1,65 @@
 """The command group. Commands import the library when they run, to keep `--help` quick."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli.backfill import backfill
+from dvc_iso_lineage.cli.check import check
+from dvc_iso_lineage.cli.disclose import disclose
+from dvc_iso_lineage.cli.emit import emit
+from dvc_iso_lineage.cli.export import export
+from dvc_iso_lineage.cli.init import init
+from dvc_iso_lineage.cli.run import run
 from dvc_iso_lineage.cli.schemas import schemas
+from dvc_iso_lineage.cli.trace import trace
 from dvc_iso_lineage.cli.validate import validate
 from dvc_iso_lineage.errors import LineageError
 
 COULD_NOT_RUN = 2
 
 
+@contextmanager
+def _messages_on_stderr() -> Iterator[None]:
+    import logging
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            label = "warning: " if record.levelno >= logging.WARNING else ""
+            options.say(label + record.getMessage())
+
+    log, handler = logging.getLogger("dvc_iso_lineage"), Handler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+
+
 class Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        ctx.with_resource(_messages_on_stderr())
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone.
         except (LineageError, OSError) as error:
-            options.say(f"error: {error}")
+            from dvc_iso_lineage.model.config import Mask
+            from dvc_iso_lineage.publication import masking, wording
+
+            for line in masking.Masker(Mask()).text(f"error: {error}").split("\n"):
+                options.say(wording.visible(line))
             ctx.exit(COULD_NOT_RUN)
 
 
-@click.group(cls=Group, commands=[schemas, validate])
+@click.group(
+    cls=Group,
+    commands=[backfill, check, disclose, emit, export, init, run, schemas, trace, validate],
+)
 @click.version_option(package_name="dvc-iso-lineage")
 @options.directory
 def main() -> None:

@@ -33,6 +33,13 @@ dialect = click.option(
     type=click.Choice([dialect.value for dialect in Dialect]),
     help="The edition of ISO 19115. [default: from the config, else 19139]",
 )
+container = click.option(
+    "--container",
+    metavar="IMAGE",
+    envvar="LINEAGE_CONTAINER",
+    show_envvar=True,
+    help="The container that the command runs in, as NAME@sha256:DIGEST.",
+)
 
 
 def output(default: str) -> Callable[[Command], Command]:
@@ -58,3 +65,8 @@ def result(text: str | bytes) -> None:
 
 def say(message: str) -> None:
     click.echo(message, err=True)
+
+
+def wrote(paths: list[str]) -> None:
+    for path in paths:
+        say(f"Wrote {path}")

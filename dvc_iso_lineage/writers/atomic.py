@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from dvc_iso_lineage.errors import LineageError
 
 def write(path: Path, content: bytes) -> bool:
     """Return whether the file changed. One that already has this content is left alone."""
-    target = Path(os.path.realpath(path))  # Write through a link, not over it.
+    target = Path(os.path.realpath(path))
+    protected = os.path.isfile(target) and not target.stat().st_mode & stat.S_IWUSR
+    if protected:  # Write through a link, unless it may lead into DVC's cache.
+        target = path
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
@@ -23,7 +27,7 @@ def write(path: Path, content: bytes) -> bool:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
+        if target.exists() and not protected:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:

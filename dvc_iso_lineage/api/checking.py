@@ -1,0 +1,164 @@
+"""The read-only gate."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from dvc_iso_lineage.api import documents
+from dvc_iso_lineage.api.loading import Folder, Opened, opened
+from dvc_iso_lineage.audit import rating, recorded, workspace
+from dvc_iso_lineage.audit.workspace import Disk, Result
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.graph import selection
+from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.content import Entry, is_url
+from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, Verdict
+from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.readers import dvc_internals, git, hashing, history
+from dvc_iso_lineage.readers.params import ParamsFiles
+from dvc_iso_lineage.readers.trees import Workspace
+
+_DVC_FILES = (".dvc", "dvc.yaml", "dvc.lock", ".gitignore", ".gitkeep", ".dvcignore")
+
+
+def check(
+    paths: Iterable[str] = (), *, folder: Folder = ".", progress: hashing.Progress | None = None
+) -> Verdict:
+    """Judge the paths and what is upstream of them, or the whole project."""
+    with opened(folder) as project:
+        return project.mask(judge(project, project.scope(paths, orphans=True), progress)[1])
+
+
+def judge(
+    project: Opened, scope: Scope | None, progress: hashing.Progress | None
+) -> tuple[Lineage, Verdict]:
+    """Give the lineage in scope and the verdict on it, neither masked."""
+    lineage = project.lineage()
+    if scope and "." in scope.paths:
+        scope = None
+    if scope:
+        lineage = selection.select(project.project, lineage, scope)
+    configured = [each.subject for each in lineage.findings if each.code == Code.ORPHAN_OUTPUT]
+    orphans = list(dict.fromkeys([*configured, *_orphans(project, scope)]))
+    disk = _read_disk(project, lineage, orphans, progress)
+    results = [
+        *(each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT),
+        *(result for path in orphans for result in _orphan(path, disk, project.graph)),
+        *workspace.contents(lineage, disk),
+        *workspace.undeclared(project.project, lineage, disk),
+        *_params(project, lineage),
+        *_history(project, lineage, has_git=disk.in_git is not None),
+        *_documents(project, scope),
+    ]
+    findings = (each for each in results if isinstance(each, Finding))
+    verified = sum(any(map(disk.verifies, each)) for each in workspace.files(lineage).values())
+    return lineage, Verdict(
+        findings=rating.rated(findings, project.project, project.graph.disclosures),
+        not_checked=tuple(each for each in results if isinstance(each, NotChecked)),
+        steps=len(lineage.steps),
+        files_verified=verified,
+    )
+
+
+def _orphans(project: Opened, scope: Scope | None) -> Iterator[str]:
+    """Yield the named paths that no stage produced, and such files in a named folder."""
+    deliverables = () if scope else project.project.config.deliverables
+    kept = {each.path for each in documents.kept(project)}
+    used = PathIndex((path, path) for path in workspace.files(project.graph))
+    for path in scope.paths if scope else deliverables:
+        if path in kept:
+            continue
+        if project.outputs.holding(path):
+            if path != project.outputs.holding(path)[0][1].path:
+                yield from _absent_from_output(project, path)
+        elif not project.outputs.within(path):
+            yield path
+        else:
+            files = dvc_internals.file_finder(project.root)(project.root / path)
+            inside = sorted(project.path(file) for file in files if not file.endswith(_DVC_FILES))
+            yield from (each for each in inside if not used.holding(each) and each not in kept)
+
+
+def _absent_from_output(project: Opened, path: str) -> Iterator[str]:
+    """The lock does not list a directory's files, but the directory does if it is here."""
+    directory = project.outputs.holding(path)[0][1].path
+    if (project.root / directory).exists() and not (project.root / path).exists():
+        yield path
+
+
+def _orphan(path: str, disk: Disk, lineage: Lineage) -> Iterator[Result]:
+    found = disk.hashes.get((path, False))
+    yield structs.replace(recorded.orphan(path), found=found.digest if found else None)
+    if not found and any(each.subject == path for each in lineage.disclosures):
+        yield NotChecked(Code.ORPHAN_OUTPUT, path, "the file that was disclosed is not here")
+
+
+def _read_disk(
+    project: Opened, lineage: Lineage, orphans: list[str], progress: hashing.Progress | None
+) -> Disk:
+    root = project.root
+    entries = [entry for versions in workspace.files(lineage).values() for entry in versions]
+    entries += [entry for step in lineage.steps for entry in workspace.doubtful_inputs(step)]
+    wanted = [*filter(workspace.can_hash, entries), *map(Entry, orphans)]
+    hashes = hashing.hash_all(root, map(hashing.like, wanted), progress)
+    has_git = git.is_repository(root)
+    # ":/" reaches the files above the root too, such as a monorepo's shared code.
+    in_git = PathIndex((path, path) for path in git.tracked_files(root, ":/")) if has_git else None
+    data = [out.path for step in project.graph.steps for out in step.outputs]
+    data += [each.entry.path for each in project.project.tracked]
+    absent = {path for path in data if not is_url(path) and not os.path.exists(f"{root}/{path}")}
+    pulled = (path for path in data if not is_url(path) and path not in absent)
+    return Disk(
+        hashes={(request.path, request.legacy): entry for request, entry in hashes.items()},
+        in_git=in_git,
+        absent=PathIndex((path, path) for path in absent),
+        has_data=(root / ".dvc/cache").is_dir()
+        or any(not (in_git and in_git.overlapping(path)) for path in pulled),
+    )
+
+
+def _params(project: Opened, lineage: Lineage) -> Iterator[Result]:
+    """Compare the params files that not every clone has, which the XML cannot speak of."""
+    files = ParamsFiles(Workspace(project.root))
+    for step in lineage.steps:
+        compared = project.project.current_params[step.id]
+        tracked = project.project.definitions[step.id].params
+        rest = {file: keys for file, keys in tracked.items() if file not in compared}
+        values = files.values(rest)
+        yield from recorded.changed_params(step, values)
+        for file in sorted(rest.keys() - values.keys()):
+            yield NotChecked(Code.DEFINITION_CHANGED, step.id, f"{file} is not here")
+
+
+def _history(project: Opened, lineage: Lineage, has_git: bool) -> Iterator[Result]:
+    judged = {each.subject for each in lineage.findings if each.code == Code.UNRECORDED_CHANGE}
+    by_pipeline = defaultdict(list)
+    for step in lineage.steps:
+        if not (step.receipts or step.id in judged or project.project.definitions[step.id].fetches):
+            by_pipeline[step.pipeline].append(step)
+    for pipeline, steps in by_pipeline.items():
+        past = history.earlier(project.root, project.project, pipeline) if has_git else ([], False)
+        yield from workspace.unrecorded_in_history(steps, project.project, *past)
+
+
+def _documents(project: Opened, scope: Scope | None) -> Iterator[Result]:
+    kept = [each for each in documents.kept(project) if not scope or each.path in scope.paths]
+    if not kept and not scope:
+        yield NotChecked(Code.OUTDATED_XML, layout.LINEAGE, "no lineage has been written")
+    for each in kept:
+        remedy = (
+            "Run `dvc repro`, and commit the result. If that skips it, add `-f -s` and the stage."
+        )
+        state = "differs from what would be written now"
+        try:
+            if documents.is_current(project, each):
+                continue
+        except LineageError as error:
+            state, remedy = "cannot be written now", str(error)
+        if not (project.root / each.path).exists():
+            state = "is missing"
+        yield Finding(Code.OUTDATED_XML, each.path, f"{each.path} {state}", remedy)

@@ -1,0 +1,53 @@
+"""Lay out a stage's code and pinned inputs in a folder of their own."""
+
+import os
+import shutil
+from pathlib import Path
+
+from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
+from dvc_iso_lineage.model.project import Stage
+from dvc_iso_lineage.readers import git
+
+
+def lay_out(root: Path, scratch: Path, stage: Stage, wdir: str) -> Path:
+    """Copy, never link, as the command may write to anything. Return the copy's root."""
+    paths = [*(dep.path for dep in stage.deps), *stage.params]
+    relative = [path for path in paths if not is_url(path) and not is_absolute(path)]
+    above = max(path.split("/").count("..") for path in (wdir, *relative))
+    copy = scratch.joinpath(*root.parts[-above - 1 :][-len(root.parts) + 1 :])
+    # A script may import or read what DVC was not told of. Git's files are the fair guess.
+    for path in dict.fromkeys([*git.tracked_files(root), *relative]):
+        _copy(root / path, Path(os.path.normpath(copy / path)))
+    for out in stage.outs:
+        _remove(copy / out.path)
+    for folder in (copy / wdir, copy / ".dvc", *((copy / out.path).parent for out in stage.outs)):
+        folder.mkdir(parents=True, exist_ok=True)
+    return copy
+
+
+def restore(root: Path, copy: Path, entry: Entry) -> None:
+    """Put the locked version of a file in place, if DVC's cache still has it."""
+    md5 = entry.digest or ""
+    for cache in (root / ".dvc/cache/files/md5", root / ".dvc/cache"):
+        if md5.isalnum() and (stored := cache / md5[:2] / md5[2:]).is_file():
+            _copy(stored, copy / entry.path)
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_dir():
+        shutil.copytree(source, target, copy_function=_copy_file, dirs_exist_ok=True)
+    elif source.is_file():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _copy_file(source, target)
+
+
+def _copy_file(source: str | Path, target: str | Path) -> None:
+    shutil.copyfile(source, target)
+    os.chmod(target, os.stat(source).st_mode | 0o200)  # DVC's cache is read-only.
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,126 @@
+"""Projects for tests, driven through the real `dvc`, `git` and `dvc-iso-lineage`."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from lxml import etree
+
+ROOT = Path(__file__).parent.parent
+TOOL = "dvc-iso-lineage"
+ENV = {
+    **{key: value for key, value in os.environ.items() if not key.startswith(("DVC_", "GIT_"))},
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "DVC_NO_ANALYTICS": "1",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_AUTHOR_NAME": "test",
+    "GIT_AUTHOR_EMAIL": "test@example.org",
+    "GIT_COMMITTER_NAME": "test",
+    "GIT_COMMITTER_EMAIL": "test@example.org",
+}
+
+# Three stages in a row. Only `scale` and `report` follow the parameter.
+PIPELINE = {
+    "dvc.yaml": """\
+        stages:
+          clean:
+            desc: Sort the readings
+            cmd: sort raw.txt > clean.txt
+            deps: [raw.txt]
+            outs: [clean.txt]
+          scale:
+            cmd: sh scale.sh ${factor} < clean.txt > scaled.txt
+            deps: [clean.txt, scale.sh]
+            params: [factor]
+            outs: [scaled.txt]
+          report:
+            cmd: sh report.sh < scaled.txt > report.json
+            deps: [scaled.txt, report.sh]
+            metrics: [report.json]
+        """,
+    "params.yaml": "factor: 2\n",
+    "raw.txt": "3\n1\n2\n",
+    "scale.sh": "while read n; do echo $((n * $1)); done\n",
+    "report.sh": 't=0; while read n; do t=$((t + n)); done; echo "{\\"total\\": $t}"\n',
+}
+
+
+class Project:
+    def __init__(self, root):
+        self.root = Path(root)
+
+    def __truediv__(self, name):
+        return self.root / name
+
+    def write(self, files):
+        for name, content in files.items():
+            (self / name).parent.mkdir(parents=True, exist_ok=True)
+            data = content if isinstance(content, bytes) else textwrap.dedent(content).encode()
+            (self / name).write_bytes(data)
+        return self
+
+    def read(self, name):
+        return (self / name).read_text(encoding="utf-8")
+
+    def edit(self, name, old, new):
+        assert old in self.read(name)
+        (self / name).write_text(self.read(name).replace(old, new), encoding="utf-8")
+
+    def run(self, *command, status=0, cwd=".", stdin="", **env):
+        """Run a command that must end with this status; with None, any will do."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self / cwd,
+            env={**ENV, **env},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert status in (None, done.returncode), f"{done.returncode}: {done.stdout}{done.stderr}"
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def tool(self, *arguments, **options):
+        return self.run(TOOL, *arguments, **options)
+
+    def dvc(self, *arguments, **options):
+        return self.run("dvc", *arguments, **options)
+
+    def git(self, *arguments, **options):
+        return self.run("git", *arguments, **options).stdout.strip()
+
+    def commit(self):
+        self.git("add", "-A")
+        self.git("commit", "-qm", "step", "--allow-empty")
+        return self.git("rev-parse", "HEAD")
+
+    def clone(self, name="clone"):
+        """Make a shallow clone without data."""
+        self.git("clone", "-q", "--depth=1", self.root.as_uri(), self.root.parent / name)
+        return Project(self.root.parent / name)
+
+    def settled(self):
+        return self.dvc("status", "-q", status=None).returncode == 0
+
+    def graph(self, *targets):
+        return json.loads(self.tool("export", "--format", "json", *targets).stdout)
+
+    def xml(self, *arguments):
+        return etree.fromstring(self.tool("emit", "-o", "-", *arguments).stdout.encode())
+
+    def verdict(self, *arguments):
+        done = self.tool("check", "--format", "json", *arguments, status=None)
+        found = json.loads(done.stdout)
+        assert done.returncode == (0 if found["passed"] else 1)
+        return found
+
+    def findings(self, *arguments):
+        return {(each["code"], each["subject"]) for each in self.verdict(*arguments)["findings"]}
+
+    def receipts(self):
+        found = [json.loads(p.read_text()) for p in (self / "metadata/receipts").glob("*.json")]
+        return sorted(found, key=lambda receipt: receipt["time"])
