@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: test lint
+.PHONY: demo test lint
 
 $(VENV)/installed: pyproject.toml schemas/manifest.toml
 	$(PYTHON) -m venv "$(VENV)"
@@ -12,7 +12,16 @@ $(VENV)/installed: pyproject.toml schemas/manifest.toml
 	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(VENV)" --editable ".[all]" --group dev
 	touch "$@"
 
-test: $(VENV)/installed
+# pycsw needs older packages than ours, so the catalogue that the tests start lives apart.
+.venv-pycsw/installed: | $(VENV)/installed
+	$(PYTHON) -m venv --without-pip .venv-pycsw
+	"$(BIN)/uv" pip install --quiet --python .venv-pycsw pycsw==2.6.2 'sqlalchemy<2' 'setuptools<81'
+	touch "$@"
+
+demo: $(VENV)/installed
+	"$(BIN)/python" examples/demo.py forest-carbon
+
+test: $(VENV)/installed .venv-pycsw/installed
 	"$(BIN)/pytest" --numprocesses auto
 
 lint: $(VENV)/installed

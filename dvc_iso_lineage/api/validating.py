@@ -9,18 +9,20 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from dvc_iso_lineage.api import documents
+from dvc_iso_lineage.api.loading import Opened, opened
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.model.problem import Problem, Validation
 from dvc_iso_lineage.readers import xml
-from dvc_iso_lineage.validation import bundle, document, profiles, schemafiles, userxsd
+from dvc_iso_lineage.validation import bundle, document, lock, profiles, schemafiles, userxsd
 
 File = str | PathLike[str]
 
 
-class _Check(NamedTuple):
+class Check(NamedTuple):
     name: str
-    # From a document's root to its problems and its warnings.
-    run: Callable[[etree._Element], tuple[list[Problem], list[Problem]]]
+    # From a file and its root to its problems and its warnings.
+    run: Callable[[Path, etree._Element], tuple[list[Problem], list[Problem]]]
     is_xsd: bool = False
 
 
@@ -29,14 +31,23 @@ def validate(
     *,
     profiles: Sequence[str] = (),
     schemas: Sequence[File] = (),
+    against_lock: bool = False,
+    targets: Sequence[str] = (),
+    folder: File = ".",
 ) -> list[Validation]:
     """Judge each file by ISO's schemas, then by bundled profiles and by schemas of your own.
 
-    A file that cannot be judged gets an `error`, and does not stop the rest. A schema that cannot
-    be run raises `LineageError`.
+    With `against_lock`, it must also be current and cover `targets`: by default what our stage
+    writes to it, or else the whole project that `folder` is in.
+
+    A file that cannot be judged gets an `error`, and does not stop the rest. A schema or a project
+    that cannot be read raises `LineageError`.
     """
-    checks = [_profile(name) for name in dict.fromkeys(profiles)]
-    checks += [_schema(Path(schema)) for schema in schemas]
+    checks = [profile_check(name) for name in dict.fromkeys(profiles)]
+    checks += [_schema_check(Path(schema)) for schema in schemas]
+    if against_lock or targets:
+        with opened(folder) as project:
+            checks.append(lock_check(project, targets, whole=True))
     # A catalogue's XSD may allow what ISO's does not, such as a root of its own. Then it decides.
     iso_decides = bool(profiles) or not any(check.is_xsd for check in checks)
     paths = [files] if isinstance(files, str | PathLike) else files
@@ -49,29 +60,49 @@ def schema_paths() -> dict[str, Path]:
     return editions | {name: profiles.path(name) for name in profiles.NAMES}
 
 
-def _profile(name: str) -> _Check:
+def profile_check(name: str) -> Check:
     profiles.path(name)  # Refuse a misspelt name once, not for each file.
-    return _Check(name, lambda root: (profiles.problems(root, name), []))
+    return Check(name, lambda _, root: (profiles.problems(root, name), []))
 
 
-def _schema(path: Path) -> _Check:
+def lock_check(project: Opened, targets: Sequence[str], whole: bool) -> Check:
+    """Without `whole`, a file of unknown purpose may describe any part of the project."""
+    lineage = project.mask(project.lineage())
+    kept = {each.output: each for each in project.project.wirings.values()}
+    asked = project.lineage(project.scope(targets)) if targets or whole else None
+
+    def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
+        wiring = None if targets else kept.get(project.path(str(path.absolute())))
+        scope = documents.wired_lineage(project, wiring) if wiring else asked
+        required = [project.mask.name(step.id) for step in scope.steps] if scope else []
+        return list(map(project.mask, lock.problems(root, lineage, required))), []
+
+    return Check("dvc.lock", run)
+
+
+def _schema_check(path: Path) -> Check:
     from dvc_iso_lineage.validation import schematron
 
     tag = schemafiles.read(path).tag
     if tag == f"{userxsd.XS}schema":
         check = userxsd.load(path)
-        return _Check(path.name, lambda root: (check(root), []), is_xsd=True)
+        return Check(path.name, lambda _, root: (check(root), []), is_xsd=True)
     if tag == f"{schematron.SCH}schema":
-        return _Check(path.name, schematron.Rules(path).judge)
+        rules = schematron.Rules(path)
+        return Check(path.name, lambda _, root: rules.judge(root))
     cause = f"is neither an XSD nor ISO Schematron: its root is {tag!s}"
     raise InputError(str(path), cause, "Give one of those to --schema.")
 
 
-def _validate(path: Path, checks: list[_Check], iso_decides: bool) -> Validation:
+def _validate(path: Path, checks: list[Check], iso_decides: bool) -> Validation:
     try:
         root = xml.parse(xml.read(path), str(path)).getroot()
     except InputError as error:
         return Validation(file=str(path), error=str(error))
+    return judge(path, root, checks, iso_decides)
+
+
+def judge(path: Path, root: etree._Element, checks: list[Check], iso_decides: bool) -> Validation:
     checked, errors = [], []
     problems, warnings = document.beyond_schema(root), document.warnings(root)
     try:
@@ -85,7 +116,7 @@ def _validate(path: Path, checks: list[_Check], iso_decides: bool) -> Validation
             checked.append(f"ISO {bundle.edition(root)}")
     for check in checks:
         try:
-            failed, advised = check.run(root)
+            failed, advised = check.run(path, root)
         except LineageError as error:
             errors.append(str(error))
         else:

@@ -4,16 +4,26 @@ import click
 
 from dvc_iso_lineage.cli import options
 
-
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
-@click.option(
+profile_option = click.option(
     "--profile",
     "profiles",
     multiple=True,
     type=click.Choice(["inspire", "gemini", "strict"]),
     help="Also apply a bundled profile. Can be repeated.",
 )
+target_option = click.option(
+    "--target",
+    "targets",
+    metavar="TARGET",
+    multiple=True,
+    type=click.Path(),
+    help="The output, stage or dvc.yaml that the file was made for. Can be repeated.",
+)
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@profile_option
 @click.option(
     "--schema",
     "schemas",
@@ -22,20 +32,33 @@ from dvc_iso_lineage.cli import options
     type=click.Path(dir_okay=False),
     help="Apply your catalogue's own XSD or Schematron. Can be repeated.",
 )
+@click.option(
+    "--against-lock",
+    is_flag=True,
+    help="Confirm that the file covers every stage, with current hashes.",
+)
+@target_option
 @options.formats("text", "json", "github")
 @options.directory
 def validate(
-    files: tuple[str, ...], profiles: tuple[str, ...], schemas: tuple[str, ...], form: str
+    files: tuple[str, ...],
+    profiles: tuple[str, ...],
+    schemas: tuple[str, ...],
+    against_lock: bool,
+    targets: tuple[str, ...],
+    form: str,
 ) -> None:
     """Check XML against the ISO schemas and profiles, offline."""
     from dvc_iso_lineage.api import validating
-    from dvc_iso_lineage.formats import validation as report
+    from dvc_iso_lineage.formats import text, validation
 
-    results = validating.validate(files, profiles=profiles, schemas=schemas)
-    render = {"text": report.text, "json": report.json, "github": report.github}[form]
+    results = validating.validate(
+        files, profiles=profiles, schemas=schemas, against_lock=against_lock, targets=targets
+    )
+    render = {"text": validation.text, "json": validation.json, "github": validation.github}[form]
     options.result(render(results))
-    errors = [result.error for result in results if result.error]
-    if form != "github":  # GitHub reads commands from both streams, and has these as annotations.
-        for error in errors:
-            options.say(f"error: {error}")
+    errors = [f"error: {result.error}" for result in results if result.error]
+    # GitHub reads commands from both streams, and already has these as annotations.
+    if errors and form != "github":
+        options.say(text.joined(errors).rstrip())
     raise SystemExit(2 if errors else int(any(result.problems for result in results)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from dvc_iso_lineage.formats.github import annotation
+from dvc_iso_lineage.formats.text import joined
 from dvc_iso_lineage.model.problem import Problem, Validation
 
 
@@ -16,7 +17,7 @@ def text(results: Sequence[Validation]) -> str:
             place = f"{result.file}:{problem.line}" if problem.line else result.file
             lines.append(f"{place}: {level}: {problem}")
         lines.append(f"{result.file}: {_verdict(result)}")
-    return "".join(f"{line}\n" for line in lines)
+    return joined(lines)
 
 
 def json(results: Sequence[Validation]) -> str:

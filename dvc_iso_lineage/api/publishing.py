@@ -1,0 +1,112 @@
+"""Send a record to a catalogue, and make sure that it arrived."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from lxml import etree
+from msgspec import Struct, structs
+
+from dvc_iso_lineage.api import checking, validating
+from dvc_iso_lineage.api.loading import Folder, log, opened
+from dvc_iso_lineage.catalogue import records
+from dvc_iso_lineage.errors import LineageError, needs_extra
+from dvc_iso_lineage.model.finding import Verdict
+from dvc_iso_lineage.model.problem import Validation
+from dvc_iso_lineage.readers import hashing, xml
+from dvc_iso_lineage.validation import lock
+
+if TYPE_CHECKING:
+    from dvc_iso_lineage.catalogue.csw import Catalogue
+
+
+class Publication(Struct, frozen=True, kw_only=True):
+    # The catalogue's address, without its query.
+    catalogue: str
+    identifier: str
+    validation: Validation
+    # None if validation failed first.
+    verdict: Verdict | None = None
+    # What the catalogue said it did. None for a dry run too.
+    action: Literal["inserted", "updated"] | None = None
+    # Why the record was not sent, or is not in the catalogue as it was sent.
+    failure: str | None = None
+
+
+def publish(
+    file: validating.File,
+    csw: str,
+    *,
+    profiles: Sequence[str] = (),
+    targets: Sequence[str] = (),
+    dry_run: bool = False,
+    timeout: float = 60,
+    folder: Folder = ".",
+    progress: hashing.Progress | None = None,
+) -> Publication:
+    """Validate a record, `check` the project, insert or update the record, and read it back.
+
+    Credentials come from CSW_USERNAME and CSW_PASSWORD, or from CSW_TOKEN. A dry run opens no
+    connection. `targets` limits `check`, and the record must then cover them.
+    """
+    with needs_extra("csw"):
+        from dvc_iso_lineage.catalogue.csw import Catalogue
+        from dvc_iso_lineage.catalogue.endpoint import Endpoint
+
+    endpoint = Endpoint(csw, timeout, xml.MAX_BYTES)
+    # Read once, so that what is sent is what was judged.
+    record = xml.parse(xml.read(Path(file)), str(file)).getroot()
+    validation = _validate(Path(file), record, profiles, targets, folder)
+    done = Publication(
+        catalogue=endpoint.name, identifier=records.identifier(record), validation=validation
+    )
+    if not validation.valid:
+        return structs.replace(done, failure="The record has errors, so nothing was sent.")
+    verdict = checking.check(targets, folder=folder, progress=progress)
+    done = structs.replace(done, verdict=verdict)
+    if not verdict.passes():
+        return structs.replace(done, failure="`check` failed, so nothing was sent.")
+    return done if dry_run else _send(Catalogue(endpoint, xml.parse), record, done)
+
+
+def _validate(
+    path: Path,
+    record: etree._Element,
+    profiles: Sequence[str],
+    targets: Sequence[str],
+    folder: Folder,
+) -> Validation:
+    with opened(folder) as project:
+        checks = [validating.profile_check(name) for name in dict.fromkeys(profiles)]
+        if targets or lock.generated(record):
+            # `check` knows only the files that the project keeps, and this may be another.
+            checks.append(validating.lock_check(project, targets, whole=False))
+        else:
+            log.warning("The lineage was not written from dvc.lock, and is not compared with it.")
+    validation = validating.judge(path, record, checks, iso_decides=True)
+    if validation.error:
+        raise LineageError(validation.error)
+    problems = (*records.unpublishable(record), *validation.problems)
+    return structs.replace(validation, problems=problems)
+
+
+def _send(catalogue: Catalogue, record: etree._Element, done: Publication) -> Publication:
+    from dvc_iso_lineage.catalogue.csw import RejectedError
+
+    update = catalogue.has(record)
+    try:
+        catalogue.store(record, update)
+    except RejectedError as error:
+        return structs.replace(done, failure=str(error))
+    done = structs.replace(done, action="updated" if update else "inserted")
+    missing = f"The catalogue says that it {done.action} the record, but does not return it."
+    try:
+        stored = catalogue.fetch(record)
+    except RejectedError as error:
+        return structs.replace(done, failure=f"{missing} {error}")
+    except LineageError as error:
+        raise LineageError(f"The record was {done.action}, but not read back: {error}") from None
+    failure = missing if stored is None else records.lineage_lost(record, stored)
+    return structs.replace(done, failure=failure)

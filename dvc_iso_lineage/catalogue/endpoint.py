@@ -1,0 +1,140 @@
+"""HTTP to one address, with a time limit, and with no secret in any message."""
+
+import base64
+import os
+import re
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Thread
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+import requests
+
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.model.config import Mask
+from dvc_iso_lineage.publication import masking, wording
+
+USERNAME, PASSWORD, TOKEN = "CSW_USERNAME", "CSW_PASSWORD", "CSW_TOKEN"
+_CREDENTIALS = f"Set {USERNAME} and {PASSWORD}, or {TOKEN}."
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+
+Value = TypeVar("Value")
+
+
+class Endpoint:
+    def __init__(self, url: str, timeout: float, max_bytes: int) -> None:
+        self.url, self._timeout, self._max_bytes = url, timeout, max_bytes
+        self._authorization, secrets = _credentials()
+        _check(url, bool(self._authorization))
+        # A key in the query may have any name. Short values are such as "CSW" and "2.0.2".
+        secrets += [value for _, value in parse_qsl(urlsplit(url).query) if len(value) >= 8]
+        self._mask = masking.Masker(Mask(), secrets)
+        self.name = self.safe(_bare(url))
+
+    def safe(self, text: str) -> str:
+        """Make a server's text fit to print. It may echo what it was sent."""
+        return wording.visible(wording.prose(self._mask.text(text)))[:500]
+
+    def send(self, url: str, body: bytes | None) -> tuple[int, bytes]:
+        """GET, or POST a body, and return the status and the answer."""
+        # `from None`, because the causes quote the URL and the headers.
+        try:
+            return _within(self._timeout, lambda: self._exchange(url, body))
+        except (TimeoutError, requests.Timeout):
+            cause = f"did not answer within {self._timeout:g} s. Try again, or raise --timeout."
+        except requests.exceptions.SSLError as error:
+            cause = (
+                f"has no TLS connection that can be verified ({self._reason(error)}). "
+                "For a private certificate authority, set REQUESTS_CA_BUNDLE to its file."
+            )
+        except (OSError, ValueError) as error:
+            cause = f"cannot be reached ({self._reason(error)}). Check the address."
+        raise LineageError(f"{self.name} {cause}") from None
+
+    def _exchange(self, url: str, body: bytes | None) -> tuple[int, bytes]:
+        with requests.request(
+            "GET" if body is None else "POST",
+            url,
+            data=body,
+            headers={"Accept": "application/xml", "Content-Type": "application/xml"},
+            auth=self._authorise,
+            timeout=self._timeout,
+            # A redirect would hand the record to another address, or turn a POST into a GET.
+            allow_redirects=False,
+            stream=True,
+        ) as response:
+            if response.is_redirect:
+                target = self.safe(_bare(urljoin(url, response.headers["Location"])))
+                raise LineageError(
+                    f"{self.name} redirects to {target}. If that is the catalogue, give it instead."
+                )
+            if response.status_code in (401, 403):
+                raise LineageError(
+                    f"{self.name} denied access (HTTP {response.status_code}). {_CREDENTIALS} "
+                    "The account must be allowed to edit records."
+                )
+            content = bytearray()
+            for chunk in response.iter_content(1 << 20):
+                content += chunk
+                if len(content) > self._max_bytes:
+                    raise LineageError(f"{self.name} sent more than a record can hold.")
+            return response.status_code, bytes(content)
+
+    def _authorise(self, request: Any) -> Any:
+        """Being given at all, this also keeps requests from sending a login from ~/.netrc."""
+        if self._authorization:
+            request.headers["Authorization"] = self._authorization
+        return request
+
+    def _reason(self, error: BaseException) -> str:
+        while cause := error.__cause__ or error.__context__:
+            error = cause
+        reason = getattr(error, "verify_message", None) or getattr(error, "strerror", None)
+        return self.safe(reason or type(error).__name__)
+
+
+def _credentials() -> tuple[str | None, list[str]]:
+    """Give the Authorization header, and the texts that must not be shown."""
+    user, password = os.environ.get(USERNAME, ""), os.environ.get(PASSWORD, "")
+    token = os.environ.get(TOKEN, "").strip()
+    if bool(user) != bool(password) or (user and token):
+        raise LineageError(f"The credentials are incomplete, or of both kinds. {_CREDENTIALS}")
+    if user:
+        token = base64.b64encode(os.fsencode(f"{user}:{password}")).decode()
+        return f"Basic {token}", [token, password, user]
+    return (f"Bearer {token}", [token]) if token else (None, [])
+
+
+def _check(url: str, has_credentials: bool) -> None:
+    """Refuse an address without quoting it."""
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise LineageError("The catalogue's address must be a URL, such as https://host/csw.")
+    if "@" in parts.netloc:
+        raise LineageError(f"Take the login out of the catalogue's address. {_CREDENTIALS}")
+    if has_credentials and parts.scheme == "http" and not _LOOPBACK.fullmatch(parts.hostname or ""):
+        raise LineageError("Credentials are not sent without TLS. Use the https:// address.")
+
+
+def _bare(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.partition(';')[0]}"
+
+
+def _within(seconds: float, work: Callable[[], Value]) -> Value:
+    """Limit the whole exchange. A socket's time-out starts again with every byte that arrives."""
+    outcome: Future[Value] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome.result(seconds)

@@ -1,0 +1,59 @@
+"""What a catalogue needs of a record, and whether it kept the lineage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from lxml import etree
+
+from dvc_iso_lineage.model.problem import Problem
+
+# Catalogues rewrite the others, such as `codeList`, without changing what is said.
+_MEANINGFUL = {"id", "href", "uuidref", "codeListValue", "nilReason"}
+
+
+def identifier(record: etree._Element) -> str:
+    text = record.findtext("{*}fileIdentifier/*")
+    return (text or record.findtext("{*}metadataIdentifier/*/{*}code/*") or "").strip()
+
+
+def unpublishable(root: etree._Element) -> Iterator[Problem]:
+    line = root.sourceline
+    if etree.QName(root).localname not in ("MD_Metadata", "MI_Metadata"):
+        message = "A catalogue takes only a whole record. Write one with `dvc-iso-lineage record`."
+        yield Problem("not-a-record", message, line)
+        return
+    if not identifier(root):
+        message = "The record has no identifier, by which to find or update it."
+        yield Problem("no-identifier", message, line, "record.identifier")
+    if root.find(".//{*}LI_Lineage") is None:
+        message = "The record has no lineage. Add it with `dvc-iso-lineage record --into`."
+        yield Problem("no-lineage", message, line)
+
+
+def lineage_lost(sent: etree._Element, stored: etree._Element) -> str | None:
+    """Say how the catalogue's copy of the lineage differs, if it does."""
+    if stored.find(".//{*}LI_Lineage") is None:
+        return "The catalogue stored the record, but returns it without its lineage."
+    for ours, theirs in zip_longest(_elements(sent), _elements(stored)):
+        if ours is None:
+            return "The catalogue returns the record with more in its lineage than was sent."
+        if theirs is None or _meaning(ours) != _meaning(theirs):
+            return (
+                "The catalogue returns the record with another lineage. It differs from the "
+                f"{etree.QName(ours).localname} on line {ours.sourceline} onward."
+            )
+    return None
+
+
+def _elements(record: etree._Element) -> Iterator[etree._Element]:
+    return (element for lineage in record.iter("{*}LI_Lineage") for element in lineage.iter("*"))
+
+
+def _meaning(element: etree._Element) -> tuple[str, dict[str, str], list[str]]:
+    given = {etree.QName(name).localname: value for name, value in element.items()}
+    attributes = {name: value for name, value in given.items() if name in _MEANINGFUL}
+    # A code's text is only a label.
+    words = [] if "codeListValue" in attributes else (element.text or "").split()
+    return etree.QName(element).localname, attributes, words

@@ -1,0 +1,66 @@
+"""`publish`"""
+
+import click
+
+from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli.validate import profile_option, target_option
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False))
+@click.option("--csw", metavar="URL", required=True, help="The catalogue's CSW-T address.")
+@profile_option
+@target_option
+@click.option("--dry-run", is_flag=True, help="Validate and check, but open no connection.")
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=60,
+    show_default=True,
+    help="For each request.",
+)
+@options.directory
+def publish(
+    file: str,
+    csw: str,
+    profiles: tuple[str, ...],
+    targets: tuple[str, ...],
+    dry_run: bool,
+    timeout: float,
+) -> None:
+    """Send a record to a catalogue, and read its lineage back.
+
+    The record is validated and `check` is run first. Credentials come from CSW_USERNAME and
+    CSW_PASSWORD, or from CSW_TOKEN.
+    """
+    from dvc_iso_lineage.api import publishing
+    from dvc_iso_lineage.cli import progress
+    from dvc_iso_lineage.formats import text, validation
+
+    with progress.hashing() as advance:
+        done = publishing.publish(
+            file,
+            csw,
+            profiles=profiles,
+            targets=targets,
+            dry_run=dry_run,
+            timeout=timeout,
+            progress=advance,
+        )
+    options.result(validation.text([done.validation]))
+    if done.verdict:
+        options.result(text.verdict(done.verdict, strict=False))
+    if done.failure:
+        outcome = f"Failed: {done.failure}"
+    elif done.action:
+        outcome = (
+            f"{done.action.capitalize()} {done.identifier} at {done.catalogue}. "
+            "Its lineage was read back unchanged."
+        )
+    else:
+        outcome = (
+            f"Dry run: {done.identifier} would be sent to {done.catalogue}, which was not asked."
+        )
+    options.result(text.joined([outcome]))
+    raise SystemExit(bool(done.failure))

@@ -1,0 +1,109 @@
+"""Compare the lineage in a document with the one that the locks give now.
+
+Our steps and sources are known by their ids. Those that a publisher wrote are not judged.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from lxml import etree
+from msgspec import structs
+
+from dvc_iso_lineage.graph.selection import upstream
+from dvc_iso_lineage.model.lineage import Lineage, Source, Step
+from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.publication import identifiers, wording
+
+_OURS = re.compile(r"(step|source)-.*-[0-9a-f]{10}")
+_LEVEL = re.compile(r"^\[\d+\] ")
+# The other lines of a step come from receipts and the config.
+_FROM_LOCK = ("Then: ", "Input: ", "Software: ", "Parameter: ", "Output: ")
+_REMEDY = "Write the file again."
+
+
+def generated(root: etree._Element) -> dict[str, etree._Element]:
+    """Give the steps and sources that we wrote, by id."""
+    kinds = ("{*}LI_ProcessStep", "{*}LE_ProcessStep", "{*}LI_Source", "{*}LE_Source")
+    return {id: each for each in root.iter(*kinds) if _OURS.fullmatch(id := each.get("id", ""))}
+
+
+def problems(root: etree._Element, lineage: Lineage, required: Collection[str]) -> list[Problem]:
+    """`lineage` is the whole project's, masked. The document must hold the steps in `required`."""
+    written = generated(root)
+    top = next(root.iter("{*}LI_Lineage"), root).sourceline
+    present = {step.id for step in lineage.steps if identifiers.step(step.id) in written}
+    needed = upstream(lineage, {*required, *present})
+    found: list[Problem] = []
+    for step in lineage.steps:
+        if step.id in present:
+            found += _step(written.pop(identifiers.step(step.id)), step)
+        elif step.id in needed:
+            message = (
+                f"The stage {step.id} is in dvc.lock, but not in this file. Write the file again, "
+                "or name the --target that it was made for."
+            )
+            found.append(Problem("missing-stage", message, top))
+    for id, source in identifiers.sources(_used_by(lineage, present)):
+        if id in written:
+            found += _source(written.pop(id), source)
+        else:
+            message = f"The source {source.path} is in dvc.lock, but not in this file. {_REMEDY}"
+            found.append(Problem("missing-source", message, top))
+    for element in written.values():
+        message = f"This is no longer in dvc.lock: {_description(element)[0]}. {_REMEDY}"
+        found.append(Problem("not-in-lock", message, element.sourceline))
+    return found
+
+
+def _used_by(lineage: Lineage, steps: set[str]) -> Lineage:
+    """Keep the sources of some steps as `emit TARGET` does, so that they get the same ids."""
+    sources = (
+        structs.replace(source, used_by=tuple(id for id in source.used_by if id in steps))
+        for source in lineage.sources
+    )
+    return structs.replace(lineage, sources=tuple(each for each in sources if each.used_by))
+
+
+def _step(element: etree._Element, step: Step) -> Iterator[Problem]:
+    now = _facts([wording.visible(line) for line in (wording.headline(step), *wording.facts(step))])
+    then = _facts(_description(element))
+    changes = [f"The file has `{fact}`." for fact in then if fact not in now][:1]
+    changes += [f"dvc.lock has `{fact}`." for fact in now if fact not in then][:1]
+    known = {each.digest for each in (*step.inputs, *step.software, *step.outputs)}
+    known |= {link.input.digest for link in step.links}
+    citations = element.iter("{*}sourceCitation", "{*}softwareReference")
+    cited = [code for citation in citations for code in _codes(citation)]
+    changes = changes or [f"It cites {code}." for code in cited if code not in known][:1]
+    if changes:
+        message = f"The stage {step.id} is out of date. {' '.join(changes)} {_REMEDY}"
+        yield Problem("outdated-stage", message, element.sourceline)
+
+
+def _source(element: etree._Element, source: Source) -> Iterator[Problem]:
+    cited = [
+        code for citation in element.iterfind("{*}sourceCitation") for code in _codes(citation)
+    ]
+    entry = wording.prose(wording.visible(wording.entry(source.entry)))
+    digest = source.entry.digest
+    if _description(element)[0] != entry or (digest and cited[:1] != [digest]):
+        message = f"This source is out of date: dvc.lock has {entry}. {_REMEDY}"
+        yield Problem("outdated-source", message, element.sourceline)
+
+
+def _description(element: etree._Element) -> list[str]:
+    text = element.findtext("{*}description/{*}CharacterString") or ""
+    return [wording.prose(line) for line in text.strip().split("\n")]
+
+
+def _facts(lines: list[str]) -> dict[str, None]:
+    """Give what the lock says of a step, as an ordered set."""
+    headline, *rest = map(wording.prose, lines)
+    locked = (line for line in rest if line.startswith(_FROM_LOCK))
+    return dict.fromkeys([_LEVEL.sub("", headline), *locked])
+
+
+def _codes(citation: etree._Element) -> list[str]:
+    codes = citation.iterfind("*/{*}identifier/*/{*}code/*")
+    return [(code.text or "").strip() for code in codes]
