@@ -1,9 +1,10 @@
-"""Identifiers for every format. They do not change with hashes, so diffs stay small."""
+"""Identifiers for every format. Those in the XML ignore hashes, so diffs stay small."""
 
 import hashlib
 import re
 from collections import Counter
 
+from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Lineage, Source
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.-]+")
@@ -21,6 +22,16 @@ def step(id: str) -> str:
 
 def output(step_id: str, path: str) -> str:
     return _identifier("output", path, step_id)
+
+
+def named(kind: str, name: str) -> str:
+    """Identify what only some formats have, such as a group of steps or a tool."""
+    return _identifier(kind, name)
+
+
+def version(entry: Entry, step_id: str) -> str:
+    """Identify one content of a path. With no hash, nothing shows that two steps saw the same."""
+    return _identifier("file", entry.path, entry.digest or f"{step_id}\0")
 
 
 def sources(lineage: Lineage) -> list[tuple[str, Source]]:
