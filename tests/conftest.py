@@ -2,10 +2,11 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
-from projects import ENV, PIPELINE, Project
+from projects import ENV, PIPELINE, ROOT, Project
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -49,6 +50,19 @@ def _wired(tmp_path_factory, _empty):
     project.dvc("repro")
     project.commit()
     return project
+
+
+@pytest.fixture(scope="session")
+def _forest(tmp_path_factory, _environment):
+    project = Project(tmp_path_factory.mktemp("forest"))
+    project.run(sys.executable, ROOT / "examples/demo.py", "forest-carbon", project.root)
+    return project
+
+
+@pytest.fixture
+def forest(_forest, tmp_path):
+    """examples/forest-carbon as `make demo` leaves it: wired, run and committed."""
+    return copy(_forest, tmp_path)
 
 
 @pytest.fixture

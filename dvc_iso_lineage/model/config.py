@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, structs
 
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.finding import Code, Severity
+from dvc_iso_lineage.model.record_config import Box, Crs, RecordConfig
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -35,6 +36,8 @@ class SourceConfig(Section, frozen=True):
     uuid: Annotated[str | None, Meta(description="Its record in your catalogue.")] = None
     url: Annotated[str | None, Meta(description="Where it was obtained.")] = None
     role: Annotated[Role | None, Meta(description="Overrules the guess from its name.")] = None
+    crs: Crs = None
+    bbox: Box = None
 
 
 class Mask(Section, frozen=True):
@@ -65,6 +68,9 @@ class Config(Section, frozen=True):
     require: Require = Require()
     mask: Mask = Mask()
     identity: Annotated[bool, Meta(description="Put user and host names in receipts.")] = False
+    profile: Annotated[str | None, Meta(description="inspire, gemini or strict.")] = None
+    record: RecordConfig | None = None
+    records: Annotated[dict[str, RecordConfig], Meta(description="Each inherits `record`.")] = {}
 
     def source(self, path: str) -> SourceConfig | None:
         """Combine the entries that match a path. The exact one wins, then the later ones."""
