@@ -89,6 +89,8 @@ class _Copies:
         if path.resolve() in self._copies:
             return self._copies[path.resolve()]
         copy = self._copies[path.resolve()] = self._folder / f"{len(self._copies)}.xsd"
+        if path.is_relative_to(bundle.SCHEMAS / "xsd/2006"):
+            self._edition = self._edition or "2006"
         schema = schemafiles.read(path)
         self.need_1_1 |= _IS_1_1(schema)
         if path == bundle.SCHEMAS / "xsd/2006/gmd/gmd.xsd":  # Allow gmx:Anchor, as 2007's does.

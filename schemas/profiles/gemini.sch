@@ -8,6 +8,8 @@
 
   A pattern is one pass over the document, and a node fires only the first rule that it matches.
   So there are few patterns, and the contexts within one do not overlap.
+  A context that ends in * has two predicates or none: with one, libxslt counts the siblings of
+  every element, which takes minutes for 10,000 steps.
 -->
 <schema xmlns="http://purl.oclc.org/dsdl/schematron" queryBinding="xslt">
   <title>UK GEMINI 2.3</title>
@@ -56,11 +58,9 @@
       <assert test="$exempt or ($data and gmd:dataQualityInfo[1]/*/gmd:lineage/*/gmd:statement)">MI-10a: The first quality section has no lineage statement.</assert>
       <assert test="gmd:dataQualityInfo/gmd:DQ_DataQuality/gmd:report/gmd:DQ_DomainConsistency/gmd:result/gmd:DQ_ConformanceResult" see="config:record.conformity">MI-41a: The record has no statement of conformity.</assert>
     </rule>
-    <rule context="/*[local-name() = 'LI_Lineage']">
-      <report test="true()">root: GEMINI judges a whole record, and this is a lineage alone. Write a record with `dvc-iso-lineage record`.</report>
-    </rule>
-    <rule context="/*" see="config:dialect">
-      <report test="true()">root: GEMINI needs the gmd:MD_Metadata of ISO 19139 as the root, not <name/>.</report>
+    <rule context="/*">
+      <report test="local-name() = 'LI_Lineage'">root: GEMINI judges a whole record, and this is a lineage alone. Write a record with `dvc-iso-lineage record`.</report>
+      <report test="local-name() != 'LI_Lineage'" see="config:dialect">root: GEMINI needs the gmd:MD_Metadata of ISO 19139 as the root, not <name/>.</report>
     </rule>
 
     <rule context="gmd:MD_Metadata/gmd:contact" see="config:record.contact">
@@ -124,7 +124,7 @@
     </rule>
 
     <rule context="gmd:identificationInfo[1]/*/*/*/gmd:geographicElement/gmd:EX_GeographicBoundingBox
-                 | gmd:identificationInfo[1]/*/*/*/gmd:geographicElement/*[@gco:isoType = 'gmd:EX_GeographicBoundingBox']" see="config:record.bbox">
+                 | gmd:identificationInfo[1]/*/*/*/gmd:geographicElement/*[@gco:isoType][@gco:isoType = 'gmd:EX_GeographicBoundingBox']" see="config:record.bbox">
       <let name="south" value="number(gmd:southBoundLatitude)"/>
       <let name="north" value="number(gmd:northBoundLatitude)"/>
       <report test="gmd:westBoundLongitude[string()][not(-180 &lt;= . and . &lt;= 180)]">AP-6a: The west edge must lie from -180 to 180.</report>
@@ -144,7 +144,7 @@
       <assert test="contains($lengths, concat('|', string-length($begin), '|'))">MI-7e: The start must be a year, a month, a day, or a time to the second with no zone.</assert>
     </rule>
 
-    <rule context="gmd:identificationInfo[1]/srv:SV_ServiceIdentification | gmd:identificationInfo[1]/*[@gco:isoType = 'srv:SV_ServiceIdentification']">
+    <rule context="gmd:identificationInfo[1]/srv:SV_ServiceIdentification | gmd:identificationInfo[1]/*[@gco:isoType][@gco:isoType = 'srv:SV_ServiceIdentification']">
       <let name="types" value="../../gmd:hierarchyLevel/*/@codeListValue"/>
       <assert test="$types != 'service' or ($types and count(srv:serviceType) = 1)">MI-37a: A service needs exactly one type.</assert>
       <assert test="srv:serviceType/gco:LocalName[contains('|discovery|view|download|transformation|invoke|other|', concat('|', ., '|'))]">MI-37b: A service's type is discovery, view, download, transformation, invoke or other.</assert>
@@ -210,7 +210,7 @@
       <assert test="following::gmd:pass/gco:Boolean = 'false'">MI-52e: The report on the Generic Network Model must have false as its result.</assert>
     </rule>
 
-    <rule context="gmd:CI_Citation[gmd:date[2]] | *[@gco:isoType = 'gmd:CI_Citation']">
+    <rule context="gmd:CI_Citation[gmd:date[2]] | *[@gco:isoType][@gco:isoType = 'gmd:CI_Citation']">
       <report test="count(gmd:date[*/gmd:dateType/*/@codeListValue = 'creation']) &gt; 1">AT-5: A citation has more than one date of creation.</report>
       <report test="count(gmd:date[*/gmd:dateType/*/@codeListValue = 'revision']) &gt; 1">AT-7: A citation has more than one date of revision.</report>
     </rule>

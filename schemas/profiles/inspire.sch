@@ -7,6 +7,8 @@
   metadata/lineage.yaml that mends a failure. docs/profiles.md says what is not checked.
 
   A node fires only the first rule of a pattern that it matches, so the contexts do not overlap.
+  A context that ends in * has two predicates or none: with one, libxslt counts the siblings of
+  every element, which takes minutes for 10,000 steps.
 -->
 <schema xmlns="http://purl.oclc.org/dsdl/schematron" queryBinding="xslt">
   <title>INSPIRE metadata for datasets and series, Technical Guidance 2.0</title>
@@ -67,11 +69,9 @@
       <assert test="gmd:referenceSystemInfo/gmd:MD_ReferenceSystem/gmd:referenceSystemIdentifier/gmd:RS_Identifier" see="config:record.crs">2.1: The record names no coordinate reference system.</assert>
       <assert test="gmd:distributionInfo/gmd:MD_Distribution/gmd:distributionFormat/gmd:MD_Format" see="config:record.format">2.6: The record names no distribution format.</assert>
     </rule>
-    <rule context="/*[local-name() = 'LI_Lineage']">
-      <report test="true()">C.2: INSPIRE judges a whole record, and this is a lineage alone. Write a record with `dvc-iso-lineage record`.</report>
-    </rule>
-    <rule context="/*" see="config:dialect">
-      <report test="true()">C.2: INSPIRE needs the gmd:MD_Metadata of ISO 19139 as the root, not <name/>.</report>
+    <rule context="/*">
+      <report test="local-name() = 'LI_Lineage'">C.2: INSPIRE judges a whole record, and this is a lineage alone. Write a record with `dvc-iso-lineage record`.</report>
+      <report test="local-name() != 'LI_Lineage'" see="config:dialect">C.2: INSPIRE needs the gmd:MD_Metadata of ISO 19139 as the root, not <name/>.</report>
     </rule>
 
     <rule context="gmd:MD_Metadata/gmd:contact" see="config:record.contact">

@@ -8,7 +8,7 @@ from validation.edits import RECORD, drop, lineage, put, record, save, twice
 
 from dvc_iso_lineage.api.validating import validate
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.validation.bundle import GMD, GML, OLD_GML, PART_3
+from dvc_iso_lineage.validation.bundle import GMD, GML, OLD_GML, PART_3, SCHEMAS
 
 OGC = "http://schemas.opengis.net/iso/19139"
 
@@ -83,8 +83,9 @@ def test_iso_imports_go_to_the_bundle(judge, reference):
     assert "Expected next: gmd:role" in problem.message
 
 
-def test_the_location_chooses_the_edition(judge):
-    schema = xsd(imports(f"{OGC}/20060504/gmd/gmd.xsd"))
+@pytest.mark.parametrize("folder", [f"{OGC}/20060504", (SCHEMAS / "xsd/2006").as_uri()])
+def test_the_location_chooses_the_edition(judge, folder):
+    schema = xsd(imports(f"{folder}/gmd/gmd.xsd"))
     old = etree.fromstring(RECORD.read_bytes().replace(GML.encode(), OLD_GML.encode()))
     assert judge(schema, old).valid
     assert not judge(schema).valid
