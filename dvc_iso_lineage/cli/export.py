@@ -7,10 +7,52 @@ from dvc_iso_lineage.cli import options
 
 @click.command()
 @options.targets
-@options.formats("json")
+@options.formats("json", "html", "mermaid", "dot", "prov-json", "prov-n", "openlineage", "parquet")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=click.Path(allow_dash=True),
+    help="Where to write; for parquet, a folder. [default: standard output]",
+)
+@click.option("--send", is_flag=True, help="Deliver the openlineage events through its client.")
+@click.option(
+    "--namespace",
+    metavar="NAME",
+    envvar="OPENLINEAGE_NAMESPACE",
+    show_envvar=True,
+    help="The project's name in OpenLineage and PROV. [default: from Git's origin]",
+)
 @options.directory
-def export(targets: tuple[str, ...], form: str) -> None:
-    """Give the lineage in another format."""
-    from dvc_iso_lineage.api import exporting
+def export(
+    targets: tuple[str, ...], form: str, output: str | None, send: bool, namespace: str | None
+) -> None:
+    """Give the lineage as a page, a diagram, PROV, OpenLineage events or tables.
 
-    options.result(exporting.export(form, targets))
+    A TARGET is an output, a stage or a dvc.yaml, and limits it to what is upstream.
+    """
+    from dvc_iso_lineage.api import exporting
+    from dvc_iso_lineage.cli import progress
+    from dvc_iso_lineage.publication.wording import counted
+
+    file = None if output == "-" else output
+    if send and form != "openlineage":
+        raise click.UsageError("--send needs --format openlineage.")
+    if form == "parquet":
+        if not file:
+            raise click.UsageError("Parquet is six files. Name a folder for them with -o.")
+        options.wrote([str(path) for path in exporting.export_tables(file, targets)])
+        return
+    if output or not send:
+        with progress.hashing() as advance:
+            text = exporting.export(
+                form, targets, output=file, namespace=namespace, progress=advance
+            )
+        if file:
+            options.wrote([file])
+        else:
+            options.result(text)
+    if send:
+        options.say(
+            f"Sent {counted(exporting.send_events(targets, namespace=namespace), 'event')}."
+        )

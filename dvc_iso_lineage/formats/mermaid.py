@@ -1,8 +1,25 @@
 """Mermaid, which GitHub and GitLab draw inside Markdown."""
 
 import re
+from collections.abc import Iterator
 
+from dvc_iso_lineage.formats import diagram
+from dvc_iso_lineage.formats.diagram import Diagram, Kind
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus
 from dvc_iso_lineage.publication.wording import visible
+
+# Mermaid's defaults for maxTextSize and maxEdges, which a diagram cannot raise by itself.
+MOST_CHARACTERS = 50_000
+MOST_EDGES = 500
+
+_SHAPES = {Kind.SOURCE: '(["{}"])', Kind.STEP: '["{}"]', Kind.RESULT: '[/"{}"/]'}
+_EDGE = re.compile(r"^  \w+ [-=]", re.MULTILINE)
+_ARROWS = {
+    None: "-->",
+    LinkStatus.CONFIRMED: "-->",
+    LinkStatus.NOT_COMPARABLE: '-.->|"not comparable"|',
+    LinkStatus.BROKEN: '==x|"broken"|',
+}
 
 # Mermaid reads a label as Markdown, HTML and TeX, and looks for its own keywords in it. So only
 # what is inert in all of these stays as it is.
@@ -20,3 +37,28 @@ def label(text: str) -> str:
     """Give what to put between the double quotes of a label, so that it shows as this text."""
     coded = _ACTIVE.sub(lambda found: "".join(f"#{ord(c)};" for c in found[0]), visible(text))
     return coded or "#32;"
+
+
+def graph(lineage: Lineage) -> str:
+    """Draw every step, or each group as one where Mermaid would refuse so many."""
+    full, notes = diagram.of(lineage), [*diagram.notes(lineage)]
+    text = "".join(_lines(full, notes))
+    return text if fits(text) else "".join(_lines(diagram.collapsed(full), notes))
+
+
+def fits(text: str) -> bool:
+    return len(text) <= MOST_CHARACTERS and len(_EDGE.findall(text)) <= MOST_EDGES
+
+
+def _lines(drawn: Diagram, notes: list[str]) -> Iterator[str]:
+    # The digest that ends an identifier: the rest may hold what Mermaid takes for an arrow.
+    ids = {node.id: f"{node.kind}_{node.id.rpartition('-')[2]}" for node in drawn.nodes}
+    yield "flowchart TD\n"
+    yield "  classDef fault stroke:#d1242f,stroke-width:3px\n"
+    for node in drawn.nodes:
+        shape = _SHAPES[node.kind].format("<br>".join(map(label, diagram.lines(node))))
+        yield f"  {ids[node.id]}{shape}{':::fault' if node.flag else ''}\n"
+    for (start, end), status in drawn.edges.items():
+        yield f"  {ids[start]} {_ARROWS[status]} {ids[end]}\n"
+    if notes:
+        yield f'  notes>"{"<br>".join(map(label, notes))}"]\n'

@@ -1,0 +1,118 @@
+"""Deliver events through the official OpenLineage client, as its own configuration says.
+
+What the client logs or raises can quote that configuration, so none of its text is shown.
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from dvc_iso_lineage.errors import LineageError, needs_extra
+
+with needs_extra("openlineage"):
+    import requests
+    from openlineage.client import OpenLineageClient, event_v2
+    from openlineage.client.transport.http import HttpTransport
+
+_CONFIGURE = "Set OPENLINEAGE_URL, or a transport in openlineage.yml."
+_CAUSES = {
+    requests.exceptions.SSLError: "the server's certificate was not accepted",
+    requests.exceptions.RetryError: "the server kept answering with an error",
+    requests.TooManyRedirects: "the server redirects to another address",
+    requests.Timeout: "the server did not answer in time",
+    requests.ConnectionError: "the server cannot be reached or does not answer",
+}
+
+
+def send(events: Sequence[dict[str, Any]]) -> int:
+    """Return how many were delivered: the client's filters may leave some out."""
+    with _complaints() as complaints:
+        client = _client()
+        wanted = [each for each in map(_typed, events) if client.filter_event(each)]
+        complaints.clear()
+        done = 0
+        try:
+            try:
+                for event in wanted:
+                    client.emit(event)
+                    done += 1
+            finally:
+                flushed = client.close()
+        except Exception as error:  # Each transport raises its own library's errors.
+            raise LineageError(
+                f"Sending stopped after {done:,} of {len(wanted):,} events: {_cause(error)}. "
+                "Check the OpenLineage client's address and key, then send again."
+            ) from None
+    # Transports that queue, or that go on after a failure, only log it.
+    if complaints or not flushed:
+        raise LineageError(
+            "The OpenLineage client reported a failure, so not every event may have arrived. "
+            "Check each of its transports, then send again."
+        )
+    return done
+
+
+def _client() -> OpenLineageClient:
+    try:
+        client = OpenLineageClient()
+    except Exception as error:
+        raise LineageError(
+            f"The OpenLineage client cannot use its configuration ({type(error).__name__}). "
+            + _CONFIGURE
+        ) from None
+    transports = getattr(client.transport, "transports", [client.transport])
+    if all(each.kind in ("console", "noop") for each in transports):
+        raise LineageError(
+            "Nothing was sent: the OpenLineage client has no destination, or is disabled by "
+            f"OPENLINEAGE_DISABLED. {_CONFIGURE}"
+        )
+    for each in transports:
+        if isinstance(each, HttpTransport):
+            # A redirect turns the POST into a GET, and a login page would pass for a delivery.
+            each.session.max_redirects = 0
+    return client
+
+
+def _typed(event: dict[str, Any]) -> event_v2.RunEvent | event_v2.JobEvent:
+    common = {
+        "eventTime": event["eventTime"],
+        "producer": event["producer"],
+        # The client adds its facets to these dictionaries.
+        "job": event_v2.Job(**event["job"] | {"facets": dict(event["job"]["facets"])}),
+        "inputs": [event_v2.InputDataset(**each) for each in event["inputs"]],
+        "outputs": [event_v2.OutputDataset(**each) for each in event["outputs"]],
+    }
+    if "run" not in event:
+        return event_v2.JobEvent(**common)
+    state = event_v2.RunState(event["eventType"])
+    return event_v2.RunEvent(eventType=state, run=event_v2.Run(**event["run"]), **common)
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server refused with HTTP {error.response.status_code}"
+    for kind, cause in _CAUSES.items():
+        if isinstance(error, kind):
+            return cause
+    return _cause(error.__cause__) if error.__cause__ else f"{type(error).__name__} in the client"
+
+
+@contextmanager
+def _complaints() -> Iterator[list[logging.LogRecord]]:
+    """Collect the failures that the client logs, and keep all that it logs off the terminal."""
+    records: list[logging.LogRecord] = []
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.levelno >= logging.ERROR or "failed" in str(record.msg):
+                records.append(record)
+
+    log, collector = logging.getLogger("openlineage"), Collector(logging.WARNING)
+    log.addHandler(collector)
+    propagated, log.propagate = log.propagate, False
+    try:
+        yield records
+    finally:
+        log.removeHandler(collector)
+        log.propagate = propagated

@@ -1,0 +1,1 @@
+"""One page for a reviewer, which needs no network."""
