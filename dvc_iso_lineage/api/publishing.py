@@ -79,7 +79,8 @@ def _validate(
     folder: Folder,
 ) -> Validation:
     with opened(folder) as project:
-        checks = [validating.profile_check(name) for name in dict.fromkeys(profiles)]
+        names = dict.fromkeys([project.project.config.profile, *profiles])
+        checks = [validating.profile_check(name) for name in names if name]
         if targets or lock.generated(record):
             # `check` knows only the files that the project keeps, and this may be another.
             checks.append(validating.lock_check(project, targets, whole=False))

@@ -12,7 +12,9 @@ from lxml import etree
 from dvc_iso_lineage.api import documents
 from dvc_iso_lineage.api.loading import Opened, opened
 from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.problem import Problem, Validation
+from dvc_iso_lineage.publication.masking import Masker
 from dvc_iso_lineage.readers import xml
 from dvc_iso_lineage.validation import bundle, document, lock, profiles, schemafiles, userxsd
 
@@ -126,7 +128,12 @@ def judge(path: Path, root: etree._Element, checks: list[Check], iso_decides: bo
     return Validation(
         file=str(path),
         checked=tuple(checked),
-        problems=tuple(sorted(problems, key=lambda problem: problem.line or 0)),
-        warnings=tuple(sorted(warnings, key=lambda problem: problem.line or 0)),
+        problems=_shown(problems),
+        warnings=_shown(warnings),
         error=f"{path}: {' '.join(errors)}" if errors else None,
     )
+
+
+def _shown(problems: list[Problem]) -> tuple[Problem, ...]:
+    """Messages quote the file, which may hold a secret."""
+    return Masker(Mask())(tuple(sorted(problems, key=lambda problem: problem.line or 0)))

@@ -48,7 +48,7 @@ def validate(
     targets: tuple[str, ...],
     form: str,
 ) -> None:
-    """Check XML against the ISO schemas and profiles, offline."""
+    """Check XML against the ISO schemas and profiles, offline. - is standard input."""
     from dvc_iso_lineage.api import validating
     from dvc_iso_lineage.formats import text, validation
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from lxml import etree
@@ -17,11 +19,12 @@ _NO_ENTITIES = "Remove the DOCTYPE and write out what its entities stand for."
 
 
 def read(path: Path) -> bytes:
-    """Read a file or a pipe, but no further than `parse` needs to refuse it."""
+    """Read a file, or standard input for "-", but no further than `parse` needs to refuse it."""
+    piped = path == Path("-")
     try:
-        _check_size(path.stat().st_size, str(path))
+        _check_size(0 if piped else path.stat().st_size, str(path))
         content = bytearray()
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
             while len(content) <= MAX_BYTES and (chunk := file.read(1 << 20)):
                 content += chunk
         return bytes(content)

@@ -140,6 +140,13 @@ def test_a_bad_record_is_not_sent(publish, project, server, edit, rule):
     assert server.seen == []
 
 
+def test_the_profile_of_the_config_applies(publish, project, server):
+    project.edit("record.xml", "Land cover", "Trees")
+    publish(server.url, "--dry-run", status=0)
+    project.write({"metadata/lineage.yaml": "profile: inspire\n"})
+    assert "[1.4]" in publish(server.url, status=1)
+
+
 def test_a_bare_lineage_is_not_sent(publish, project, server):
     project.tool("emit")
     assert "[not-a-record]" in publish(server.url, file="metadata/lineage.xml", status=1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from validation.edits import put, record, save
+from validation.edits import RECORD, put, record, save
 
 from dvc_iso_lineage.cli.main import main
 from dvc_iso_lineage.cli.validate import validate
@@ -48,6 +48,18 @@ def test_a_file_that_cannot_be_judged_does_not_stop_the_rest(run):
     assert "gone.xml: cannot be read" in result.stderr
     assert "page.xml: The root element is html" in result.stderr
     assert result.exit_code == 2
+
+
+def test_standard_input():
+    result = CliRunner().invoke(main, ["validate", "-"], input=RECORD.read_bytes())
+    assert result.stdout == "-: valid (ISO 19139)\n"
+
+
+def test_a_quoted_secret_is_masked(run, tmp_path):
+    save(record(put("Date", "https://me:hunter2@example.org/")), tmp_path / "secret.xml")
+    said = run("validate", "secret.xml").stdout
+    assert "example.org" in said
+    assert "hunter2" not in said
 
 
 def test_json(run):
