@@ -150,9 +150,7 @@ def _documents(project: Opened, scope: Scope | None) -> Iterator[Result]:
     if not kept and not scope:
         yield NotChecked(Code.OUTDATED_XML, layout.LINEAGE, "no lineage has been written")
     for each in kept:
-        remedy = (
-            "Run `dvc repro`, and commit the result. If that skips it, add `-f -s` and the stage."
-        )
+        remedy = f"Run `{each.command or _rewriting(project, each.path)}`, and commit the result."
         state = "differs from what would be written now"
         try:
             if documents.is_current(project, each):
@@ -162,3 +160,10 @@ def _documents(project: Opened, scope: Scope | None) -> Iterator[Result]:
         if not (project.root / each.path).exists():
             state = "is missing"
         yield Finding(Code.OUTDATED_XML, each.path, f"{each.path} {state}", remedy)
+
+
+def _rewriting(project: Opened, path: str) -> str:
+    """Give the command that writes a document. DVC does not notice every reason to."""
+    wirings = project.project.wirings
+    name = min(wirings, key=lambda name: wirings[name].output != path, default=None)
+    return f"dvc repro -f -s {layout.PIPELINE}:{name}" if name else "dvc-iso-lineage emit"

@@ -8,13 +8,8 @@ from dvc_iso_lineage.api import documents, observing
 from dvc_iso_lineage.api.loading import Folder, Opened, log, opened
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.dialect import Dialect
-from dvc_iso_lineage.model.finding import BREAKS, Severity
 from dvc_iso_lineage.model.lineage import Lineage
-from dvc_iso_lineage.publication.wording import counted
-from dvc_iso_lineage.writers import atomic, own_pipeline
-
-MOST_WARNINGS = 10
+from dvc_iso_lineage.writers import own_pipeline
 
 
 def to_xml(
@@ -59,29 +54,17 @@ def run_as_stage(name: str, folder: Folder = ".") -> None:
         project = observing.observe(project, documents.wired_lineage(project, wiring))
         lineage = documents.wired_lineage(project, wiring)
         _write(project, project.root / wiring.output, lineage, wiring.dialect)
+        if project.project.config.record or project.project.config.records:
+            from dvc_iso_lineage.api import recording
+
+            recording.keep_fresh(project, lineage)
 
 
 def _render(project: Opened, lineage: Lineage, dialect: str | None) -> bytes:
-    if dialect and dialect not in list(Dialect):
-        raise LineageError(f"`{dialect}` is not a dialect. Use one of: {', '.join(Dialect)}.")
-    xml = documents.lineage_xml(project, lineage, Dialect(dialect) if dialect else None)
-    open_findings = (each for each in lineage.findings if not each.disclosure)
-    grave = [
-        each for each in open_findings if each.code in BREAKS or each.severity == Severity.ERROR
-    ]
-    for finding in grave[:MOST_WARNINGS]:
-        project.warn(f"{finding.code}: {finding.message}")
-    if grave[MOST_WARNINGS:]:
-        project.warn(f"and {len(grave) - MOST_WARNINGS:,} more; `dvc-iso-lineage check` lists them")
+    xml = documents.lineage_xml(project, lineage, documents.dialect_named(dialect))
+    documents.warn_of_breaks(project, lineage)
     return xml
 
 
 def _write(project: Opened, path: Path, lineage: Lineage, dialect: str | None) -> None:
-    changed = atomic.write(path, _render(project, lineage, dialect))
-    log.info(
-        "%s %s: %s, %s.",
-        "Wrote" if changed else "Unchanged:",
-        project.mask.text(project.path(os.path.abspath(path))),
-        counted(len(lineage.steps), "step"),
-        counted(len(lineage.sources), "source"),
-    )
+    documents.write(project, path, _render(project, lineage, dialect), lineage)

@@ -39,6 +39,10 @@ dialect: 19139
 #     licence:
 """
 
+# Both sides of a merge have changed these. Conflict markers in them would stop the very
+# `dvc repro` that writes them anew.
+MERGING = (b"/dvc.lock -merge", b"/lineage*.xml -merge", b"/dvc.yaml merge=union")
+
 
 def init(pipeline: str | None = None, *, folder: Folder = ".") -> list[str]:
     """Wire a dvc.yaml, by default the one in `folder`, and name the files that changed."""
@@ -115,6 +119,9 @@ def _plan(project: Opened, pipeline: str) -> dict[str, bytes]:
     pasted = dict([*pasted.items()][:1])
     name = next((name for name, each in wirings.items() if each.pipeline == pipeline), None)
     files = {} if (root / layout.CONFIG).exists() else {layout.CONFIG: CONFIG}
+    attributes = (_read(root / layout.ATTRIBUTES) or b"").splitlines()
+    if lacking := [line for line in MERGING if line not in attributes]:
+        files[layout.ATTRIBUTES] = b"\n".join([*attributes, *lacking, b""])
     if not name:
         name = _free_name(pipeline, wirings)
         wirings[name] = next(iter(pasted.values()), Wiring(pipeline, f"{layout.FOLDER}/{name}.xml"))

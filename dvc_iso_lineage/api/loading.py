@@ -13,7 +13,7 @@ from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.graph import build, selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.config import Mask
+from dvc_iso_lineage.model.config import Config, Mask
 from dvc_iso_lineage.model.content import is_url
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import resolve
@@ -140,15 +140,21 @@ def _collector_paused() -> Iterator[None]:
 
 
 @contextmanager
-def opened(folder: Folder) -> Iterator[Opened]:
-    """Read the project that a folder is in. Errors raised meanwhile come out masked."""
+def reading(folder: Folder) -> Iterator[tuple[Path, Path, Config]]:
+    """Give the root, the folder and the config. Errors raised meanwhile come out masked."""
     start = Path(folder).resolve()
     root = trees.find_root(start)
-    tree = trees.Workspace(root)
     with _collector_paused(), masked_errors(masking.Masker(Mask())):
-        settings = config.read(tree)
+        settings = config.read(trees.Workspace(root))
         with masked_errors(masking.Masker(settings.mask)):
-            found = Opened(root, start, reader.read(tree, settings))
+            yield root, start, settings
+
+
+@contextmanager
+def opened(folder: Folder) -> Iterator[Opened]:
+    """Read the project that a folder is in."""
+    with reading(folder) as (root, start, settings):
+        found = Opened(root, start, reader.read(trees.Workspace(root), settings))
         with masked_errors(found.mask):
             for message in found.project.warnings:
                 found.warn(message)

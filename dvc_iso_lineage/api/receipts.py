@@ -51,7 +51,7 @@ class Clerk:
             deps=_brief(stage.deps),
             outs=_brief(stage.outs),
             replaced=_brief(receipt.replaced),
-            metrics=metrics.read(tree, definition.metrics, stage.outs),
+            metrics=metrics.read(tree, definition.metrics, stage.outs, tree.root),
         )
         return self._project.mask(tied)
 

@@ -121,7 +121,7 @@ def _stage(receipt: Receipt) -> Stage:
         receipt.deps,
         receipt.outs,
         receipt.params,
-        receipt.signature,
+        known_signature=receipt.signature,
     )
 
 

@@ -9,15 +9,19 @@ import click
 from dvc_iso_lineage.cli import options
 from dvc_iso_lineage.cli.backfill import backfill
 from dvc_iso_lineage.cli.check import check
+from dvc_iso_lineage.cli.diff import diff
 from dvc_iso_lineage.cli.disclose import disclose
 from dvc_iso_lineage.cli.emit import emit
 from dvc_iso_lineage.cli.export import export
 from dvc_iso_lineage.cli.init import init
+from dvc_iso_lineage.cli.log import log
+from dvc_iso_lineage.cli.publish import publish
+from dvc_iso_lineage.cli.record import record
 from dvc_iso_lineage.cli.run import run
 from dvc_iso_lineage.cli.schemas import schemas
 from dvc_iso_lineage.cli.trace import trace
 from dvc_iso_lineage.cli.validate import validate
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import LineageError, RejectedError
 
 COULD_NOT_RUN = 2
 
@@ -31,13 +35,13 @@ def _messages_on_stderr() -> Iterator[None]:
             label = "warning: " if record.levelno >= logging.WARNING else ""
             options.say(label + record.getMessage())
 
-    log, handler = logging.getLogger("dvc_iso_lineage"), Handler()
-    log.setLevel(logging.INFO)
-    log.addHandler(handler)
+    logger, handler = logging.getLogger("dvc_iso_lineage"), Handler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
     try:
         yield
     finally:
-        log.removeHandler(handler)
+        logger.removeHandler(handler)
 
 
 class Group(click.Group):
@@ -53,12 +57,27 @@ class Group(click.Group):
 
             for line in masking.Masker(Mask()).text(f"error: {error}").split("\n"):
                 options.say(wording.visible(line))
-            ctx.exit(COULD_NOT_RUN)
+            ctx.exit(1 if isinstance(error, RejectedError) else COULD_NOT_RUN)
 
 
 @click.group(
     cls=Group,
-    commands=[backfill, check, disclose, emit, export, init, run, schemas, trace, validate],
+    commands=[
+        backfill,
+        check,
+        diff,
+        disclose,
+        emit,
+        export,
+        init,
+        log,
+        publish,
+        record,
+        run,
+        schemas,
+        trace,
+        validate,
+    ],
 )
 @click.version_option(package_name="dvc-iso-lineage")
 @options.directory

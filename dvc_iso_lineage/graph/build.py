@@ -88,7 +88,7 @@ def _levels(stages: dict[str, Stage], links: dict[str, tuple[Link, ...]]) -> dic
         cycle = error.args[1]
         shown = " -> ".join(cycle if len(cycle) < 12 else [*cycle[:10], "...", cycle[0]])
         remedy = "Remove one of these dependencies from dvc.yaml, then run `dvc repro`."
-        raise InputError(
-            layout.lock_of(stages[cycle[0]].pipeline), f"has a cycle: {shown}", remedy
-        ) from None
+        first = stages[cycle[0]]
+        lock = layout.lock_of(first.pipeline)
+        raise InputError(lock, f"has a cycle: {shown}", remedy, first.line) from None
     return levels

@@ -65,6 +65,11 @@ class Finding(Struct, frozen=True):
     required: bool = False
     disclosure: Disclosure | None = None
 
+    @property
+    def is_grave(self) -> bool:
+        """Whether to spell it out. A break is, however the config rates it."""
+        return self.code in BREAKS or self.severity == Severity.ERROR
+
 
 class NotChecked(Struct, frozen=True):
     code: Code

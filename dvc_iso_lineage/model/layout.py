@@ -3,9 +3,13 @@
 FOLDER = "metadata"
 CONFIG = f"{FOLDER}/lineage.yaml"
 LINEAGE = f"{FOLDER}/lineage.xml"
+RECORD = f"{FOLDER}/record.xml"
+RECORDS = f"{FOLDER}/records"
+GEODATA = f"{FOLDER}/geodata"
 RECEIPTS = f"{FOLDER}/receipts"
 DISCLOSURES = f"{FOLDER}/disclosures"
 PIPELINE = f"{FOLDER}/dvc.yaml"
+ATTRIBUTES = f"{FOLDER}/.gitattributes"
 ANCHOR = f"{FOLDER}/.anchor"
 
 

@@ -49,6 +49,8 @@ class Stage(Struct, frozen=True, dict=True):
     deps: tuple[Entry, ...]
     outs: tuple[Entry, ...]
     params: Values
+    # Of its entry in the lock.
+    line: int | None = None
     # Given where the stage is rebuilt from a receipt, whose text is masked.
     known_signature: str | None = None
 
@@ -94,6 +96,8 @@ class Definition(Struct, frozen=True):
     params: dict[str, tuple[str, ...]] = {}
     # The value of each ${...} in it.
     variables: dict[str, Any] = {}
+    # A digest of `cmd` as it is written, if the stage has templates.
+    template: str | None = None
     desc: str | None = None
     meta: Any = None
     frozen: bool = False

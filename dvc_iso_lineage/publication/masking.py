@@ -88,9 +88,10 @@ class Masker:
         return self.text(value) if isinstance(value, str) else value
 
 
-def of(project: Project) -> Masker:
-    """Make a masker that also knows the values of the project's secret parameters."""
-    return Masker(project.config.mask, _known(project, frozenset(project.config.mask.exempt)))
+def of(*projects: Project) -> Masker:
+    """Make a masker that also knows the values of the projects' secret parameters."""
+    config = projects[0].config.mask
+    return Masker(config, (v for each in projects for v in _known(each, frozenset(config.exempt))))
 
 
 def _items(key: str, items: list[Any]) -> Iterator[tuple[str, Any]]:

@@ -56,7 +56,7 @@ _ARGUMENT = rf"(?:{_QUOTED}|(?P<e>{_BARE}))"
 _SAME_COMMAND = r"\b[^;&|\n]{0,500}? "
 _PATTERNS = (
     # The user part of a URL. A password can hold an unescaped @ or /.
-    r"://(?P<e>[^\s/:@]{0,200}+:(?!\d{1,5}[/?])\S{1,500}?)@(?![^\s/@?]{0,200}@)",
+    r"""://(?P<e>[^\s/:@]{0,200}+:(?!\d{1,5}[/?])[^\s@]{0,500}+(?:@[^\s?,;|"']{0,200})?)@""",
     r"(?i:https?)://(?P<e>[^\s/:@?]{1,500}+)@(?![^\s/@?]{0,200}@)",
     r"(?i:https?|s?ftps?)://(?P<e>[^\s/:@?]{1,200}+@[^\s/:@?]{1,200}+:[^\s/]{1,500})@",
     r"(?i:\b(?:oci|odbc|georaster|thin):|\bsqlplus +(?:-\w+ +)?)\w{1,100}/(?P<e>[^\s@]{1,200})@",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textwrap import shorten
 
 from dvc_iso_lineage.graph.selection import final_outputs
-from dvc_iso_lineage.model.finding import BREAKS, Code, Finding, Severity
+from dvc_iso_lineage.model.finding import BREAKS, Code
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.publication import wording
@@ -129,15 +129,13 @@ def _code(receipts: list[Receipt]) -> str:
 
 
 def _gaps(lineage: Lineage) -> Iterator[str]:
-    def is_grave(finding: Finding) -> bool:
-        return finding.code in BREAKS or finding.severity == Severity.ERROR
-
-    grave = sorted(filter(is_grave, lineage.findings), key=lambda each: each.code not in BREAKS)
+    grave = [each for each in lineage.findings if each.is_grave]
+    grave.sort(key=lambda each: each.code not in BREAKS)
     told = grave[:MOST_FINDINGS]
     for each in told:
         label = "Break in the record" if each.code in BREAKS else "Gap in the record"
         yield f"{label} ({each.code}): {shorten(each.message, 400, placeholder=' ...')}"
-    rest = [*grave[MOST_FINDINGS:], *(each for each in lineage.findings if not is_grave(each))]
+    rest = [*grave[MOST_FINDINGS:], *(each for each in lineage.findings if not each.is_grave)]
     for code, (sentence, noun) in _GAPS.items():
         if found := [each for each in rest if each.code == code]:
             subjects = list(dict.fromkeys(each.subject for each in found))

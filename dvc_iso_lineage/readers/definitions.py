@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
-from dvc_iso_lineage.model.project import Definition
+from dvc_iso_lineage.model.project import Definition, digest
 from dvc_iso_lineage.readers import dvc_internals, shapes, yaml12
 from dvc_iso_lineage.readers.lock import commands_of
 from dvc_iso_lineage.readers.params import ParamsFiles, plain
@@ -42,6 +43,7 @@ class _Stage(Struct):
     # Ours: the expressions whose values end `cmd`, and whether it was one string before.
     expressions: list[str] = []
     by_line: bool = False
+    template: str | None = None
 
 
 class _Stages(Struct):
@@ -84,7 +86,8 @@ def _asking_for_variables(body: dict[str, Any]) -> dict[str, Any]:
     names = sorted(set(_EXPRESSION.findall(used)) - {"item", "key"})
     commands = body["cmd"] if isinstance(body["cmd"], list) else [body["cmd"]]
     asked = {"cmd": [*commands, *(f"${{{name}}}" for name in names)], "expressions": names}
-    return body | asked | {"by_line": not isinstance(body["cmd"], list)}
+    template = digest(unwrapped(tuple(map(str, commands))))
+    return body | asked | {"by_line": not isinstance(body["cmd"], list), "template": template}
 
 
 def _parsing(tree: Tree) -> dict[str, str]:
@@ -127,6 +130,7 @@ def _definition(
         metrics=tuple(sorted(metrics)),
         params=_params(stage, wdir),
         variables=variables,
+        template=stage.template,
         desc=stage.desc,
         meta=stage.meta,
         frozen=stage.frozen,

@@ -49,12 +49,10 @@ def uncommitted(root: Path) -> dict[str, bool]:
     return {posixpath.relpath(line[3:], below_top): line[0] != "?" for line in _names(status)}
 
 
-def commits_changing(root: Path, paths: list[str], limit: int | None = None) -> list[str]:
+def commits_changing(root: Path, pathspecs: list[str], limit: int | None = None) -> list[str]:
     """List the commits that changed any of the files, newest first, along the first parents."""
     options = ["--first-parent", f"--max-count={limit or -1}"]
-    return (
-        ask(root, "--literal-pathspecs", "rev-list", *options, "HEAD", "--", *paths) or ""
-    ).split()
+    return (ask(root, "rev-list", *options, "HEAD", "--", *pathspecs) or "").split()
 
 
 def origin(root: Path) -> str | None:

@@ -38,7 +38,9 @@ def committed(root: Path, project: Project, pipeline: str) -> list[Stage]:
 
 def earlier(root: Path, project: Project, pipeline: str) -> tuple[list[Stage], bool]:
     """Give the entries of a lock's versions, newest first, and whether those were all of them."""
-    commits = git.commits_changing(root, [layout.lock_of(pipeline)], MAX_VERSIONS + 1)
+    commits = git.commits_changing(
+        root, [f":(literal){layout.lock_of(pipeline)}"], MAX_VERSIONS + 1
+    )
     stages: list[Stage] = []
     allowance, read = MAX_BYTES, 0
     for commit in commits[:MAX_VERSIONS]:

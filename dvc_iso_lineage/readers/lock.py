@@ -41,24 +41,25 @@ def read(
 ) -> tuple[list[Stage], dict[str, Origin]]:
     """Give the lock's stages, and where its ds:// dependencies point."""
     stages, datasets = [], {}
-    for name, raw in sorted(_parse(content, layout.lock_of(pipeline)).items()):
+    lines: dict[Any, int] = {}
+    for name, raw in sorted(_parse(content, layout.lock_of(pipeline), lines).items()):
+        line = lines.get(name)
         if not all(each.path for each in (*raw.deps, *raw.outs)):
-            line = shapes.line_of(content, ["stages", name])
             raise InputError(layout.lock_of(pipeline), "has an entry with no path", REMEDY, line)
         wdir = wdir_of(name)
         params = {resolve(wdir, file): plain(keys or {}) for file, keys in raw.params.items()}
         deps, outs = _entries(raw.deps, wdir), _entries(raw.outs, wdir)
         address = layout.address(pipeline, name)
-        stages.append(Stage(address, pipeline, commands_of(raw.cmd), deps, outs, params))
+        stages.append(Stage(address, pipeline, commands_of(raw.cmd), deps, outs, params, line))
         for dep in raw.deps:
             if dep.dataset and dep.dataset.url:
                 datasets[dep.path] = Origin(dep.dataset.url, dep.dataset.path)
     return stages, datasets
 
 
-def _parse(content: bytes, file: str) -> dict[str, _Stage]:
+def _parse(content: bytes, file: str, lines: dict[Any, int]) -> dict[str, _Stage]:
     # Only parameters have types: a hash of digits alone must stay text.
-    data = yaml12.load(content, file, typed="params") or {}
+    data = yaml12.load(content, file, typed="params", lines=lines) or {}
     if data in ({}, {"stages": {}}, {"stages": None}):
         return {}
     if isinstance(data, dict) and "schema" not in data:  # DVC 1

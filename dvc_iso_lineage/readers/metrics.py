@@ -2,26 +2,28 @@
 
 import hashlib
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.model.content import Entry, Values, leaves
-from dvc_iso_lineage.readers import params
+from dvc_iso_lineage.readers import cache, params
 from dvc_iso_lineage.readers.trees import Tree
 
 MAX_BYTES = 16 * 2**10
 MAX_VALUES = 50
 
 
-def read(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...]) -> Values:
-    """Read the files that hold the very bytes that an output's hash is of."""
+def read(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...], root: Path) -> Values:
+    """Read the very bytes that an output's hash is of, from the tree or from DVC's cache."""
     small = (o for o in outs if o.path in files and (o.size or 0) <= MAX_BYTES)
-    return {out.path: values for out in small if (values := _values(tree, out))}
+    return {out.path: values for out in small if (values := _values(tree, out, root))}
 
 
-def _values(tree: Tree, out: Entry) -> dict[str, Any]:
+def _values(tree: Tree, out: Entry, root: Path) -> dict[str, Any]:
     with suppress(InputError):  # DVC lets any file be a metric, such as a CSV.
-        content = tree.read(out.path) or b""
+        cached = cache.file_of(root, out)
+        content = cached.read_bytes() if cached else tree.read(out.path) or b""
         if hashlib.md5(content, usedforsecurity=False).hexdigest() == out.digest:
             data = params.plain(params.parse(content, out.path))
             found = leaves(data) if isinstance(data, dict) else ()

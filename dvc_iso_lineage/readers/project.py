@@ -18,18 +18,16 @@ from dvc_iso_lineage.readers.params import ParamsFiles
 from dvc_iso_lineage.readers.trees import Tree
 
 
-def read(tree: Tree, config: Config) -> Project:
-    """Read the DVC files, the receipts and the disclosures."""
+def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) -> Project:
+    """Read the DVC files, the disclosures, and the receipts to add to those that are known."""
+    receipts = (known or {}) | store.read_all(tree, layout.RECEIPTS, Receipt, known or ())
+    disclosures = store.read_all(tree, layout.DISCLOSURES, Disclosure)
     return msgspec.structs.replace(
         read_dvc_files(tree),
         config=config,
-        receipts=read_receipts(tree),
-        disclosures=tuple(sorted(store.read_all(tree, layout.DISCLOSURES, Disclosure), key=_time)),
+        receipts=tuple(sorted(receipts.values(), key=_time)),
+        disclosures=tuple(sorted(disclosures.values(), key=_time)),
     )
-
-
-def read_receipts(tree: Tree) -> tuple[Receipt, ...]:
-    return tuple(sorted(store.read_all(tree, layout.RECEIPTS, Receipt), key=_time))
 
 
 def _time(stored: Receipt | Disclosure) -> float:

@@ -1,6 +1,7 @@
 """Receipts and disclosures: JSON files that are named by a digest of what they say."""
 
 import json
+from collections.abc import Container
 from typing import Any, TypeVar
 
 import msgspec
@@ -19,9 +20,12 @@ def file_name(data: Any) -> str:
     return f"{digest(data)[:20]}.json"
 
 
-def read_all(tree: Tree, folder: str, shape: type[Stored]) -> list[Stored]:
-    names = (name for name in tree.list(folder).files if not name.startswith("."))
-    return [_read(tree, folder, name, shape) for name in names if name.endswith(".json")]
+def read_all(
+    tree: Tree, folder: str, shape: type[Stored], known: Container[str] = ()
+) -> dict[str, Stored]:
+    """Read a folder's files by name, but for those that are known."""
+    names = (n for n in tree.list(folder).files if n.endswith(".json") and not n.startswith("."))
+    return {name: _read(tree, folder, name, shape) for name in names if name not in known}
 
 
 def _read(tree: Tree, folder: str, name: str, shape: type[Stored]) -> Stored:

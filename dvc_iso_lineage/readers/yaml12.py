@@ -18,6 +18,7 @@ from dvc_iso_lineage.errors import InputError
 MAX_DEPTH = 64
 MAX_ALIAS_EXPANSION = 16 * 2**20  # Characters.
 
+_TOO_DEEP = f"is nested more than {MAX_DEPTH} deep", "Flatten it."
 _CONFLICT = re.compile(rb"^(?:<{7}|>{7})(?:\s|$)", re.MULTILINE)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _BOOLEANS = dict.fromkeys(("true", "True", "TRUE"), True) | dict.fromkeys(
@@ -34,14 +35,21 @@ _MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt ][0-9]{2}:[0-9]{2}:[0-9]{2}
 _NUMBER_TAGS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float", "tag:yaml.org,2002:bool")
 
 
-def load(content: bytes, file: str, typed: bool | str = True) -> Any:
-    """Parse one document. Scalars stay text unless `typed` is true or is a key above them."""
+def load(
+    content: bytes, file: str, typed: bool | str = True, lines: dict[Any, int] | None = None
+) -> Any:
+    """Parse one document. Scalars stay text unless `typed` is true or is a key above them.
+
+    `lines` is filled with the line of each key in the top two levels.
+    """
     if b"<<<<<<<" in content or b">>>>>>>" in content:
         _refuse_conflict(content, file)
     try:
-        return _Builder(content, file).document(typed)
+        return _Builder(content, file, {} if lines is None else lines).document(typed)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and has a limit too.
+            raise InputError(file, *_TOO_DEEP, line) from None
         cause = " ".join(filter(None, ("is not valid YAML:", error.problem, error.context)))
         remedy = "Indent with spaces, and quote any value that holds a colon or a backslash."
         raise InputError(file, cause, remedy, line) from None
@@ -77,9 +85,9 @@ def _typed(text: str) -> Any:
 
 
 class _Builder:
-    def __init__(self, content: bytes, file: str) -> None:
+    def __init__(self, content: bytes, file: str, lines: dict[Any, int]) -> None:
         self.next: Any = yaml.CBaseLoader(content).get_event
-        self.file = file
+        self.file, self.lines = file, lines
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.expansion = 0
 
@@ -108,7 +116,7 @@ class _Builder:
         if kind is yaml.AliasEvent:
             return self.alias(event)
         if depth > MAX_DEPTH:
-            raise self.refuse(event, f"is nested more than {MAX_DEPTH} deep", "Flatten it.")
+            raise self.refuse(event, *_TOO_DEEP)
         before = self.expansion
         build = self.mapping if kind is yaml.MappingStartEvent else self.sequence
         value, end = build(typed, depth + 1)
@@ -141,6 +149,8 @@ class _Builder:
             key = self.node(event, typed, depth)
             if isinstance(key, (list, dict)):
                 raise self.refuse(event, "has a list or a map as a key", "Quote it.")
+            if depth <= 3:
+                self.lines[key] = event.start_mark.line + 1
             value = self.node(self.next(), key == typed or typed, depth)
             if key == "<<" and not getattr(event, "style", None):
                 merged = self.merge(event, value) | merged

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
 from dvc_iso_lineage.model.project import Stage
-from dvc_iso_lineage.readers import git
+from dvc_iso_lineage.readers import cache, git
 
 
 def lay_out(root: Path, scratch: Path, stage: Stage, wdir: str) -> Path:
@@ -27,10 +27,8 @@ def lay_out(root: Path, scratch: Path, stage: Stage, wdir: str) -> Path:
 
 def restore(root: Path, copy: Path, entry: Entry) -> None:
     """Put the locked version of a file in place, if DVC's cache still has it."""
-    md5 = entry.digest or ""
-    for cache in (root / ".dvc/cache/files/md5", root / ".dvc/cache"):
-        if md5.isalnum() and (stored := cache / md5[:2] / md5[2:]).is_file():
-            _copy(stored, copy / entry.path)
+    if stored := cache.file_of(root, entry):
+        _copy(stored, copy / entry.path)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from contextlib import suppress
 from itertools import pairwise
 
 import yaml
@@ -22,15 +23,15 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
     expected = yaml12.load(content, pipeline)
     kept = {name: body for name, body in expected["stages"].items() if name not in replacing}
     expected["stages"] = kept | {NAME: {"cmd": _COMMAND, "deps": [dep]}}
-    try:
-        text = content.decode("utf-8-sig")
-        # Adding first keeps `stages` a map, even if every other stage goes.
-        edited = _without(_added(text, dep), replacing)
-        result = content[: len(content) - len(text.encode())] + edited.encode()
-        if _same(yaml12.load(result, pipeline), expected):
-            return result
-    except (InputError, UnicodeDecodeError, yaml.YAMLError):
-        pass
+    # Last is best. After a `|` block with no final newline, though, it would change the block.
+    for add in (_appended, _prepended):
+        with suppress(InputError, UnicodeDecodeError, yaml.YAMLError):
+            text = content.decode("utf-8-sig")
+            # Adding first keeps `stages` a map, even if every other stage goes.
+            edited = _without(add(text, dep), replacing)
+            result = content[: len(content) - len(text.encode())] + edited.encode()
+            if _same(yaml12.load(result, pipeline), expected):
+                return result
     raise InputError(
         pipeline,
         "is laid out in a way that cannot be edited safely",
@@ -52,31 +53,49 @@ def _stages(text: str) -> tuple[yaml.MappingNode, int]:
 
 def _end(lines: list[str], line: int, indent: int) -> int:
     """Step back over the blank lines and comments that belong with what starts on a line."""
-    while (text := lines[line - 1].lstrip()) == "" or (
-        text.startswith("#") and len(lines[line - 1]) - len(text) <= indent
-    ):
+    aside = re.compile(rf"\s*$| {{0,{indent}}}#")
+    while line and aside.match(lines[line - 1]):
         line -= 1
     return line
 
 
-def _added(text: str, dep: str) -> str:
+def _block(text: str, dep: str) -> str:
+    """Write our stage with the file's own indentation and line ending."""
     stages, outer = _stages(text)
-    if stages.flow_style:
-        at = text.index("{", stages.start_mark.index) + 1
-        return f'{text[:at]}"{NAME}": {{"cmd": "{_COMMAND}", "deps": ["{dep}"]}}, {text[at:]}'
-    newline = "\r\n" if "\r\n" in text else "\n"
     column = stages.value[0][0].start_mark.column
-    indent, step = " " * column, " " * (column - outer)
-    block = (
-        f"{indent}{NAME}:  # Makes `dvc repro` refresh the lineage in metadata/.{newline}"
-        f"{indent}{step}cmd: {_COMMAND}{newline}"
-        f"{indent}{step}deps: [{dep}]{newline}"
+    inner = " " * (column - outer)
+    lines = (
+        f"{NAME}:  # Makes `dvc repro` refresh the lineage in metadata/.",
+        f"{inner}cmd: {_COMMAND}",
+        f"{inner}deps: [{dep}]",
     )
-    if stages.end_mark.index >= len(text):
-        return text + ("" if text.endswith("\n") else newline) + block
+    return "".join(f"{' ' * column}{line}{_newline(text)}" for line in lines)
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _inserted(text: str, line: int, indent: int, block: str) -> str:
     lines = text.splitlines(keepends=True)
-    at = _end(lines, stages.end_mark.line, outer)
+    at = _end(lines, line, indent)
     return "".join([*lines[:at], block, *lines[at:]])
+
+
+def _appended(text: str, dep: str) -> str:
+    stages, outer = _stages(text)
+    if stages.end_mark.index < len(text):
+        return _inserted(text, stages.end_mark.line, outer, _block(text, dep))
+    return text + ("" if text.endswith("\n") else _newline(text)) + _block(text, dep)
+
+
+def _prepended(text: str, dep: str) -> str:
+    stages, _ = _stages(text)
+    if not stages.flow_style:
+        first = stages.value[0][0].start_mark
+        return _inserted(text, first.line, first.column, _block(text, dep))
+    at = text.index("{", stages.start_mark.index) + 1
+    return f'{text[:at]}"{NAME}": {{"cmd": "{_COMMAND}", "deps": ["{dep}"]}}, {text[at:]}'
 
 
 def _without(text: str, names: list[str]) -> str:
@@ -88,5 +107,7 @@ def _without(text: str, names: list[str]) -> str:
             start, column = key.start_mark.line, key.start_mark.column
             end = _end(lines, following.start_mark.line, column)
             comments = [found for line in lines[start:end] if (found := _COMMENT.search(line))]
-            lines[start:end] = [f"{' ' * column}{found[1]}\n" for found in comments]
+            lines[start:end] = [
+                f"{' ' * column}{found[1].rstrip()}{_newline(text)}" for found in comments
+            ]
     return "".join(lines)

@@ -1,0 +1,25 @@
+"""`diff`"""
+
+import click
+
+from dvc_iso_lineage.cli import options
+
+
+@click.command()
+@click.argument("old", default="HEAD")
+@click.argument("new", required=False)
+@click.option(
+    "--for", "path", metavar="PATH", type=click.Path(), help="Only what is upstream of it."
+)
+@options.formats("text", "markdown", "json")
+@options.directory
+def diff(old: str, new: str | None, path: str | None, form: str) -> None:
+    """Say why outputs changed between two Git revisions.
+
+    OLD is HEAD and NEW is the workspace unless given. For a branch's own changes, give main...HEAD.
+    """
+    from dvc_iso_lineage.api import comparing
+    from dvc_iso_lineage.formats import changes, markdown
+
+    render = {"text": changes.text, "markdown": markdown.comment, "json": changes.json}[form]
+    options.result(render(comparing.diff(old, new, path=path)))

@@ -1,0 +1,84 @@
+"""What changed in a step itself, as opposed to upstream of it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dvc_iso_lineage.model.changes import Cause, CauseKind
+from dvc_iso_lineage.model.commands import unwrapped
+from dvc_iso_lineage.model.content import Entry, Values, leaves, same_content
+from dvc_iso_lineage.model.lineage import Lineage, Step
+from dvc_iso_lineage.model.project import Definition, Project, same_value
+
+
+class Side(NamedTuple):
+    name: str
+    project: Project
+    lineage: Lineage
+    # By file, where they are known.
+    metrics: Values
+
+
+def differ(old: Entry | None, new: Entry | None) -> bool:
+    """Hashes of two kinds that differ count too: nothing shows that the content stayed."""
+    if old is None or new is None:
+        return old is not new
+    return old.digest != new.digest and not same_content(old.hash, new.hash)
+
+
+def changed_values(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    if old != new:
+        before, after = dict(leaves(old)), dict(leaves(new))
+        for key in sorted({*before, *after}):
+            if (key in before) != (key in after) or not same_value(before[key], after[key]):
+                yield key, before.get(key), after.get(key)
+
+
+def of_step(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[Cause]:
+    parameters = list(_parameters(old, new, was, now))
+    yield from parameters
+    if old.commands != new.commands:
+        used = [f"{name}." for name in now.variables]
+        names = (f"{cause.name}." for cause in parameters)
+        by_parameter = any(a.startswith(b) or b.startswith(a) for a in names for b in used)
+        if not (by_parameter and was.template == now.template):
+            yield Cause(CauseKind.COMMAND, new.id, "\n".join(old.commands), "\n".join(new.commands))
+    yield from _dependencies(old, new)
+    yield from _tools(old, new)
+
+
+def _parameters(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[Cause]:
+    tracked = set()
+    for file in sorted({*old.params, *new.params}):
+        for key, *values in changed_values(old.params.get(file, {}), new.params.get(file, {})):
+            tracked.add(key)
+            yield Cause(CauseKind.PARAMETER, key, values[0], values[1], file)
+    # The lock has no variables. dvc.yaml's are those applied only if they give the locked command.
+    if (unwrapped(was.commands), unwrapped(now.commands)) == (old.commands, new.commands):
+        both = was.variables.keys() & now.variables.keys()
+        before, after = ({name: each.variables[name] for name in both} for each in (was, now))
+        for key, *values in changed_values(before, after):
+            if key not in tracked:
+                yield Cause(CauseKind.PARAMETER, key, values[0], values[1])
+
+
+def _dependencies(old: Step, new: Step) -> Iterator[Cause]:
+    before, after = ({e.path: e for e in (*step.inputs, *step.software)} for step in (old, new))
+    code = {each.path for each in (*old.software, *new.software)}
+    made_before, made = ({link.input.path for link in step.links} for step in (old, new))
+    for path in sorted({*before, *after}):
+        was, now = before.get(path), after.get(path)
+        if differ(was, now) and not (was and path in made):
+            is_made = path in (made if now else made_before)
+            kind = (
+                CauseKind.CODE if path in code else CauseKind.INPUT if is_made else CauseKind.SOURCE
+            )
+            yield Cause(kind, path, was and was.digest, now and now.digest)
+
+
+def _tools(old: Step, new: Step) -> Iterator[Cause]:
+    """A version that was recorded on one side only is not known to have changed."""
+    if old.receipt and new.receipt:
+        before, after = (r.tools | {"container": r.container} for r in (old.receipt, new.receipt))
+        for name in sorted(before):
+            if before[name] and after.get(name) and before[name] != after[name]:
+                yield Cause(CauseKind.TOOL, name, before[name], after[name])

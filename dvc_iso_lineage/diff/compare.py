@@ -1,0 +1,153 @@
+"""Tie each changed output to the causes upstream of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import structs
+
+from dvc_iso_lineage.diff import causes
+from dvc_iso_lineage.diff.causes import Side, differ
+from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.project import comparable
+
+
+class _Why(NamedTuple):
+    causes: set[int]
+    follows: set[str]
+
+
+def compare(old: Side, new: Side) -> Changes:
+    found = _Comparison(old, new)
+    earlier = _earlier_steps(old, new)
+    for step in new.lineage.steps:
+        found.add(earlier.get(step.id), step)
+    kept = {step.id for step in earlier.values()}
+    for step in old.lineage.steps:
+        if step.id not in kept:
+            found.remove(step)
+    return found.changes()
+
+
+def _earlier_steps(old: Side, new: Side) -> dict[str, Step]:
+    """Pair steps by id. One that is gone was renamed if a new one has its outputs."""
+
+    def work(step: Step) -> tuple[str, ...]:
+        return tuple(out.path for out in step.outputs) or step.commands
+
+    before, ids = {step.id: step for step in old.lineage.steps}, {s.id for s in new.lineage.steps}
+    gone = {work(step): step for id, step in before.items() if id not in ids}
+    pairs = ((s.id, before.get(s.id) or gone.pop(work(s), None)) for s in new.lineage.steps)
+    return {id: step for id, step in pairs if step}
+
+
+class _Comparison:
+    def __init__(self, old: Side, new: Side) -> None:
+        self.old, self.new = old, new
+        self.before = {out.path: out for step in old.lineage.steps for out in step.outputs}
+        self.after = {out.path for step in new.lineage.steps for out in step.outputs}
+        self.places: dict[tuple[object, ...], int] = {}
+        self.causes: list[Cause] = []
+        self.steps: dict[int, list[str]] = defaultdict(list)
+        self.effects: list[Effect] = []
+        self.edges: dict[tuple[str, str], None] = {}
+        # Why each changed output changed.
+        self.why: dict[str, _Why] = {}
+
+    def note(self, cause: Cause, step: Step) -> int:
+        key = cause.kind, cause.file, cause.name, comparable([cause.old, cause.new])
+        place = self.places.setdefault(key, len(self.causes))
+        if place == len(self.causes):
+            self.causes.append(cause)
+        self.steps[place].append(step.id)
+        return place
+
+    def add(self, was: Step | None, step: Step) -> None:
+        why = _Why(set(), set())
+        definition = self.new.project.definitions[step.id]
+        if was is None:
+            why.causes.add(self.note(Cause(CauseKind.STAGE, step.id, None, step.id), step))
+        else:
+            if was.id != step.id:  # A new name explains no new output.
+                self.note(Cause(CauseKind.STAGE, step.id, was.id, step.id), step)
+            own = causes.of_step(was, step, self.old.project.definitions[was.id], definition)
+            why.causes.update(self.note(cause, step) for cause in own)
+        self.inherit(was, step, why)
+        outs = [(self.before.get(out.path), out) for out in step.outputs]
+        dropped = [
+            (out, None) for out in (was.outputs if was else ()) if out.path not in self.after
+        ]
+        for old, new in (*outs, *dropped):
+            if differ(old, new):
+                self.record(step, old, new, self.last_resort(step, old, new, why))
+
+    def inherit(self, was: Step | None, step: Step, why: _Why) -> None:
+        """Take on the causes of the inputs that the step read in a new version."""
+        used = {each.path: each for each in was.inputs} if was else {}
+        unaccounted, accounted = {}, set()
+        for link in step.links:
+            path = link.input.path
+            if path in step.params and path not in used:
+                changed = was is not None and was.params.get(path) != step.params[path]
+            else:
+                changed = differ(used.get(path), link.input)
+            if changed and (upstream := self.why.get(link.output.path)):
+                why.causes.update(upstream.causes)
+                why.follows.update(upstream.follows)
+                self.edges[link.producer, step.id] = None
+                accounted.add(path)
+            elif changed and path in used:
+                unaccounted[path] = Cause(
+                    CauseKind.INPUT, path, used[path].digest, link.input.digest
+                )
+        why.causes.update(self.note(c, step) for p, c in unaccounted.items() if p not in accounted)
+
+    def last_resort(self, step: Step, old: Entry | None, new: Entry | None, why: _Why) -> _Why:
+        if why.causes or why.follows:
+            return why
+        if not (old and new):
+            return _Why({self.note(Cause(CauseKind.STAGE, step.id, step.id, step.id), step)}, set())
+        if self.new.project.definitions[step.id].fetches:
+            return _Why({self.note(Cause(CauseKind.FETCH, step.id, None, None), step)}, set())
+        return why
+
+    def remove(self, step: Step) -> None:
+        why = _Why({self.note(Cause(CauseKind.STAGE, step.id, step.id, None), step)}, set())
+        for out in step.outputs:
+            if out.path not in self.after:
+                self.record(step, out, None, why)
+
+    def record(self, step: Step, old: Entry | None, new: Entry | None, why: _Why) -> None:
+        (path,) = {each.path for each in (old, new) if each}
+        self.why[path] = why if why.causes or why.follows else _Why(set(), {path})
+        hashes = (each.digest if each else None for each in (old, new))
+        reasons = tuple(sorted(why.causes)), tuple(sorted(why.follows))
+        effect = Effect(path, None, next(hashes), next(hashes), step.id, *reasons)
+        self.effects += [effect, *self.metrics(effect)]
+
+    def metrics(self, effect: Effect) -> Iterator[Effect]:
+        """Compare values only where both sides are known, or the file is new."""
+        old, new = self.old.metrics.get(effect.path), self.new.metrics.get(effect.path)
+        if new is not None and (old is not None or effect.old is None):
+            for key, before, after in causes.changed_values(old or {}, new):
+                yield structs.replace(effect, metric=key, old=before, new=after)
+
+    def changes(self) -> Changes:
+        files = (effect for effect in self.effects if effect.metric is None)
+        reached = Counter(place for effect in files for place in effect.causes)
+        return Changes(
+            self.old.name,
+            self.new.name,
+            tuple(
+                structs.replace(
+                    cause, steps=(*dict.fromkeys(self.steps[at]),), downstream=reached[at]
+                )
+                for at, cause in enumerate(self.causes)
+            ),
+            tuple(sorted(self.effects, key=lambda e: (not e.unexplained, e.metric is None))),
+            tuple(self.edges),
+            tuple(each for each in self.new.lineage.findings if each.is_grave),
+            self.new.lineage.disclosures,
+        )
