@@ -1,0 +1,96 @@
+import resource
+import subprocess
+
+import pytest
+from projects import ENV, TOOL
+
+HEAD = "schema: '2.0'\nstages:\n"
+CYCLE = "  {0}: {{cmd: x, deps: [{{path: {1}}}], outs: [{{path: {2}}}]}}\n"
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+GRID = {axis: [*range(10)] for axis in "abcdefghi"}
+CONFIG = "metadata/lineage.yaml"
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("dvc.lock", None, "dvc.lock: is missing"),
+        ("dvc.lock", "", "dvc.lock: records no stage"),
+        ("dvc.lock", f"{HEAD}<<<<<<< HEAD\n", "dvc.lock:3: has an unresolved merge conflict"),
+        (
+            "dvc.lock",
+            f"{HEAD}  a: {{cmd: x}}\n  a: {{cmd: y}}\n",
+            "dvc.lock:4: has the duplicate key",
+        ),
+        ("dvc.lock", f"{HEAD}  a:\n\tcmd: x\n", "dvc.lock:4: is not valid YAML"),
+        ("dvc.lock", f"{HEAD}  a:\n    deps: []\n", "dvc.lock:3: `stages.a` lacks the key `cmd`"),
+        (
+            "dvc.lock",
+            f"{HEAD}  a:\n    cmd: x\n    outs: 5\n",
+            "dvc.lock:5: `stages.a.outs` should",
+        ),
+        ("dvc.lock", "schema: '9.0'\n", "dvc.lock:1: has the schema 9.0. Upgrade"),
+        ("dvc.lock", "[]\n- 1", "dvc.lock:2: is not valid YAML"),
+        (
+            "dvc.lock",
+            HEAD + CYCLE.format("clean", "x", "y") + CYCLE.format("scale", "y", "x"),
+            "dvc.lock:3: has a cycle: clean -> scale -> clean",
+        ),
+        ("dvc.yaml", "stages: {a: {cmd: '${absent}'}}", "Could not find 'absent'"),
+        ("dvc.yaml", "stages: {a: {foreach: [1]}}", "dvc.yaml: has a malformed template"),
+        ("params.yaml", "factor: 1\nfactor: 2\n", "params.yaml:2: has the duplicate key"),
+        (CONFIG, "# Mine.\ntitel: x\n", ":2: `titel` is not a known key. Did you mean `title`?"),
+        (CONFIG, "sources:\n  a: {}\n  b:\n    license: x\n", ":4: `sources.b.license` is not"),
+        (CONFIG, "dialect: 19115\n", ":1: `dialect` cannot be '19115'. Use one of: 19139"),
+        (CONFIG, "severity:\n  unpined: error\n", ":2: `severity.unpined` cannot be"),
+        (CONFIG, "deliverables: a.tif\n", ":1: `deliverables` should be a list, not text"),
+        (CONFIG, "mask:\n  patterns: ['(']\n", ":2: has a pattern that is not a regular"),
+        (CONFIG, "# x\ntitle: Forêt\n".encode("cp1252"), ":2: is not UTF-8 text"),
+    ],
+)
+def test_bad_input_gets_one_message_and_the_last_good_xml_stays(wired, file, content, message):
+    before = wired.read("metadata/lineage.xml")
+    if content is None:
+        (wired / file).unlink()
+    else:
+        wired.write({file: content})
+    done = wired.tool("emit", status=2)
+    assert message in done.stderr
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert wired.read("metadata/lineage.xml") == before
+
+
+def test_a_project_of_dvc_0_is_named(folder):
+    folder.write({"train.dvc": "md5: abc\ncmd: python train.py\nouts: [{path: model}]\n"})
+    assert "train.dvc:2: is a stage of DVC 0.x" in folder.tool("emit", status=2).stderr
+
+
+def test_a_folder_with_no_project_is_named(folder):
+    assert "No dvc.lock with a stage was found" in folder.tool("check", status=2).stderr
+    assert "Run `dvc init` first" in folder.tool("init", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("dvc.lock", lambda: BOMB, "aliases that expand"),
+        ("params.yaml", lambda: BOMB, "aliases that expand"),
+        (CONFIG, lambda: "[" * 1_000_000, "nested more than 64 deep"),
+        ("dvc.lock", lambda: b"#" * (65 << 20), "larger than 64 MiB"),
+        (
+            "dvc.yaml",
+            lambda: f"stages: {{a: {{cmd: x, matrix: {GRID}}}}}",
+            "expands to over 200,000 stages",
+        ),
+    ],
+)
+def test_input_past_a_limit_is_refused_within_caps_on_memory_and_time(ran, file, content, message):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    ran.write({file: content()})
+    done = subprocess.run(
+        [TOOL, "emit"], cwd=ran.root, env=ENV, preexec_fn=cap, capture_output=True, text=True
+    )
+    assert (done.returncode, message in done.stderr) == (2, True)

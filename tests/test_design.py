@@ -1,0 +1,80 @@
+import ast
+import json
+
+import pytest
+from projects import ROOT
+
+PACKAGE = ROOT / "dvc_iso_lineage"
+# A package imports only from itself and from the lines below it.
+LAYERS = [
+    {"__main__"},
+    {"cli"},
+    {"api"},
+    {"writers"},
+    {"readers", "formats", "validation", "catalogue"},
+    {"publication"},
+    {"audit", "diff"},
+    {"graph"},
+    {"model", "errors", "__init__"},
+]
+DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+
+
+def imports():
+    """Yield each module with each name that it imports, also inside functions."""
+    for file in PACKAGE.rglob("*.py"):
+        module = ".".join(file.relative_to(PACKAGE).with_suffix("").parts)
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                yield from ((module, f"{node.module}.{each.name}") for each in node.names)
+            elif isinstance(node, ast.Import):
+                yield from ((module, each.name) for each in node.names)
+
+
+def test_imports_point_one_way():
+    ours = [(m, name) for m, name in imports() if name.startswith("dvc_iso_lineage.")]
+    pairs = {(module.split(".")[0], name.split(".")[1]) for module, name in ours}
+    assert ("cli", "api") in pairs
+    assert {(a, b) for a, b in pairs if a != b and DEPTH[a] >= DEPTH[b]} == set()
+
+
+@pytest.mark.parametrize(
+    ("libraries", "allowed"),
+    [
+        ({"dvc", "dvc_data"}, ("readers.dvc_internals",)),
+        ({"click", "rich"}, ("cli.",)),
+        ({"yaml"}, ("readers.", "writers.")),
+        ({"owslib", "openlineage", "requests"}, ("catalogue.",)),
+        ({"subprocess"}, ("readers.", "api.")),
+    ],
+)
+def test_libraries_stay_where_they_belong(libraries, allowed):
+    users = {module for module, name in imports() if name.split(".")[0] in libraries}
+    assert users
+    assert {module for module in users if not module.startswith(allowed)} == set()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], "msgspec lxml yaml dvc rich"),
+        (["emit"], "dvc.repo ruamel rich pyproj rasterio xmlschema prov networkx"),
+    ],
+)
+def test_heavy_libraries_load_only_where_needed(ran, arguments, unwanted):
+    script = (
+        "import json, sys; from dvc_iso_lineage.cli.main import main; "
+        "main(standalone_mode=False); print(); print(json.dumps(list(sys.modules)))"
+    )
+    loaded = json.loads(ran.run("python", "-c", script, *arguments).stdout.splitlines()[-1])
+    assert "click" in loaded
+    assert set(unwanted.split()) & set(loaded) == set()
+
+
+def test_the_shell_completes_commands_and_options(folder):
+    def complete(words):
+        asking = {"COMP_WORDS": f"dvc-iso-lineage {words}", "COMP_CWORD": str(len(words.split()))}
+        return folder.tool(_DVC_ISO_LINEAGE_COMPLETE="bash_complete", **asking).stdout
+
+    assert complete("tr") == "plain,trace\n"
+    assert complete("emit --dialect 1913") == "plain,19139\n"
