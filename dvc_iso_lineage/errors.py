@@ -16,6 +16,10 @@ class InputError(LineageError):
         super().__init__(f"{place}: {cause.rstrip('.')}. {remedy}")
 
 
+class RejectedError(LineageError):
+    """A record was judged before it was written, and failed. This one counts as a problem found."""
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a failed import of an optional package into the command that installs it."""

@@ -1,12 +1,14 @@
 """The XML files that a project keeps, and what each should hold now."""
 
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
 
-from dvc_iso_lineage.api.loading import Opened
+from dvc_iso_lineage.api.loading import Opened, log
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.formats.iso import dialects, encode
 from dvc_iso_lineage.formats.iso import lineage as mapping
@@ -15,14 +17,43 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.project import Wiring
+from dvc_iso_lineage.publication.wording import counted
 from dvc_iso_lineage.validation import document
 from dvc_iso_lineage.writers import atomic
+
+MOST_WARNINGS = 10
 
 
 class Document(NamedTuple):
     # From the root.
     path: str
     render: Callable[[], bytes]
+    # What writes it, unless that is our stage or a plain `emit`.
+    command: str | None = None
+
+
+def dialect_named(name: str | None) -> Dialect | None:
+    if name and name not in list(Dialect):
+        raise LineageError(f"`{name}` is not a dialect. Use one of: {', '.join(Dialect)}.")
+    return Dialect(name) if name else None
+
+
+def warn_of_breaks(project: Opened, lineage: Lineage) -> None:
+    grave = [each for each in lineage.findings if each.is_grave and not each.disclosure]
+    for finding in grave[:MOST_WARNINGS]:
+        project.warn(f"{finding.code}: {finding.message}")
+    if grave[MOST_WARNINGS:]:
+        project.warn(f"and {len(grave) - MOST_WARNINGS:,} more; `dvc-iso-lineage check` lists them")
+
+
+def write(project: Opened, path: Path, content: bytes, lineage: Lineage) -> None:
+    log.info(
+        "%s %s: %s, %s.",
+        "Wrote" if atomic.write(path, content) else "Unchanged:",
+        project.mask.text(project.path(os.path.abspath(path))),
+        counted(len(lineage.steps), "step"),
+        counted(len(lineage.sources), "source"),
+    )
 
 
 def require_valid(root: etree._Element) -> None:
@@ -45,7 +76,7 @@ def wired_lineage(project: Opened, wiring: Wiring) -> Lineage:
 
 
 def kept(project: Opened) -> Iterator[Document]:
-    """Yield what our stages write, and metadata/lineage.xml if it was written by hand."""
+    """Yield what our stages write, and the lineage and records that were written by hand."""
 
     def render(wiring: Wiring) -> bytes:
         return lineage_xml(project, wired_lineage(project, wiring), wiring.dialect)
@@ -56,6 +87,25 @@ def kept(project: Opened) -> Iterator[Document]:
     file = project.root / layout.LINEAGE
     if layout.LINEAGE not in wirings and file.is_file() and encode.is_generated(file.read_bytes()):
         yield Document(layout.LINEAGE, lambda: lineage_xml(project, project.lineage()))
+    if project.project.config.record or project.project.config.records:
+        yield from _records(project)
+
+
+def _records(project: Opened) -> Iterator[Document]:
+    from dvc_iso_lineage.api import datasets, records, surveying
+
+    surveys = surveying.Surveys(project)
+
+    def render(dataset: datasets.Dataset) -> bytes:
+        guard_record(project, dataset.output, dataset.into)
+        return records.Draft(dataset, surveys).as_configured()
+
+    for each in datasets.configured(project):
+        file = project.root / each.output
+        is_written = file.is_file() and (each.into or encode.is_generated(file.read_bytes()))
+        if each.about.keep_fresh or is_written:
+            command = f"dvc-iso-lineage record {each.name}".strip()
+            yield Document(each.output, partial(render, each), command)
 
 
 def is_current(project: Opened, each: Document) -> bool:
@@ -76,3 +126,11 @@ def refuse_to_replace(project: Opened, path: str) -> None:
     file = project.root / path
     if file.is_file() and file.stat().st_size and not encode.is_generated(file.read_bytes()):
         raise InputError(path, "was not written by dvc-iso-lineage", "Move it out of the way.")
+
+
+def guard_record(project: Opened, output: str, into: str | None) -> None:
+    if output in (layout.LINEAGE, *(each.output for each in project.project.wirings.values())):
+        cause = f"has {output} as the output of a record, but that holds the lineage alone"
+        raise InputError(layout.CONFIG, cause, "Name another file.")
+    if not into:  # A merged record is the user's own, and they have named it.
+        refuse_to_replace(project, output)

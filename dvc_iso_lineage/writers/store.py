@@ -19,7 +19,11 @@ def add(root: Path, folder: str, items: Iterable[msgspec.Struct]) -> list[str]:
         data = {"version": store.VERSION, **fields}
         paths.append(f"{folder}/{store.file_name(data)}")
         atomic.write(root / paths[-1], f"{json.dumps(data, indent=1)}\n".encode())
-    if paths and "DVC_EXP_BASELINE_REV" in os.environ:
-        # An experiment keeps only the files that Git tracks, and its XML cites these.
-        git.ask(root, "add", "--", *(paths if len(paths) < 100 else [folder]))
+    keep_in_experiment(root, paths if len(paths) < 100 else [folder])
     return paths
+
+
+def keep_in_experiment(root: Path, paths: list[str]) -> None:
+    """An experiment keeps only the files that Git tracks, and its XML cites these."""
+    if paths and "DVC_EXP_BASELINE_REV" in os.environ:
+        git.ask(root, "add", "--", *paths)

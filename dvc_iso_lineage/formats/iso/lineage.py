@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 from typing import Any
 
 from dvc_iso_lineage.formats.iso.tree import UNKNOWN, Code, Literal, Node, Reference
@@ -14,7 +15,8 @@ from dvc_iso_lineage.publication.wording import visible
 _TYPES = {bool: "Boolean", int: "Integer", float: "Real", str: "CharacterString", list: "Sequence"}
 
 
-def tree(lineage: Lineage) -> Node:
+def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = ()) -> Node:
+    """Map a lineage. `places` has further properties for each of its sources, in their order."""
     sources = identifiers.sources(lineage)
     uses = defaultdict(list)
     for id, source in sources:
@@ -31,7 +33,10 @@ def tree(lineage: Lineage) -> Node:
         {
             "statement": "\n".join(statement.sentences(lineage)),
             "processStep": (_step(s, uses[s.id], remarks[s.id], processor) for s in lineage.steps),
-            "source": (_source(id, source, remarks[source.path]) for id, source in sources),
+            "source": (
+                _source(id, source, remarks[source.path], place)
+                for (id, source), place in zip(sources, chain(places, repeat({})), strict=False)
+            ),
         },
     )
 
@@ -97,7 +102,6 @@ def _processing(step: Step) -> Iterator[Node]:
     properties = {
         "identifier": identifier(step.id, "DVC stage"),
         "softwareReference": software,
-        "procedureDescription": _lines(step.commands),
         "runTimeParameters": _lines(wording.settings(step.params)),
         "parameter": (
             _parameter(file, key, value)
@@ -124,7 +128,7 @@ def _parameter(file: str, key: str, value: Any) -> Node:
     return Node("Parameter", properties)
 
 
-def _source(id: str, source: Source, remarks: list[str]) -> Node:
+def _source(id: str, source: Source, remarks: list[str], place: dict[str, Any]) -> Node:
     title, given = wording.source_title(source), source.config
     revisions = [origin.revision for origin in source.origins if origin.revision]
     citation = _citation(
@@ -136,4 +140,5 @@ def _source(id: str, source: Source, remarks: list[str]) -> Node:
     )
     description = _lines([wording.entry(source.entry)], wording.source_facts(source), remarks)
     uuid = visible(given.uuid) if given and given.uuid else None
-    return Node("Source", {"description": description, "sourceCitation": citation}, id, uuid)
+    properties = {"description": description, "sourceCitation": citation}
+    return Node("Source", properties | place, id, uuid)

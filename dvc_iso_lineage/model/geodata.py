@@ -1,0 +1,93 @@
+"""Where geodata lies and what form it has. `Survey` is a stored format: see docs/records.md."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from dvc_iso_lineage.model.content import Hash
+
+
+class Box(NamedTuple):
+    """Degrees in WGS 84. Across the antimeridian, west is greater than east."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+
+class Resolution(NamedTuple):
+    # "m", "deg", or "scale" for the denominator of a map's scale.
+    unit: str
+    value: float
+
+
+class Geodata(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    # Each is AUTHORITY:CODE, or a URI, or else WKT.
+    crs: tuple[str, ...] = ()
+    bbox: Box | None = None
+    # Some of it cannot be placed on the Earth, so no box is known to hold it all.
+    unplaced: bool = False
+    resolutions: tuple[Resolution, ...] = ()
+    formats: tuple[str, ...] = ()
+    representations: tuple[str, ...] = ()
+
+
+class Survey(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
+    """What was read from some content."""
+
+    # Of a file and then its sidecars, or of a directory.
+    content: tuple[Hash, ...]
+    # The part of the directory that was read, if not all.
+    within: str = ""
+    found: Geodata
+
+
+def combined(parts: Sequence[Geodata]) -> Geodata:
+    unplaced = any(part.unplaced for part in parts)
+    sizes = {size for part in parts for size in part.resolutions}
+    by_unit = [[size for size in sizes if size.unit == unit] for unit in {s.unit for s in sizes}]
+    return Geodata(
+        crs=tuple(sorted({crs for part in parts for crs in part.crs})),
+        bbox=None if unplaced else around([part.bbox for part in parts if part.bbox]),
+        unplaced=unplaced,
+        resolutions=tuple(sorted({end(each) for each in by_unit for end in (min, max)})),
+        formats=tuple(sorted({name for part in parts for name in part.formats})),
+        representations=tuple(sorted({name for part in parts for name in part.representations})),
+    )
+
+
+def around(boxes: Sequence[Box]) -> Box | None:
+    """Give a box that holds them all."""
+    if not boxes:
+        return None
+    west, east = narrowest((box.west, box.east) for box in boxes)
+    # Places scattered over the world are not a region that spans the antimeridian.
+    if (east - west) % 360 > 180 and all(box.west <= box.east for box in boxes):
+        west, east = min(box.west for box in boxes), max(box.east for box in boxes)
+    return Box(west, min(box.south for box in boxes), east, max(box.north for box in boxes))
+
+
+def narrowest(spans: Iterable[tuple[float, float]], least_gap: float = 0) -> tuple[float, float]:
+    """Cover spans of longitude by leaving out the widest gap between them, if it counts as one."""
+    pieces: list[tuple[float, float]] = []
+    for west, east in spans:
+        pieces += [(west, east)] if west <= east else [(west, 180), (-180, east)]
+    pieces.sort()
+    first, reached = pieces[0][0], pieces[0][1]
+    last = max(east for _, east in pieces)
+    widest, found = first + 360 - last, (first, last)
+    for west, east in pieces:
+        if west - reached > widest:
+            widest, found = west - reached, (west, reached)
+        reached = max(reached, east)
+    if widest <= least_gap:
+        return -180, 180
+    west, east = found
+    # 180 and -180 are one meridian. A box that only ends there does not cross it.
+    return (
+        (west, east)
+        if west <= east
+        else (-180 if west == 180 else west, 180 if east == -180 else east)
+    )

@@ -1,0 +1,39 @@
+"""The values that ISO and INSPIRE allow in a record, and the documents that it cites."""
+
+ROLES = tuple(
+    """author custodian distributor originator owner pointOfContact principalInvestigator
+    processor publisher resourceProvider user""".split()
+)
+TOPICS = tuple(
+    """biota boundaries climatologyMeteorologyAtmosphere economy elevation environment farming
+    geoscientificInformation health imageryBaseMapsEarthCover inlandWaters intelligenceMilitary
+    location oceans planningCadastre society structure transportation
+    utilitiesCommunication""".split()
+)
+REPRESENTATIONS = ("grid", "vector", "textTable", "tin", "stereoModel", "video")
+
+_CODE_LISTS = "http://inspire.ec.europa.eu/metadata-codelist"
+_LIMITS = {"noLimitations": "No limitations on public access"} | {
+    f"INSPIRE_Directive_Article13_1{letter}": (
+        f"Public access is limited under Article 13(1)({letter}) of the INSPIRE Directive"
+    )
+    for letter in "abcdefgh"
+}
+_CONDITIONS = {
+    "noConditionsApply": "No conditions apply to access and use",
+    "conditionsUnknown": "The conditions of access and use are unknown",
+}
+# The words and the link that each code stands for.
+ACCESS = {k: (v, f"{_CODE_LISTS}/LimitationsOnPublicAccess/{k}") for k, v in _LIMITS.items()}
+USE = {
+    k: (v, f"{_CODE_LISTS}/ConditionsApplyingToAccessAndUse/{k}") for k, v in _CONDITIONS.items()
+}
+
+# Titles, and dates of publication.
+THEMES = "GEMET - INSPIRE themes, version 1.0", "2008-06-01"
+INSPIRE = (
+    "Commission Regulation (EU) No 1089/2010 of 23 November 2010 implementing Directive 2007/2/EC "
+    "of the European Parliament and of the Council as regards interoperability of spatial data "
+    "sets and services",
+    "2010-12-08",
+)

@@ -1,0 +1,33 @@
+"""Dates as people type them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+_SPELLINGS = [
+    spelling.replace("%m", month)
+    for spelling in ("%Y %m %d", "%d %m %Y", "%m %d %Y")
+    for month in ("%m", "%B", "%b")
+]
+
+
+def iso(text: str) -> str:
+    """Give a year, a month or a day as ISO 8601 writes it. Raise ValueError rather than guess."""
+    if re.fullmatch(r"[12][0-9]{3}(-(0[1-9]|1[0-2]))?", text):
+        return text
+    with suppress(ValueError):
+        return datetime.fromisoformat(text).date().isoformat()
+    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[-/.,]", " ", text).strip()
+    days = sorted({day.isoformat() for each in _SPELLINGS if (day := _read(words, each))})
+    if len(days) > 1:
+        raise ValueError(f"`{text}` could be {days[0]} or {days[1]}. Write the one that you mean.")
+    if not days:
+        raise ValueError(f"`{text}` is not a date. Write it as YYYY-MM-DD.")
+    return days[0]
+
+
+def _read(words: str, spelling: str) -> date | None:
+    try:
+        return datetime.strptime(words, spelling).replace(tzinfo=UTC).date()
+    except ValueError:
+        return None

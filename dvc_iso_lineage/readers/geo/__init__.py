@@ -1,0 +1,1 @@
+"""Geodata. Only `files` can be imported without the `geo` extra."""

@@ -1,0 +1,121 @@
+"""From a reference system and bounds in it, to its name and a box in WGS 84."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from pyproj import CRS, Transformer, network
+from pyproj.exceptions import ProjError
+
+from dvc_iso_lineage.model.geodata import Box, Resolution, narrowest
+
+# Left, bottom, right and top, in the data's own units.
+Bounds = tuple[float, float, float, float]
+
+# Samples along an edge are then at most 0.36 degrees apart, so a gap of one degree is a real one.
+_EDGE, _INSIDE, _LEAST_GAP = 1001, 101, 1
+# About 11 metres.
+_STEPS_IN_DEGREE = 10_000
+
+
+@lru_cache(maxsize=64)
+def known(text: str | None) -> CRS | None:
+    """Give the reference system, unless it is one of those that stand for none."""
+    crs = CRS.from_user_input(text) if text else None
+    return crs if crs and crs.geodetic_crs and not crs.name.startswith("Undefined") else None
+
+
+@lru_cache(maxsize=64)
+def name(crs: CRS) -> str:
+    # A bound system only adds a hint on how to reach WGS 84.
+    code = (crs.source_crs if crs.is_bound and crs.source_crs else crs).to_authority()
+    return ":".join(code) if code else crs.to_wkt()
+
+
+def resolution(crs: CRS, size: float) -> Resolution:
+    size *= crs.axis_info[0].unit_conversion_factor  # To metres or radians.
+    unit, value = ("deg", math.degrees(size)) if crs.is_geographic else ("m", size)
+    return Resolution(unit, float(f"{value:.6g}"))
+
+
+def fits(crs: CRS, bounds: Bounds) -> bool:
+    """Catch metres that are labelled as degrees, as in GeoJSON that names no system."""
+    left, bottom, right, top = map(abs, bounds)
+    return not crs.is_geographic or (max(left, right) <= 400 and max(bottom, top) <= 100)
+
+
+def box(crs: CRS, bounds: Bounds) -> Box | None:
+    was_online = network.is_network_enabled()  # type: ignore[attr-defined]
+    network.set_network_enabled(False)  # type: ignore[attr-defined]
+    try:
+        return _box(_to_wgs84(crs), bounds)
+    except ProjError:  # Such as a map of another planet.
+        return None
+    finally:
+        network.set_network_enabled(was_online)  # type: ignore[attr-defined]
+
+
+@lru_cache(maxsize=64)
+def _to_wgs84(crs: CRS) -> Transformer:
+    return Transformer.from_crs(crs, "OGC:CRS84", always_xy=True)
+
+
+def _box(transformer: Transformer, bounds: Bounds) -> Box | None:
+    lon, lat = _on_earth(transformer, _samples(bounds))
+    if not lon.size:
+        return None
+    lon, lat = lon.round(9), lat.clip(-90, 90)
+    lon = np.where(abs(lon) > 180, (lon + 180) % 360 - 180, lon)
+    off_pole = abs(lat) < 90 - 1e-9  # A pole has any longitude.
+    meridians = np.unique(lon[off_pole] if off_pole.any() else lon).tolist()
+    west, east = meridians[0], meridians[-1]
+    if east - west > 180:
+        west, east = narrowest(zip(meridians, meridians, strict=True), _LEAST_GAP)
+    south, north = lat.min(), lat.max()
+    left, bottom, right, top = bounds
+    for pole in (-90, 90):
+        x, y = transformer.transform([0, 90], [pole, pole], direction="INVERSE")
+        is_point = math.dist((x[0], y[0]), (x[1], y[1])) < 1e-3 * (right - left)
+        if is_point and left <= x[0] <= right and bottom <= y[0] <= top:
+            south, north = min(south, pole), max(north, pole)
+            if left < x[0] < right and bottom < y[0] < top:
+                west, east = -180, 180
+    return Box(_down(west), _down(south), _up(east), _up(north))
+
+
+def _samples(bounds: Bounds) -> Any:
+    """Straight edges bend. The middle is sampled as finely, since an edge may be a pole."""
+    left, bottom, right, top = bounds
+    grids = [
+        np.reshape(np.meshgrid(np.linspace(left, right, nx), np.linspace(bottom, top, ny)), (2, -1))
+        for nx, ny in ((_EDGE, 3), (3, _EDGE), (_INSIDE, _INSIDE))
+    ]
+    return np.concatenate(grids, axis=1)
+
+
+def _on_earth(transformer: Transformer, points: Any) -> Any:
+    """Transform points. Those in space, as in a satellite's full disc, are drawn in to the rim."""
+
+    def degrees(points: Any) -> tuple[Any, Any]:
+        found = np.array(transformer.transform(*points))
+        return found, np.isfinite(found).all(axis=0)
+
+    found, landed = degrees(points)
+    if landed.any() and not landed.all():
+        inner, outer = points[:, landed].mean(axis=1, keepdims=True), points[:, ~landed]
+        for _ in range(30):
+            middle = (inner + outer) / 2
+            hit = degrees(middle)[1]
+            inner, outer = np.where(hit, middle, inner), np.where(hit, outer, middle)
+        found[:, ~landed], landed[~landed] = degrees(inner)
+    return found[:, landed]
+
+
+def _down(degrees: float) -> float:
+    """Round outwards, but not for the noise in a float's last digits."""
+    return math.floor(round(float(degrees) * _STEPS_IN_DEGREE, 3)) / _STEPS_IN_DEGREE
+
+
+def _up(degrees: float) -> float:
+    return 0.0 - _down(-degrees)

@@ -1,0 +1,188 @@
+"""What real GDAL makes of files in each format."""
+
+import json
+import sqlite3
+import struct
+from contextlib import closing
+
+import numpy as np
+import pytest
+import rasterio
+import rasterio.shutil
+from pyogrio import raw
+from pyproj import Transformer
+
+from dvc_iso_lineage.model.geodata import Box, Geodata, around
+from dvc_iso_lineage.readers.geo import files, gdal
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def grid(path, crs, bounds, count=1, driver="GTiff", **options):
+    transform = bounds and rasterio.transform.from_bounds(*bounds, 10, 10)
+    with rasterio.open(path, "w", driver, 10, 10, count, crs, transform, "uint8", **options) as out:
+        out.write(np.ones((count, 10, 10), "uint8"))
+    return path
+
+
+def points(path, crs, places, **options):
+    shapes = np.array([struct.pack("<BIdd", 1, 1, *each) for each in places], object)
+    raw.write(path, shapes, [], [], geometry_type="Point", crs=crs, **options)
+    return path
+
+
+def geojson(path, geometry, **members):
+    feature = {"type": "Feature", "properties": {}, "geometry": geometry}
+    path.write_text(json.dumps({"type": "FeatureCollection", **members, "features": [feature]}))
+    return path
+
+
+def read(*paths):
+    return gdal.read([str(path) for path in paths])
+
+
+def test_a_geotiff(tmp_path):
+    found = read(grid(tmp_path / "a b!#.TIF", "EPSG:32630", (400e3, 5000e3, 400.3e3, 5000.3e3)))
+    assert (found.crs, found.formats) == (("EPSG:32630",), ("GeoTIFF",))
+    assert (found.resolutions, found.representations) == ((("m", 30),), ("grid",))
+    assert found.bbox == pytest.approx((-4.272, 45.146, -4.268, 45.149), abs=0.001)
+
+
+def test_the_box_holds_an_edge_that_bulges(tmp_path):
+    box = read(grid(tmp_path / "a.tif", "EPSG:3035", (2.5e6, 1.5e6, 6.5e6, 5.5e6))).bbox
+    to_degrees = Transformer.from_crs(3035, 4326, always_xy=True).transform
+    assert box.north >= to_degrees(4321e3, 5.5e6)[1] > to_degrees(2.5e6, 5.5e6)[1] + 3
+
+
+@pytest.mark.parametrize(
+    ("crs", "bounds", "box"),
+    [
+        ("EPSG:4326", (-180, -90, 180, 90), (-180, -90, 180, 90)),
+        ("EPSG:4326", (-0.125, -90.125, 359.875, 90.125), (-180, -90, 180, 90)),
+        ("EPSG:4326", (170, -20, 190, -10), (170, -20, -170, -10)),
+        ("EPSG:4326", (170, 60, 180, 90), (170, 60, 180, 90)),
+        ("EPSG:4326", (180, 0, 200, 10), (-180, 0, -160, 10)),
+        ("EPSG:4326", (100, 0, 300, 10), (100, 0, -60, 10)),
+        ("EPSG:4326", (-170, 0, 170, 10), (-170, 0, 170, 10)),
+        ("EPSG:3857", (-20037508.34, -20037508.34, 20037508.34, 20037508.34), (-180, -85, 180, 85)),
+        ("EPSG:32660", (600e3, 0, 1000e3, 100e3), (177.9, 0, -178.5, 0.9)),
+        ("EPSG:3413", (-1e6, -1.1e6, 1.2e6, 1e6), (-180, 75, 180, 90)),
+        ("EPSG:3031", (-1e3, -1e6, 1e6, 1e6), (-180, -90, 180, -77)),
+        ("EPSG:3031", (0, 0, 1e6, 1e6), (0, -90, 90, -77)),
+        ("+proj=geos +h=35785831", (-5.6e6, -5.6e6, 5.6e6, 5.6e6), (-81.3, -81.3, 81.3, 81.3)),
+        ("ESRI:54009", (-18041e3, -9021e3, 18041e3, 9021e3), (-180, -90, 180, 90)),
+    ],
+)
+def test_the_antimeridian_and_the_poles(tmp_path, crs, bounds, box):
+    assert read(grid(tmp_path / "a.tif", crs, bounds)).bbox == pytest.approx(box, abs=0.11)
+
+
+def test_a_system_with_no_code_is_given_as_wkt(tmp_path):
+    crs = "+proj=laea +lat_0=12 +lon_0=34 +datum=WGS84 +units=ft"
+    found = read(grid(tmp_path / "a.tif", crs, (0, 0, 1000, 1000)))
+    assert found.crs[0].startswith("PROJCRS[")
+    assert (found.bbox[:2], found.resolutions) == ((34, 12), (("m", 30.48),))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda folder: grid(folder / "a.tif", None, (1, 2, 3, 4)),
+        lambda folder: grid(folder / "a.tif", 'LOCAL_CS["site",UNIT["metre",1]]', (1, 2, 3, 4)),
+        lambda folder: points(folder / "a.gpkg", None, [(1, 2)]),
+        lambda folder: points(folder / "a.shp", "EPSG:4326", [(1, 2)]),  # Its .prj is not given.
+        lambda folder: geojson(folder / "a.json", {"type": "Point", "coordinates": [4e5, 5e6]}),
+    ],
+)
+def test_no_reference_system_gives_no_box(tmp_path, make):
+    found = read(make(tmp_path))
+    assert (found.crs, found.bbox, found.unplaced) == ((), None, True)
+
+
+def test_a_picture_is_not_geodata(tmp_path):
+    assert read(grid(tmp_path / "a.tif", None, None)) == Geodata()
+
+
+@pytest.mark.parametrize("variables", [1, 2])
+@pytest.mark.parametrize("form", ["NC", "NC4"])
+def test_netcdf(tmp_path, variables, form):
+    source = grid(tmp_path / "a.tif", "EPSG:4326", (10, 40, 20, 50), variables)
+    rasterio.shutil.copy(source, tmp_path / "a.nc", driver="netCDF", FORMAT=form)
+    found = read(tmp_path / "a.nc")
+    assert (found.crs, found.bbox) == (("EPSG:4326",), (10, 40, 20, 50))
+    assert (found.resolutions, found.formats) == ((("deg", 1),), ("NetCDF",))
+
+
+def test_netcdf_in_degrees_with_no_datum_has_a_box_only(tmp_path):
+    source, path = grid(tmp_path / "a.tif", "EPSG:4326", (10, 40, 20, 50)), tmp_path / "a.nc"
+    rasterio.shutil.copy(source, path, driver="netCDF")
+    path.write_bytes(path.read_bytes().replace(b"grid_mapping", b"grid_comment"))
+    found = read(path)
+    assert (found.crs, found.bbox) == ((), (10, 40, 20, 50))
+
+
+def test_a_geopackage_of_layers_and_tiles(tmp_path):
+    path = grid(tmp_path / "a.gpkg", "EPSG:4326", (0, 0, 1, 1), driver="GPKG")
+    points(path, "EPSG:4326", [(5, 6)], layer="one")
+    points(path, "EPSG:3857", [(-111319.49, 0)], layer="two")
+    points(path, "EPSG:4326", [], layer="empty")
+    found = read(path)
+    assert (found.crs, found.bbox) == (("EPSG:3857", "EPSG:4326"), (-1, 0, 5, 6))
+    assert found.representations == ("grid", "vector")
+
+
+def test_nothing_is_written_beside_the_data(tmp_path):
+    package = grid(tmp_path / "a.gpkg", "EPSG:4326", (0, 0, 1, 1), driver="GPKG")
+    with closing(sqlite3.connect(points(package, "EPSG:4326", [(1, 2)], layer="b"))) as database:
+        database.execute("PRAGMA journal_mode=WAL")
+    shapes = points(tmp_path / "a.shp", "EPSG:27700", [(4e5, 3e5)])
+    (tmp_path / "a.shx").unlink()
+
+    def state():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path, *tmp_path.iterdir())}
+
+    before = state()
+    assert read(package).bbox == (0, 0, 1, 2)
+    assert read(shapes, tmp_path / "a.prj").crs == ("EPSG:27700",)
+    assert state() == before
+
+
+def square(west, east):
+    return [[[west, -18], [east, -18], [east, -16], [west, -16], [west, -18]]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "coordinates", "box"),
+    [
+        ("MultiPolygon", [square(177, 180), square(-180, -178)], (177, -18, -178, -16)),
+        ("Polygon", square(-170, 170), (-170, -18, 170, -16)),
+        ("MultiPoint", [[179, 1, 5], [-179, 2, 5]], (179, 1, -179, 2)),
+        ("MultiPoint", [[-120, 1], [0, 2], [140, 3], [60, 3]], (-120, 1, 140, 3)),
+    ],
+)
+def test_features_across_the_antimeridian(tmp_path, kind, coordinates, box):
+    path = geojson(tmp_path / "a.geojson", {"type": kind, "coordinates": coordinates})
+    assert read(path).bbox == box
+
+
+def test_boxes_on_both_sides_of_the_antimeridian_join_across_it():
+    assert around([Box(170, 0, 175, 1), Box(-175, -1, -170, 0)]) == (170, -1, -170, 1)
+    assert around([Box(170, 0, -170, 1), Box(-175, 0, 175, 1)]) == (-180, 0, 180, 1)
+
+
+def test_what_would_send_gdal_elsewhere_is_not_opened(tmp_path):
+    link = {"type": "link", "properties": {"href": "elsewhere.wkt"}}
+    with pytest.raises(ValueError, match="is a link"):
+        read(geojson(tmp_path / "a.geojson", None, crs=link))
+    source = points(tmp_path / "real.gpkg", "EPSG:4326", [(1, 2)])
+    layer = f'<OGRVRTLayer name="real"><SrcDataSource>{source}</SrcDataSource></OGRVRTLayer>'
+    for name in ("b.shp", "b.gpkg", "b.tif", "b.geojson"):
+        (tmp_path / name).write_text(f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>")
+        with pytest.raises(ValueError, match=r"format|GeoJSON"):
+            read(tmp_path / name)
+
+
+def test_json_is_geodata_only_if_it_has_features(tmp_path):
+    (tmp_path / "metrics.json").write_text('{"type": "total", "value": 1}')
+    assert not files.is_geodata(str(tmp_path / "metrics.json"))
+    assert files.is_geodata(str(geojson(tmp_path / "a.json", None)))

@@ -1,0 +1,120 @@
+"""Facts from the data: read from the locked bytes only, and kept for clones."""
+
+import shutil
+import sys
+
+import pytest
+from lxml import etree
+
+from dvc_iso_lineage import api
+from dvc_iso_lineage.errors import LineageError
+
+RECORD, GEODATA = "metadata/record.xml", "metadata/geodata"
+MAKE = """\
+    import os, struct, numpy
+    from pyogrio import raw
+
+    def write(path, x, y):
+        shapes = numpy.array([struct.pack("<BIdd", 1, 1, x, y)], object)
+        raw.write(path, shapes, [], [], geometry_type="Point", crs="EPSG:4326")
+
+    for folder in ("sites/deep", "notes"):
+        os.makedirs(folder)
+    open("notes/a.txt", "w").close()
+    open("broken.tif", "w").write("II")
+    write("sites/a.shp", 179, 1)
+    write("sites/deep/b.geojson", -179, 2)
+    write("whole.shp", 5, 6)
+    write("bare.shp", 7, 8)
+    """
+STAGES = """\
+    stages:
+      make:
+        cmd: python make.py
+        outs: [sites, notes, broken.tif, whole.shp, whole.shx, whole.prj, bare.shp]
+    """
+
+
+def boxes(content):
+    found = etree.fromstring(content).iter("{*}EX_GeographicBoundingBox")
+    return [[float(number) for number in box.xpath("*/*/text()")] for box in found]
+
+
+def test_the_example_passes_every_profile_with_facts_from_its_data(forest):
+    forest.tool("validate", RECORD, *(f"--profile={p}" for p in ("inspire", "gemini", "strict")))
+    districts, biomass = [-3.78, -3.52, 56.61, 56.79], [-3.8, -3.5, 56.6, 56.8]
+    assert boxes((forest / RECORD).read_bytes()) == [districts, biomass, districts]
+    assert forest.read(RECORD).count(">EPSG:4326<") == 3
+    assert forest.settled()
+
+
+def test_a_grid_has_its_resolution_and_the_config_overrules_it(forest):
+    found = api.record_xml(["clip@north"], folder=forest.root)
+    assert all(each in found for each in (b'uom="m">100<', b">EPSG:3035<", b">GeoTIFF<"))
+    assert api.check(folder=forest.root).passes()
+    more = "  resolution: 1 km\n  bbox: [1, 2, 3, 4]\n  language:"
+    forest.edit("metadata/lineage.yaml", "  language:", more)
+    found = api.record_xml(["clip@north"], folder=forest.root)
+    assert b'uom="m">1000<' in found
+    assert boxes(found)[0] == [1, 3, 2, 4]
+
+
+def without_gdal(project, *arguments, **options):
+    script = "import sys; sys.modules['rasterio'] = None; import dvc_iso_lineage.__main__"
+    return project.run(sys.executable, "-c", script, *arguments, **options)
+
+
+def test_a_clone_without_data_or_gdal_gives_the_same_record(forest):
+    clone = forest.clone()
+    assert without_gdal(clone, "record", "-o", "-").stdout == forest.read(RECORD)
+    assert clone.git("status", "--porcelain") == ""
+
+
+def test_a_missing_extra_is_named_unless_the_config_places_the_data(forest):
+    shutil.rmtree(forest / GEODATA)
+    assert "dvc-iso-lineage[geo]" in without_gdal(forest, "record", status=2).stderr
+    forest.edit("metadata/lineage.yaml", "  language:", "  bbox: [1, 2, 3, 4]\n  language:")
+    without_gdal(forest, "record")
+    assert boxes((forest / RECORD).read_bytes()) == [[1, 3, 2, 4]]
+
+
+def test_emit_and_check_read_no_geodata(forest):
+    shutil.rmtree(forest / GEODATA)
+    api.emit(folder=forest.root)
+    assert [each.subject for each in api.check(folder=forest.root).findings] == [RECORD]
+    assert not (forest / GEODATA).exists()
+    api.record(folder=forest.root)
+    assert forest.git("status", "--porcelain") == ""
+
+
+def test_bytes_that_differ_from_the_lock_are_not_read(forest):
+    shutil.copyfile(forest / "build/south.tif", forest / "build/north.tif")
+    with pytest.raises(LineageError, match=r"record.bbox: .* build/north.tif as dvc.lock has it"):
+        api.record_xml(["build/north.tif"], folder=forest.root)
+    assert forest.git("status", "--porcelain") == ""
+
+
+def test_a_broken_proj_is_not_taken_for_a_missing_reference_system(forest, tmp_path):
+    done = forest.tool("record", "build/north.tif", status=2, PROJ_DATA=str(tmp_path))
+    assert "Unset PROJ_DATA" in done.stderr
+    assert forest.git("status", "--porcelain") == ""
+
+
+def test_directories_and_sidecars(empty, describe, caplog):
+    describe(empty).write({"make.py": MAKE, "dvc.yaml": STAGES}).dvc("repro")
+    expected = {
+        ("sites",): [[179, -179, 1, 2]],
+        ("sites/deep",): [[-179, -179, 2, 2]],
+        ("sites/a.shp",): [[179, 179, 1, 1]],
+        ("whole.shp", "notes"): [[5, 5, 6, 6]],
+        # Its .prj is there but not in the lock, and half a box would be a wrong one.
+        ("whole.shp", "bare.shp"): [],
+    }
+    assert {each: boxes(api.record_xml(each, folder=empty.root)) for each in expected} == expected
+    assert "no usable reference system is recorded for bare.shp" in caplog.text
+    with pytest.raises(LineageError, match=r"record\.bbox"):
+        api.record_xml(["broken.tif"], folder=empty.root)
+    assert "broken.tif was not read" in caplog.text
+    empty.commit()
+    clone = empty.clone()
+    assert {each: boxes(api.record_xml(each, folder=clone.root)) for each in expected} == expected
