@@ -17,7 +17,7 @@ class InputError(LineageError):
 
 
 class RejectedError(LineageError):
-    """A record was judged before it was written, and failed. This one counts as a problem found."""
+    """A record was refused, by a profile or by a catalogue. This one counts as a problem found."""
 
 
 @contextmanager

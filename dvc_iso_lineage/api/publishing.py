@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 from dvc_iso_lineage.api import checking, validating
 from dvc_iso_lineage.api.loading import Folder, log, opened
 from dvc_iso_lineage.catalogue import records
-from dvc_iso_lineage.errors import LineageError, needs_extra
+from dvc_iso_lineage.errors import LineageError, RejectedError, needs_extra
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.problem import Validation
 from dvc_iso_lineage.readers import hashing, xml
@@ -94,8 +94,6 @@ def _validate(
 
 
 def _send(catalogue: Catalogue, record: etree._Element, done: Publication) -> Publication:
-    from dvc_iso_lineage.catalogue.csw import RejectedError
-
     update = catalogue.has(record)
     try:
         catalogue.store(record, update)

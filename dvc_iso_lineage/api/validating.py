@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from dvc_iso_lineage.api import documents
+from dvc_iso_lineage.api import datasets, documents
 from dvc_iso_lineage.api.loading import Opened, opened
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.model.config import Mask
@@ -40,7 +40,7 @@ def validate(
     """Judge each file by ISO's schemas, then by bundled profiles and by schemas of your own.
 
     With `against_lock`, it must also be current and cover `targets`: by default what our stage
-    writes to it, or else the whole project that `folder` is in.
+    or the config writes to it, or else the whole project that `folder` is in.
 
     A file that cannot be judged gets an `error`, and does not stop the rest. A schema or a project
     that cannot be read raises `LineageError`.
@@ -70,12 +70,16 @@ def profile_check(name: str) -> Check:
 def lock_check(project: Opened, targets: Sequence[str], whole: bool) -> Check:
     """Without `whole`, a file of unknown purpose may describe any part of the project."""
     lineage = project.mask(project.lineage())
-    kept = {each.output: each for each in project.project.wirings.values()}
+    wirings = {each.output: each for each in project.project.wirings.values()}
+    records = {each.output: each for each in datasets.configured(project)}
     asked = project.lineage(project.scope(targets)) if targets or whole else None
 
     def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
-        wiring = None if targets else kept.get(project.path(str(path.absolute())))
-        scope = documents.wired_lineage(project, wiring) if wiring else asked
+        file, scope = project.path(str(path.absolute())), asked
+        if file in records and not targets:
+            scope = records[file].lineage
+        elif file in wirings and not targets:
+            scope = documents.wired_lineage(project, wirings[file])
         required = [project.mask.name(step.id) for step in scope.steps] if scope else []
         return list(map(project.mask, lock.problems(root, lineage, required))), []
 

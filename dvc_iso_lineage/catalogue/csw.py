@@ -11,16 +11,12 @@ from owslib.util import bind_url
 
 from dvc_iso_lineage.catalogue import records
 from dvc_iso_lineage.catalogue.endpoint import Endpoint
-from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.errors import InputError, LineageError, RejectedError
 
 _CSW = "{http://www.opengis.net/cat/csw/2.0.2}"
 _GMD = "http://www.isotc211.org/2005/gmd"
 
 Parse = Callable[[bytes, str], etree._ElementTree]
-
-
-class RejectedError(LineageError):
-    """The catalogue answered, and did not do what was asked."""
 
 
 class _Requests(CatalogueServiceWeb):  # type: ignore[misc]

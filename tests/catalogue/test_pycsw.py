@@ -7,7 +7,6 @@ import pytest
 import requests
 from lxml import etree
 from projects import ROOT
-from validation.edits import find, record, save
 
 PYTHON = ROOT / ".venv-pycsw/bin/python"
 CONFIG = """\
@@ -83,31 +82,31 @@ def search(url, text):
     return int(answer.find("{*}SearchResults").get("numberOfRecordsMatched"))
 
 
-def write_record(project, dialect="19139"):
-    root = record()
-    find(root, "lineage")[:] = [project.xml("--dialect", dialect)]
-    if dialect == "19115-2":
-        root.tag = "{http://www.isotc211.org/2005/gmi}MI_Metadata"
-    save(root, project / "record.xml")
-    return hashlib.md5((project / "raw.txt").read_bytes()).hexdigest()
+def test_the_example_is_inserted_updated_and_found_by_a_hash(forest, pycsw):
+    def factors():
+        return hashlib.md5((forest / "data/factors.csv").read_bytes()).hexdigest()
 
+    def publish(file, status=0):
+        profiles = ["--profile=inspire", "--profile=gemini"]
+        return forest.tool("publish", file, "--csw", pycsw, *profiles, status=status).stdout
 
-@pytest.mark.parametrize("dialect", ["19139", "19115-2"])
-def test_a_record_is_inserted_updated_and_found_by_a_hash(ran, pycsw, dialect):
-    first = write_record(ran, dialect)
-    assert "Inserted" in ran.tool("publish", "record.xml", "--csw", pycsw).stdout
+    first = factors()
+    assert "Inserted" in publish("metadata/record.xml")
     assert search(pycsw, first) == 1
 
-    ran.write({"raw.txt": "5\n4\n"}).dvc("repro")
-    ran.commit()
-    assert "outdated" in ran.tool("publish", "record.xml", "--csw", pycsw, status=1).stdout
-    second = write_record(ran, dialect)
-    assert "Updated" in ran.tool("publish", "record.xml", "--csw", pycsw).stdout
-    assert (search(pycsw, first), search(pycsw, second)) == (0, 1)
+    forest.write({"old.xml": (forest / "metadata/record.xml").read_bytes()})
+    forest.edit("data/factors.csv", "0.48", "0.47")
+    forest.dvc("repro")
+    forest.commit()
+    assert "[outdated-source]" in publish("old.xml", status=1)
+    assert "Updated" in publish("metadata/record.xml")
+    assert (search(pycsw, first), search(pycsw, factors())) == (0, 1)
 
 
-def test_a_namespace_that_pycsw_does_not_know_is_a_rejection(ran, pycsw):
-    write_record(ran, "19115-2")
-    ran.edit("record.xml", "www.isotc211.org/2005/gmi", "standards.iso.org/iso/19115/-2/gmi/1.0")
-    said = ran.tool("publish", "record.xml", "--csw", pycsw, status=1).stdout
-    assert "Failed: The catalogue refused" in said
+@pytest.mark.parametrize(
+    ("dialect", "status", "said"),
+    [("19115-2", 0, "Inserted"), ("19115-3", 1, "Failed: The catalogue refused")],
+)
+def test_other_dialects(forest, pycsw, dialect, status, said):
+    forest.tool("record", "--dialect", dialect, "-o", "other.xml")
+    assert said in forest.tool("publish", "other.xml", "--csw", pycsw, status=status).stdout

@@ -48,6 +48,13 @@ def test_a_file_made_for_a_target(ran):
     assert rules(ran, targets=["scaled.txt"]) == rules(ran, targets=["clean"]) == []
 
 
+def test_a_record_of_the_config_covers_its_own_targets(ran):
+    emit(["scaled.txt"], output=ran / "out.xml", folder=ran.root)
+    config = "records: {part: {targets: [%s], output: out.xml}}"
+    assert rules(ran.write({"metadata/lineage.yaml": config % "scaled.txt"})) == []
+    assert rules(ran.write({"metadata/lineage.yaml": config % "report.json"})) == ["missing-stage"]
+
+
 def test_a_stage_that_was_removed(ran):
     emit(output=ran / "out.xml", folder=ran.root)
     ran.write({"dvc.yaml": ran.read("dvc.yaml").partition("  report:")[0]})
