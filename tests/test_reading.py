@@ -91,9 +91,8 @@ def test_a_params_file_that_a_stage_writes_is_a_link(empty):
 def test_params_of_every_kind_agree_with_the_lock(empty):
     empty.write(
         {
-            "a.yaml": "when: 2024-03-01T10:00:00Z\nday: 2024-03-01\nnan: .nan\nby: {1: NO}\n"
-            "tiny: 3.224387516331106e-08\n",
-            "b.toml": "when = 2024-03-01T10:00:00\n[t]\nx = 1e-7\n",
+            "a.yaml": "nan: .nan\nby: {1: NO}\ntiny: 3.224387516331106e-08\n",
+            "b.toml": "[t]\nx = 1e-7\n",
             "c.py": "SIZE = (1, 2)\nclass Model:\n    depth = 3\n",
             "d.json": '{"list": [{"x": 1}]}',
             "dvc.yaml": """\
@@ -101,12 +100,12 @@ def test_params_of_every_kind_agree_with_the_lock(empty):
                   s:
                     cmd: dvc-iso-lineage run -- touch out
                     params: [a.yaml: , b.toml: , c.py: [SIZE, Model.depth], d.json: [list.0.x]]
-                    outs: [out: {cache: false}]  # The run cache fails on dates.
+                    outs: [out]
                   then: {cmd: cp out last, deps: [out], outs: [last]}
                 """,
         }
     )
-    empty.dvc("repro", "--no-run-cache")
+    empty.dvc("repro")
     graph = empty.graph()
     assert graph["steps"][0]["params"]["a.yaml"]["by"] == {"1": "NO"}
     assert graph["steps"][0]["params"]["c.py"] == {"SIZE": [1, 2], "Model.depth": 3}

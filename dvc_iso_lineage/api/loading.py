@@ -1,6 +1,5 @@
 """Open a project, and settle what the targets of a command mean."""
 
-import gc
 import logging
 import os
 from collections.abc import Iterable, Iterator
@@ -128,23 +127,11 @@ def masked_errors(mask: masking.Masker) -> Iterator[None]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Python's collector would go over the growing model again and again, and find nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@contextmanager
 def reading(folder: Folder) -> Iterator[tuple[Path, Path, Config]]:
     """Give the root, the folder and the config. Errors raised meanwhile come out masked."""
     start = Path(folder).resolve()
     root = trees.find_root(start)
-    with _collector_paused(), masked_errors(masking.Masker(Mask())):
+    with masked_errors(masking.Masker(Mask())):
         settings = config.read(trees.Workspace(root))
         with masked_errors(masking.Masker(settings.mask)):
             yield root, start, settings

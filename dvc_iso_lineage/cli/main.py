@@ -1,5 +1,6 @@
 """The command group. Commands import the library when they run, to keep `--help` quick."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -46,6 +47,8 @@ def _messages_on_stderr() -> Iterator[None]:
 
 class Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # At its usual pace, the collector goes over a large model again and again for nothing.
+        gc.set_threshold(3_000_000)
         ctx.with_resource(_messages_on_stderr())
         try:
             return super().invoke(ctx)

@@ -60,7 +60,7 @@ def formats(*names: str) -> Callable[[Command], Command]:
 
 def result(text: str | bytes) -> None:
     """Print a result as UTF-8, whatever the console's encoding."""
-    click.echo(text.encode() if isinstance(text, str) else text, nl=False)
+    click.echo(text.encode(errors="backslashreplace") if isinstance(text, str) else text, nl=False)
 
 
 def say(message: str) -> None:

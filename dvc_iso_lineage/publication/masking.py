@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+import msgspec
 from msgspec import Struct, structs
 
 from dvc_iso_lineage.model.config import Mask
@@ -23,6 +24,8 @@ _NAMES = frozenset({"id", "path", "producer", "step", "subject", "used_by", "pat
 # Fields that we computed, which no pattern should damage.
 _OURS = frozenset({"signature", "bound_to", "commit", "found", "code"})
 
+_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class Masker:
     def __init__(self, config: Mask, known: Iterable[str] = ()) -> None:
@@ -30,8 +33,12 @@ class Masker:
         self._exempt = frozenset(config.exempt)
         self._patterns = [re.compile(pattern) for pattern in config.patterns]
         values = {value for value in known if len(value) >= MIN_SECRET} - self._exempt
-        if forms := {form for value in values for form in _spellings(value)}:
-            self._patterns.append(re.compile("|".join(sorted(forms, key=lambda f: (-len(f), f)))))
+        forms = {form for value in values for form in _spellings(value)}
+        if forms:
+            longest_first = sorted(forms, key=lambda form: (-len(form), form))
+            self._patterns.append(re.compile("|".join(map(_whole, longest_first))))
+        self._has_own_patterns = bool(config.patterns)
+        self._known_in_json = [_json(form)[1:-1].encode() for form in forms]
         self._texts: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._taken: set[str] = set()
@@ -65,7 +72,7 @@ class Masker:
         if type(value) is str:
             return self.name(value) if field in _NAMES else self.text(value)
         if isinstance(value, Struct):
-            if isinstance(value, Hash):
+            if isinstance(value, Hash) or self._is_clean(value):
                 return value
             fields = structs.asdict(value).items()
             changes = {k: self._walk(v, k) for k, v in fields if v and k not in _OURS}
@@ -75,6 +82,17 @@ class Masker:
         if isinstance(value, dict) and field in ("params", "metrics"):
             return {self.text(file): self.parameter("", each) for file, each in value.items()}
         return self.parameter("", value) if isinstance(value, (dict, list)) else value
+
+    def _is_clean(self, value: Struct) -> bool:
+        """Rule out a whole value at once. That is ten times as fast as going through it."""
+        if self._has_own_patterns:
+            return False
+        try:
+            text = msgspec.json.encode(value)
+        except UnicodeEncodeError:  # A file name that is not UTF-8.
+            return False
+        distinct = b" ".join(set(text.split(b'"')))
+        return not (secrets.may_hold_one(distinct) or any(k in text for k in self._known_in_json))
 
     def parameter(self, key: str, value: Any) -> Any:
         """Mask a value by its own text, and whole if its dotted key is a secret's."""
@@ -143,11 +161,14 @@ def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str])
             yield from then[old_start:old_end]
 
 
-def _spellings(value: str) -> Iterator[str]:
+def _spellings(value: str) -> set[str]:
     quoted = shlex.quote(value).removeprefix("'").removesuffix("'")
-    for form in {value, quoted, quote(value, safe=""), json.dumps(value, ensure_ascii=False)[1:-1]}:
-        # A short one may well be part of an innocent word.
-        yield re.escape(form) if len(form) >= 8 else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
+    return {value, quoted, quote(value, safe=""), _json(value)[1:-1]}
+
+
+def _whole(form: str) -> str:
+    """Make a pattern. A short secret may well be part of an innocent word."""
+    return re.escape(form) if len(form) >= 8 else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
 
 
 def _cover(text: str, spans: list[secrets.Span]) -> str:

@@ -35,11 +35,9 @@ _IN_QUERY = frozenset(
 )
 
 # Text with none of these holds nothing that a rule below can find.
-HINTS = (
-    *("pass", "pw", "secret", "token", "key", "auth", "cookie", "cred", "pat", "sas", "bearer"),
-    *("://", "@", "?", "home", "users", "mysql", "mariadb", "login", "redis", "curl", "http"),
-    *("akia", "asia", "aiza", "eyj", "xox", "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "hf_", "sk-"),
-)
+_HINTS = b"""pass pw secret token key auth cookie cred pat sas bearer :// oci: odbc: georaster: thin:
+    sqlplus home users mysql mariadb login redis curl http id= hmac= jwt= policy= sig=
+    signature= akia asia aiza eyj xox ghp_ gho_ ghs_ ghu_ ghr_ hf_ sk- slack""".split()
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NAMED = re.compile(
@@ -119,9 +117,13 @@ def _compiled() -> list[re.Pattern[str]]:
     return [*map(re.compile, _PATTERNS), _HOME]
 
 
+def may_hold_one(text: bytes) -> bool:
+    lowered = text.lower().replace(b"path", b"")
+    return any(hint in lowered for hint in _HINTS)
+
+
 def spans(text: str, exempt: frozenset[str]) -> Iterator[Span]:
-    lowered = text.lower()
-    if not any(hint in lowered for hint in HINTS):
+    if not may_hold_one(text.encode(errors="replace")):
         return
     values = [*_named_values(text, exempt), *(m for p in _compiled() for m in p.finditer(text))]
     for value in values:

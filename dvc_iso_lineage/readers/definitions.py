@@ -19,6 +19,7 @@ from dvc_iso_lineage.readers.trees import Tree
 REMEDY = "Mend it so that `dvc stage list` works."
 
 _EXPRESSION = re.compile(r"(?<!\\)\$\{([^{}\n]{1,500})\}")
+_STEER_EXPANSION = ("foreach", "do", "matrix", "vars", "wdir")
 _Paths = list[str | dict[str, Any]]
 
 
@@ -58,17 +59,18 @@ def read(
     if content is None:
         return None
     file = shapes.convert(yaml12.load(content, pipeline) or {}, _File, content, pipeline, REMEDY)
-    stages, templates = {}, {}
+    stages, templates, fixed = {}, {}, {}
     for name, body in (file.stages or {}).items():
         if only and only.partition("@")[0] != str(name):
             continue
         if "foreach" in body or "matrix" in body or "${" in repr(body):
-            templates[str(name)] = _asking_for_variables(body)
+            templates[str(name)], fixed[str(name)] = _split(body)
         else:
             stages[str(name)] = body
     if templates:
         document = {"vars": file.vars or [], "stages": templates}
-        stages |= dvc_internals.expand(pipeline, document, params.load, _parsing(tree), only)
+        expanded = dvc_internals.expand(pipeline, document, params.load, _parsing(tree), only)
+        stages |= {name: fixed[name.partition("@")[0]] | body for name, body in expanded.items()}
 
     typed = shapes.convert({"stages": stages}, _Stages, content, pipeline, REMEDY).stages
     listed = (resolve(folder_of(pipeline), path) for path in file.metrics or ())
@@ -76,18 +78,23 @@ def read(
     return [_definition(pipeline, name, typed[name], metrics) for name in sorted(typed)]
 
 
-def _asking_for_variables(body: dict[str, Any]) -> dict[str, Any]:
-    """Append each ${...} of a stage to its commands, so that DVC hands back its value too."""
+def _split(body: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Give what DVC must expand, and the rest: DVC copies all it is given for each member."""
     if isinstance(body.get("do"), dict):
-        return body | {"do": _asking_for_variables(body["do"])}
-    if "cmd" not in body:
-        return body
-    used = json.dumps([body.get(key) for key in ("cmd", "deps", "outs")], ensure_ascii=False)
-    names = sorted(set(_EXPRESSION.findall(used)) - {"item", "key"})
-    commands = body["cmd"] if isinstance(body["cmd"], list) else [body["cmd"]]
-    asked = {"cmd": [*commands, *(f"${{{name}}}" for name in names)], "expressions": names}
-    template = digest(unwrapped(tuple(map(str, commands))))
-    return body | asked | {"by_line": not isinstance(body["cmd"], list), "template": template}
+        template, fixed = _split(body["do"])
+        return body | {"do": template}, fixed
+    template = {k: v for k, v in body.items() if k in _STEER_EXPANSION or "${" in repr(v)}
+    fixed = {key: value for key, value in body.items() if key not in template}
+    if "cmd" in body:
+        # Each ${...} is added to the commands, so that DVC hands back its value too.
+        used = json.dumps([body.get(key) for key in ("cmd", "deps", "outs")], ensure_ascii=False)
+        names = sorted(set(_EXPRESSION.findall(used)) - {"item", "key"})
+        is_list = isinstance(body["cmd"], list)
+        commands = body["cmd"] if is_list else [body["cmd"]]
+        template["cmd"] = [*commands, *(f"${{{name}}}" for name in names)]
+        written = digest(unwrapped(tuple(map(str, commands))))
+        fixed |= {"expressions": names, "by_line": not is_list, "template": written}
+    return template, fixed
 
 
 def _parsing(tree: Tree) -> dict[str, str]:

@@ -58,7 +58,7 @@ def expand(
 ) -> dict[str, dict[str, Any]]:
     """Expand foreach, matrix and ${...} in the stages of a dvc.yaml, or in one of them."""
     from dvc.exceptions import DvcException
-    from dvc.parsing import DataResolver, MatrixDefinition
+    from dvc.parsing import DataResolver, EntryDefinition, MatrixDefinition
 
     repo = SimpleNamespace(fs=_Variables(load), config={"parsing": parsing})
     try:
@@ -67,11 +67,16 @@ def expand(
         if sum(math.prod(map(len, d.resolved_iterable.values())) for d in grids) > MAX_STAGES:
             raise InputError(pipeline, f"expands to over {MAX_STAGES:,} stages", "Split it.")
         stages: dict[str, dict[str, Any]] = {}
-        for name in resolver.get_keys():
-            if only in (None, name):
-                group, is_member, key = name.partition("@")
-                definition = resolver.definitions[group]
-                stages |= definition.resolve_one(key) if is_member else definition.resolve()
+        # DVC's syntax check takes a parser library and a third of the time. Without the check,
+        # a malformed ${...} still fails, as a key that cannot be found.
+        for group, definition in resolver.definitions.items():
+            if isinstance(definition, EntryDefinition):
+                stages |= definition.resolve(skip_checks=True)
+                continue
+            definition.template = definition._template
+            for key in definition.normalized_iterable:
+                if only in (None, f"{group}@{key}"):
+                    stages |= definition.resolve_one(key)
         return stages
     # DVC checks its schema before it resolves; the resolver meets a misfit with any of these.
     except (DvcException, AssertionError, AttributeError, LookupError, TypeError) as error:

@@ -39,7 +39,7 @@ def plain(value: Any) -> Any:
         return dict.fromkeys(sorted(map(str, value)))  # As YAML writes a set.
     if value is None or isinstance(value, (str, int, float)):
         return value
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+    return str(value)
 
 
 class ParamsFiles:

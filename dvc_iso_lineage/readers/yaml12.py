@@ -6,7 +6,6 @@ takes several times as long, and can enforce no limit before the damage is done.
 
 import re
 from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -31,7 +30,6 @@ _FLOAT = re.compile(
     r"[-+]?(?:[0-9][0-9_]*+(?:\.[0-9_]*)?(?:[eE][-+]?[0-9]+)?|\.[0-9_]+(?:[eE][-+][0-9]+)?)"
 )
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
-_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt ][0-9]{2}:[0-9]{2}:[0-9]{2}.*")
 _NUMBER_TAGS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float", "tag:yaml.org,2002:bool")
 
 
@@ -79,8 +77,6 @@ def _typed(text: str) -> Any:
             return float(text.replace("_", ""))
         if _NOT_FINITE.fullmatch(text):
             return float(text.replace(".", ""))
-        if _MOMENT.fullmatch(text):  # DVC respells a time when it copies it into the lock.
-            return datetime.fromisoformat(text).isoformat()
     return text
 
 
@@ -146,8 +142,9 @@ class _Builder:
         items: dict[Any, Any] = {}
         merged: dict[Any, Any] = {}
         while type(event := self.next()) is not yaml.MappingEndEvent:
-            key = self.node(event, typed, depth)
-            if isinstance(key, (list, dict)):
+            if typed is not True and type(event) is yaml.ScalarEvent and not event.anchor:
+                key = event.value  # Most of a lock.
+            elif isinstance(key := self.node(event, typed, depth), (list, dict)):
                 raise self.refuse(event, "has a list or a map as a key", "Quote it.")
             if depth <= 3:
                 self.lines[key] = event.start_mark.line + 1
