@@ -24,6 +24,7 @@ from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.publication import masking, wording
 from dvc_iso_lineage.readers import xml
+from dvc_iso_lineage.readers.geo import files
 from dvc_iso_lineage.readers.record import Judge
 from dvc_iso_lineage.validation import document, profiles
 
@@ -123,19 +124,20 @@ class Draft:
         parts = [part for part in known.values() if part]
         found = combined(parts + [Geodata(unplaced=True)] * bool(unread))
         found = self.judge.geodata(self.dataset.about, found)
-        if unread and not found.bbox:
-            self.judge.fault(
-                "bbox",
-                f"is missing, and could not be read from {wording.listed(unread, 3)} as dvc.lock "
-                "has it. Run `dvc pull`, then `dvc-iso-lineage record`; or give it.",
-            )
-        elif not found.bbox:
-            unplaced = [each.path for each, part in known.items() if part and part.unplaced]
-            why = "none of its files is geodata with an extent"
-            if unplaced:
-                why = f"no usable reference system is recorded for {wording.listed(unplaced, 3)}"
-            section = self.dataset.section
-            self.notes.append(f"The record has no bounding box, as {why}. Set `{section}.bbox`.")
+        if found.bbox:
+            return found
+        why = "none of its files is geodata with an extent"
+        if unread:
+            why = f"it could not be read from {wording.listed(unread, 3)} as dvc.lock has it"
+        elif unplaced := [each.path for each, part in known.items() if part and part.unplaced]:
+            why = f"no usable reference system is recorded for {wording.listed(unplaced, 3)}"
+        remedy = "Run `dvc pull` and `dvc-iso-lineage record`, or set" if unread else "Set"
+        advice = f"as {why}. {remedy} `{self.dataset.section}.bbox`."
+        # A directory that is not here may well hold no geodata at all.
+        if any(map(files.is_geodata_by_name, unread)):
+            self.judge.fault("bbox", f"is missing, {advice}")
+        else:
+            self.notes.append(f"The record has no bounding box, {advice}")
         return found
 
     def _lineage(self) -> Node:

@@ -118,3 +118,6 @@ def test_directories_and_sidecars(empty, describe, caplog):
     empty.commit()
     clone = empty.clone()
     assert {each: boxes(api.record_xml(each, folder=clone.root)) for each in expected} == expected
+    shutil.rmtree(clone / GEODATA)
+    assert boxes(api.record_xml(["sites"], folder=clone.root)) == []
+    assert "could not be read from sites" in caplog.text

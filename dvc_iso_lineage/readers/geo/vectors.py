@@ -27,6 +27,7 @@ def read(path: str, form: files.Format) -> list[Geodata]:
         _refuse_links(path)
         path = f"GeoJSON:{path}"
     # A shapefile's index may not be in the lock, and GDAL can make one beside the link.
+    # SQLite's own file layer would follow the link, and put its journal beside the data.
     settings = {"SHAPE_RESTORE_SHX": form is files.SHAPEFILE, "SQLITE_USE_OGR_VFS": True}
     before = {key: pyogrio.get_gdal_config_option(key) for key in settings}
     pyogrio.set_gdal_config_options(settings)
