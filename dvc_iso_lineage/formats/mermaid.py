@@ -13,7 +13,7 @@ MOST_CHARACTERS = 50_000
 MOST_EDGES = 500
 
 _SHAPES = {Kind.SOURCE: '(["{}"])', Kind.STEP: '["{}"]', Kind.RESULT: '[/"{}"/]'}
-_EDGE = re.compile(r"^  \w+ [-=]", re.MULTILINE)
+_EDGE = re.compile(r"^  \w+ [-=~]", re.MULTILINE)
 _ARROWS = {
     None: "-->",
     LinkStatus.CONFIRMED: "-->",
@@ -55,10 +55,13 @@ def _lines(drawn: Diagram, notes: list[str]) -> Iterator[str]:
     ids = {node.id: f"{node.kind}_{node.id.rpartition('-')[2]}" for node in drawn.nodes}
     yield "flowchart TD\n"
     yield "  classDef fault stroke:#d1242f,stroke-width:3px\n"
+    yield "  classDef note fill:none,stroke-dasharray:3,text-align:left\n"
     for node in drawn.nodes:
         shape = _SHAPES[node.kind].format("<br>".join(map(label, diagram.lines(node))))
         yield f"  {ids[node.id]}{shape}{':::fault' if node.flag else ''}\n"
     for (start, end), status in drawn.edges.items():
         yield f"  {ids[start]} {_ARROWS[status]} {ids[end]}\n"
     if notes:
-        yield f'  notes>"{"<br>".join(map(label, notes))}"]\n'
+        yield f'  notes["{"<br><br>".join(map(label, notes))}"]:::note\n'
+        # An unseen link keeps them below the graph.
+        yield f"  {ids[drawn.nodes[-1].id]} ~~~ notes\n"

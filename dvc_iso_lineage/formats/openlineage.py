@@ -218,7 +218,7 @@ def _facet(kind: str, **fields: object) -> Json:
 
 def _link_facet(links: Iterable[Link]) -> Json:
     found = [{"producer": link.producer, "status": link.status.value} for link in links]
-    return {"inputFacets": {OURS: _facet("InputDatasetFacet", links=found)} if found else {}}
+    return {"inputFacets": {OURS: _facet("InputDatasetFacet", links=found)}} if found else {}
 
 
 def _outcome(receipt: Receipt, begun: Json) -> Json:

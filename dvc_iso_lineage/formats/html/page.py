@@ -17,7 +17,8 @@ from dvc_iso_lineage.model.finding import ABOUT_FILES, BREAKS, Finding, Verdict
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.publication import identifiers, statement, wording
 
-_SIGNS = {"error": "✖", "warning": "!", "note": "i", "disclosed": "§", "unchecked": "?"}
+# In the order that they are listed.
+_SIGNS = {"error": "✖", "disclosed": "§", "warning": "!", "note": "i", "unchecked": "?"}
 _LEGEND = {
     "source": "source",
     "step": "step",
@@ -138,7 +139,8 @@ def _by_code(verdict: Verdict, full: Diagram) -> Iterator[Element]:
     groups = defaultdict(list)
     for each in verdict.findings:
         groups["disclosed" if each.disclosure else each.severity.value, each.code].append(each)
-    for (state, code), found in groups.items():
+    for state, code in sorted(groups, key=lambda key: [*_SIGNS].index(key[0])):
+        found = groups[state, code]
         subjects = [each.subject for each in found]
         is_open = state == "disclosed" or found[0].is_grave
         yield _group(state, f"{state}: {code}", subjects, [*map(item, found)], is_open)

@@ -96,8 +96,9 @@ function select(node) {
   }
   light([...trail], links, node.box);
   const upstream = [...trail].slice(own.length);
-  const count = (kind) => counted(upstream.filter((n) => n.record.matches(`.${kind}`)).length, kind);
-  const extent = upstream.length ? `\nUpstream: ${count("step")}, ${count("source")}` : "";
+  const sources = upstream.filter((each) => each.record.matches(".source"));
+  const steps = counted(upstream.length - sources.length, "step");
+  const extent = upstream.length ? `\nUpstream: ${steps}, ${counted(sources.length, "source")}` : "";
   const facts = node.record.lastElementChild.cloneNode(true);
   facts.removeAttribute("id");
   show(
@@ -108,6 +109,7 @@ function select(node) {
     list("Members", node.members),
     list("Comes from", node.from),
     list("Leads to", node.to),
+    list("Sources further upstream", sources.filter((each) => !node.from.includes(each))),
     list("In the group", node.box === node.id ? [] : [named.get(node.box)]),
   );
   reveal(boxes.get(node.box));
@@ -127,14 +129,23 @@ function find() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   if (!words.length) return clear();
   const has = (text) => words.every((word) => text.includes(word));
-  const text = (node) => [...node.record.querySelectorAll("b, small, p, dd")].map((e) => e.textContent);
-  const rank = (node) => (node.name.toLowerCase() === words.join(" ")) + has(node.name.toLowerCase());
-  const found = nodes.filter((node) => has((node.text ??= text(node).join("\n").toLowerCase())));
-  found.sort((one, other) => rank(other) - rank(one));
+  const [exact, inName, inRecord] = [[], [], []];
+  for (const node of nodes) {
+    const name = node.name.toLowerCase();
+    node.text ??= node.record.textContent.toLowerCase();
+    if (name === words.join(" ")) exact.push(node);
+    else if (has(name)) inName.push(node);
+    else if (has(node.text)) inRecord.push(node);
+  }
+  const found = [...exact, ...inName, ...inRecord];
   light(found, new Set());
-  const groups = [2, 1, 0].map((wanted) => found.filter((node) => rank(node) === wanted));
-  const titles = ["By this name", "In the name", "In the record"];
-  show("Search", `${found.length.toLocaleString("en")} found`, ...groups.map((g, i) => list(titles[i], g)));
+  show(
+    "Search",
+    `${found.length.toLocaleString("en")} found`,
+    list("By this name", exact),
+    list("In the name", inName),
+    list("In the record", inRecord),
+  );
   if (found.length) reveal(boxes.get(found[0].box));
 }
 
@@ -199,7 +210,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   select(named.get(target(link)));
   if (!svg.contains(link)) panel.focus({ preventScroll: true });
-  if (!byId("explorer").contains(link)) byId("explorer").scrollIntoView();
+  if (byId("findings")?.contains(link)) byId("explorer").scrollIntoView();
 });
 
 document.addEventListener("keydown", (event) => {
