@@ -1,0 +1,119 @@
+"""The projects here are shared between tests, which must not change them."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+
+import pytest
+from exports.reading import CASES, REASON, SECRET
+from projects import PIPELINE, Project
+
+from dvc_iso_lineage.api.exporting import export
+
+QUIET = "quic background-networking component-update sync gpu".split()
+
+
+def _copy(template, tmp_path_factory):
+    root = tmp_path_factory.mktemp("exports") / "project"
+    return Project(shutil.copytree(template.root, root, symlinks=True))
+
+
+@pytest.fixture(scope="session")
+def storied(_empty, tmp_path_factory):
+    """`scale` is measured: it ran with 2, failed, and ran with 3. The others are observed.
+
+    `report` was frozen on the first version, which is disclosed. `later` never ran.
+    """
+    project = _copy(_empty, tmp_path_factory).write(PIPELINE)
+    project.edit("dvc.yaml", "cmd: sh scale.sh", "cmd: dvc-iso-lineage run -- sh scale.sh")
+    project.git("remote", "add", "origin", f"https://bot:{SECRET}@git.example.org/maps/sums.git")
+    project.tool("init")
+    project.write({"metadata/lineage.yaml": "title: Sums\nprocessor: {organisation: Survey}\n"})
+    project.commit()
+    project.dvc("repro")
+    project.edit("dvc.yaml", "metrics: [report.json]", "metrics: [report.json]\n    frozen: true")
+    project.commit()
+    project.write({"params.yaml": "factor: '1/0'\n"})
+    assert project.dvc("repro", "-s", "scale", status=None).returncode
+    project.write({"params.yaml": "factor: 3\n"})
+    project.dvc("repro", "-s", "scale")
+    project.edit("dvc.yaml", "stages:\n", "stages:\n  later: {cmd: 'true', deps: [raw.txt]}\n")
+    project.tool("disclose", "stale-input", "report", "--reason", REASON)
+    project.commit()
+    return project
+
+
+@pytest.fixture(scope="session")
+def hostile(_empty, tmp_path_factory):
+    """Each case in a stage's name, a path and a parameter. One run is given a secret."""
+    stages = {
+        name: {
+            "foreach": {text: 0},
+            "do": {
+                # DVC would split a command at a line break.
+                "cmd": shlex.join([sys.executable, "-c", f"open('out ' + {text!r} + '.txt', 'w')"]),
+                "deps": ["raw.txt"],
+                "params": [name],
+                "outs": [{f"out {text}.txt": {"cache": False}}],
+            },
+        }
+        for name, text in CASES.items()
+    }
+    stages["fetch"] = {
+        "cmd": "dvc-iso-lineage run -- echo ${db.password} ftp://me:${db.password}@x.test >got",
+        "desc": f"Logs in with {SECRET}",
+        "params": ["db"],
+        "outs": ["got"],
+    }
+    project = _copy(_empty, tmp_path_factory)
+    params = json.dumps(CASES | {"db": {"password": SECRET}})
+    project.write(
+        {"dvc.yaml": json.dumps({"stages": stages}), "params.yaml": params, "raw.txt": "1"}
+    )
+    project.git("remote", "add", "origin", f"https://x.example/a.git?private_token={SECRET}")
+    project.dvc("repro")
+    project.tool("disclose", "unpinned", "script@" + CASES["script"], "--reason", f"<i>{SECRET}")
+    return project
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(name):
+        if found := shutil.which(name):
+            return found
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        return stop(f"`{name}` is not on PATH")
+
+    return find
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        flags = [f"--disable-{each}" for each in QUIET]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open a project's page. It must ask for nothing else, and raise no error or dialog."""
+    file, trouble = tmp_path / "report.html", []
+
+    def open_page(project, fragment="", **options):
+        export("html", folder=project.root, output=file)
+        page = browser.new_page(**options)
+        page.on("request", lambda r: r.url.startswith(file.as_uri()) or trouble.append(r.url))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda what: trouble.append(what))
+        page.goto(file.as_uri() + fragment)
+        return page
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+    assert not trouble

@@ -1,0 +1,119 @@
+"""The events."""
+
+import json
+from datetime import datetime
+
+import pytest
+from exports import synthetic
+from exports.reading import REASON, SECRET, events
+from jsonschema import Draft202012Validator
+from projects import ROOT
+
+SCHEMA = ROOT.parent / "shared/notes/OpenLineage-2-0-2.schema.json"
+FORMATS = Draft202012Validator.FORMAT_CHECKER
+
+
+def ours(thing):
+    return thing["facets"]["dvcIsoLineage"]
+
+
+def versions(datasets):
+    return {d["name"]: d["facets"].get("version", {}).get("datasetVersion") for d in datasets}
+
+
+def moment(event):
+    return datetime.fromisoformat(event["eventTime"])
+
+
+def test_events_pass_the_official_schema(storied, hostile):
+    if not SCHEMA.exists():
+        pytest.skip("OpenLineage's schema is not here")
+    validator = Draft202012Validator(json.loads(SCHEMA.read_text()), format_checker=FORMATS)
+    found = [*events(storied), *events(hostile)]
+    assert [error.message for each in found for error in validator.iter_errors(each)] == []
+
+
+def test_times_ids_and_addresses_are_well_formed(storied):
+    assert {"date-time", "uri", "uuid"} <= FORMATS.checkers.keys()
+    for event in events(storied):
+        assert FORMATS.conforms(event["eventTime"], "date-time")
+        assert event["schemaURL"].endswith("/RunEvent" if "run" in event else "/JobEvent")
+        assert "run" not in event or FORMATS.conforms(event["run"]["runId"], "uuid")
+        for facet in event["job"]["facets"].values():
+            assert FORMATS.conforms(facet["_producer"], "uri")
+            assert FORMATS.conforms(facet["_schemaURL"], "uri")
+
+
+def test_every_measured_run_starts_and_ends_at_its_own_times(storied):
+    runs = [each for each in storied.receipts() if each["basis"] == "measured"]
+    expected = [
+        (kind, run["id"], datetime.fromisoformat(run[key]))
+        for run, end in zip(runs, ("COMPLETE", "FAIL", "COMPLETE"), strict=True)
+        for kind, key in (("START", "started"), (end, "time"))
+    ]
+    found = [each for each in events(storied) if "run" in each]
+    assert [(each["eventType"], each["run"]["runId"], moment(each)) for each in found] == expected
+    assert found[3]["outputs"] == []
+    assert "status" in found[3]["run"]["facets"]["errorMessage"]["message"]
+
+
+def test_each_run_has_its_own_versions(storied):
+    _, first, _, _, _, last, _, report = events(storied)
+    assert versions(first["inputs"]).keys() == versions(last["inputs"]).keys() == {"clean.txt"}
+    assert versions(report["inputs"]) == versions(first["outputs"]) != versions(last["outputs"])
+    link = report["inputs"][0]["inputFacets"]["dvcIsoLineage"]["links"]
+    assert link == [{"producer": "scale", "status": "broken"}]
+    assert [each["reason"] for each in ours(report["job"])["disclosures"]] == [REASON]
+
+
+def test_an_observed_step_is_a_job_and_no_run(storied):
+    (event,) = events(storied, "clean")
+    (receipt,) = (each for each in storied.receipts() if each["stage"] == "clean")
+    assert not {"run", "eventType"} & event.keys()
+    assert moment(event) == datetime.fromisoformat(receipt["time"])
+    assert ours(event["job"])["eventTimeBasis"] == "observed"
+    location = event["job"]["facets"]["sourceCodeLocation"]
+    assert location["url"] == "https://git.example.org/maps/sums.git"
+    assert location["version"] == receipt["commit"]
+
+
+def test_a_step_with_no_receipt_is_dated_by_its_commit_or_not_at_all(ran):
+    ran.git("remote", "add", "origin", "https://git.example.org/sums")
+    ran.tool("backfill", "clean")
+    for event in events(ran):
+        assert "run" not in event
+        assert moment(event).timestamp() == int(ran.git("log", "-1", "--format=%ct"))
+        assert ours(event["job"])["eventTimeBasis"] == "lock committed"
+        assert "version" not in event["job"]["facets"]["sourceCodeLocation"]
+    ran.edit("dvc.lock", "stages:", "stages: ")
+    found = {(each["eventTime"], ours(each["job"])["eventTimeBasis"]) for each in events(ran)}
+    assert found == {("1970-01-01T00:00:00.000000Z", "unknown")}
+
+
+@pytest.mark.parametrize(
+    ("remote", "namespace"),
+    [
+        (f"https://bot:{SECRET}@git.example.org/maps/sums.git", "git.example.org/maps/sums"),
+        (f"https://git.example.org/maps/sums?key={SECRET}", "git.example.org/maps/sums"),
+        ("git@git.example.org:maps/sums.git", "git.example.org/maps/sums"),
+        ("ssh://git@git.example.org:2222/maps/sums.git/", "git.example.org/maps/sums"),
+        ("/srv/private/sums", "dvc"),
+    ],
+)
+def test_the_namespace_is_the_same_in_every_clone(ran, remote, namespace):
+    ran.git("remote", "add", "origin", remote)
+    event = events(ran)[0]
+    assert event["job"]["namespace"] == event["outputs"][0]["namespace"] == namespace
+    assert SECRET not in json.dumps(event)
+    assert "private" not in json.dumps(event)
+    assert events(ran, namespace="mine")[0]["job"]["namespace"] == "mine"
+
+
+def test_datasets_are_named_so_that_a_catalogue_joins_them(folder):
+    uses = {"a": ["s3://bucket/raw/a.tif"], "b": ["tiles/1.tif"]}
+    first, second = events(synthetic.write(folder, uses, {"a": "tiles"}))
+    assert [(d["namespace"], d["name"]) for d in first["inputs"]] == [("s3://bucket", "raw/a.tif")]
+    assert versions(second["inputs"]) == {
+        "tiles": None,
+        "tiles/1.tif": synthetic.entry("tiles/1.tif")["md5"],
+    }
