@@ -17,8 +17,11 @@ def test_a_parameter_is_the_cause_and_not_the_command_that_it_reaches(wired):
     assert "Nothing that the locks record has changed" in wired.tool("diff").stdout
     wired.write({"params.yaml": "factor: 3\n"}).dvc("repro")
     lines = wired.tool("diff").stdout.splitlines()
-    assert lines[0] == "total  12 -> 18  (+50.0%)"
-    assert lines[3:5] == ["  parameter  factor  2 -> 3  2 files downstream", ""]
+    assert lines[:3] == [
+        "total  12 -> 18  (+50.0%)",
+        "  parameter  factor  2 -> 3  2 files downstream",
+        "",
+    ]
     wired.commit()
     wired.git("clone", "-q", ".", "../clone")
     assert changes(wired, "-C", "../clone", "HEAD~", "HEAD") == changes(wired, "HEAD~..HEAD")
@@ -152,3 +155,20 @@ def test_markdown_fits_a_comment_at_2000_stages(empty):
     assert len(text.encode()) < 65_536
     assert "2,000 files changed, from 2,000 causes" in text
     assert "language-mermaid" in html
+
+
+def test_two_causes_at_once_are_told_apart_by_what_each_reaches(forest):
+    forest.edit("params.yaml", "bilinear", "cubic")
+    forest.edit("data/factors.csv", "0.48", "0.50")
+    forest.dvc("repro")
+    found = changes(forest)
+    because = {
+        effect["metric"] or effect["path"]: {found["causes"][id]["name"] for id in effect["causes"]}
+        for effect in found["effects"]
+    }
+    assert because["build/north.tif"] == {"reproject.resampling"}
+    assert because["build/factors.json"] == {"data/factors.csv"}
+    assert because["total_tco2e"] == {"reproject.resampling", "data/factors.csv"}
+    assert causes(changes(forest, "--for", "build/factors.json")) == [
+        ("source", "data/factors.csv", 1)
+    ]

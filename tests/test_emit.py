@@ -166,3 +166,10 @@ def test_a_link_into_the_cache_is_replaced_and_not_written_through(ran):
     ran.tool("emit", "-o", "link.xml", "--dialect", "19115-3")
     assert "mrl:" in ran.read("link.xml")
     assert "mrl:" not in ran.read("cached.xml")
+
+
+def test_a_misspelt_source_in_the_config_is_warned_of(ran):
+    ran.write({"metadata/lineage.yaml": "sources: {raws.txt: {title: A}, '*.txt': {licence: B}}"})
+    warnings = [line for line in ran.tool("emit").stderr.splitlines() if "warning" in line]
+    assert len(warnings) == 1
+    assert "raws.txt, which no step uses" in warnings[0]

@@ -122,3 +122,24 @@ def test_only_a_finding_that_stands_can_be_disclosed(wired):
     )
     assert "empty" in wired.tool("disclose", "unpinned", "scale", "--reason", " ", status=2).stderr
     assert wired.git("status", "--porcelain") == ""
+
+
+def test_a_script_that_reaches_the_real_output_does_no_harm(empty):
+    empty.write({"make.sh": f"date +%N > {empty / 'out'}"})
+    empty.dvc("stage", "add", "-n", "s", "-d", "make.sh", "-o", "out", "--run", "sh make.sh")
+    before = empty.read("out")
+    assert "the real out, which was put back" in empty.tool("backfill", "s", status=1).stdout
+    assert empty.read("out") == before
+
+
+def test_a_package_that_finds_the_project_by_its_own_path_finds_the_copy(empty):
+    package = "from pathlib import Path\nROOT = Path(__file__).parent.parent\n"
+    script = "import tools\n(tools.ROOT / 'out').write_text('1')\n"
+    empty.write({"tools/__init__.py": package, "scripts/make.py": script}).commit()
+    installed = {"PYTHONPATH": str(empty.root)}
+    empty.dvc(
+        "stage", "add", "-n", "s", "-o", "out", "--run", "python scripts/make.py", **installed
+    )
+    before = state(empty)
+    empty.tool("backfill", "s", **installed)
+    assert state(empty) == before

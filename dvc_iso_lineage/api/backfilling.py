@@ -14,7 +14,7 @@ from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry, in_project, is_absolute, is_url
 from dvc_iso_lineage.model.project import Definition, Stage, same_value
-from dvc_iso_lineage.model.receipt import Basis
+from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.publication.wording import listed
 from dvc_iso_lineage.readers import hashing, toolchain
 from dvc_iso_lineage.readers.params import ParamsFiles
@@ -46,30 +46,18 @@ def backfill(
             project, definition, progress
         )
         _refuse_unsafe(project.root, locked)
-        copy = scratch.lay_out(project.root, Path(temporary), locked, definition.wdir)
+        copy = scratch.lay_out(project.root, Path(temporary, "copy"), locked, definition.wdir)
         clerk = receipts.Clerk(project)
         receipt = clerk.begin(Basis.REPRODUCED, definition, container=container or None)
         differences = _unpinned(project.root, copy, locked, definition, progress)
         if not differences:
-            commands = unwrapped(locked.commands)
-            receipt = processes.measure(
-                receipt,
-                commands,
-                toolchain.programs(commands),
-                project.root,
-                definition.wdir,
-                env={
-                    "DVC_ROOT": str(copy),
-                    "DVC_STAGE": locked.id,
-                    "PWD": str(copy / definition.wdir),
-                },
-                cwd=copy / definition.wdir,
-                shell=True,
-                executable=None if os.name == "nt" else os.environ.get("SHELL"),  # As DVC does.
-                stdout=sys.__stderr__,
-            )
-            failure = [f"the command exited with status {receipt.exit_status}"] * receipt.failed
-            differences = failure or _differences(copy, locked.outs, progress)
+            outs = [out.path for out in locked.outs]
+            with scratch.guarding(project.root, outs, Path(temporary, "spare")) as touched:
+                receipt = _rerun(receipt, project.root, copy, locked, definition.wdir)
+            differences = [f"it wrote to the real {path}, which was put back" for path in touched]
+            if receipt.failed:
+                differences.append(f"the command exited with status {receipt.exit_status}")
+            differences = differences or _differences(copy, locked.outs, progress)
         name = project.mask.name(locked.id)
         if differences:
             return Backfill(name, [*map(project.mask.text, differences)], [], is_locked)
@@ -78,6 +66,23 @@ def backfill(
         return Backfill(
             name, [], written + (documents.refresh(project) if is_locked else []), is_locked
         )
+
+
+def _rerun(receipt: Receipt, root: Path, copy: Path, stage: Stage, wdir: str) -> Receipt:
+    commands = unwrapped(stage.commands)
+    env = scratch.environment(root, copy, commands)
+    return processes.measure(
+        receipt,
+        commands,
+        toolchain.programs(commands),
+        root,
+        wdir,
+        env={**os.environ, **env, "DVC_STAGE": stage.id},
+        cwd=copy / wdir,
+        shell=True,
+        executable=None if os.name == "nt" else os.environ.get("SHELL"),  # As DVC does.
+        stdout=sys.__stderr__,
+    )
 
 
 def _one(project: Opened, stage: str) -> Definition:

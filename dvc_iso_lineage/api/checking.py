@@ -156,7 +156,7 @@ def _documents(project: Opened, scope: Scope | None) -> Iterator[Result]:
             if documents.is_current(project, each):
                 continue
         except LineageError as error:
-            state, remedy = "cannot be written now", str(error)
+            state, remedy = "cannot be written now", " ".join(str(error).split())
         if not (project.root / each.path).exists():
             state = "is missing"
         yield Finding(Code.OUTDATED_XML, each.path, f"{each.path} {state}", remedy)

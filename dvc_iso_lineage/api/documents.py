@@ -1,5 +1,6 @@
 """The XML files that a project keeps, and what each should hold now."""
 
+import fnmatch
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -44,6 +45,11 @@ def warn_of_breaks(project: Opened, lineage: Lineage) -> None:
         project.warn(f"{finding.code}: {finding.message}")
     if grave[MOST_WARNINGS:]:
         project.warn(f"and {len(grave) - MOST_WARNINGS:,} more; `dvc-iso-lineage check` lists them")
+    if patterns := project.project.config.sources:
+        used = {e.path for step in project.graph.steps for e in (*step.inputs, *step.software)}
+        for each in patterns:
+            if each not in used and not fnmatch.filter(used, each):
+                project.warn(f"{layout.CONFIG} describes the source {each}, which no step uses")
 
 
 def write(project: Opened, path: Path, content: bytes, lineage: Lineage) -> None:

@@ -4,12 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from dvc_iso_lineage.api import documents, observing
+from dvc_iso_lineage.api import documents
 from dvc_iso_lineage.api.loading import Folder, Opened, log, opened
-from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.lineage import Lineage
-from dvc_iso_lineage.writers import own_pipeline
 
 
 def to_xml(
@@ -33,7 +31,7 @@ def emit(
         if output is None:
             documents.refuse_to_replace(project, layout.LINEAGE)
         path = project.root / layout.LINEAGE if output is None else Path(output)
-        _write(project, path, lineage, dialect)
+        documents.write(project, path, _render(project, lineage, dialect), lineage)
         if "DVC_STAGE" in os.environ and not project.project.wirings:
             log.info(
                 "Run `dvc-iso-lineage init` to make this stage run last, keep `dvc status` clean, "
@@ -42,29 +40,7 @@ def emit(
         return path
 
 
-def run_as_stage(name: str, folder: Folder = ".") -> None:
-    """Do the work of the stage that `init` wrote: observe, write the XML, follow the pipeline."""
-    with opened(folder) as project:
-        wiring = project.project.wirings.get(name)
-        if not wiring:
-            raise LineageError(
-                f"{layout.PIPELINE} has no stage `{name}`. Run `dvc-iso-lineage init`."
-            )
-        own_pipeline.refresh(project.root, project.project, name)
-        project = observing.observe(project, documents.wired_lineage(project, wiring))
-        lineage = documents.wired_lineage(project, wiring)
-        _write(project, project.root / wiring.output, lineage, wiring.dialect)
-        if project.project.config.record or project.project.config.records:
-            from dvc_iso_lineage.api import recording
-
-            recording.keep_fresh(project, lineage)
-
-
 def _render(project: Opened, lineage: Lineage, dialect: str | None) -> bytes:
     xml = documents.lineage_xml(project, lineage, documents.dialect_named(dialect))
     documents.warn_of_breaks(project, lineage)
     return xml
-
-
-def _write(project: Opened, path: Path, lineage: Lineage, dialect: str | None) -> None:
-    documents.write(project, path, _render(project, lineage, dialect), lineage)

@@ -37,6 +37,8 @@ dialect: 19139
 #   data/elevation.tif:
 #     title:
 #     licence:
+
+# For a whole catalogue record, `dvc-iso-lineage record` lists the keys to add under `record`.
 """
 
 # Both sides of a merge have changed these. Conflict markers in them would stop the very

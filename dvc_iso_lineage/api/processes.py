@@ -5,7 +5,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -27,7 +27,7 @@ def measure(
     programs: list[str],
     root: Path,
     wdir: str,
-    env: dict[str, str] | None = None,
+    env: Mapping[str, str] = os.environ,
     **popen: Any,
 ) -> Receipt:
     """Run commands until one fails. Add the times, the exit status and the tools to the receipt."""
@@ -36,7 +36,7 @@ def measure(
         "LINEAGE_CODE_VERSION": receipt.code_version or "unknown",
     }
     with tempfile.TemporaryDirectory() as reports, ThreadPoolExecutor(1) as pool:
-        environment = {**os.environ, **toolchain.watching(Path(reports)), **stamps, **(env or {})}
+        environment = toolchain.watching(Path(reports), env) | stamps
         # Asked meanwhile, so that it costs a long command nothing.
         versions = pool.submit(toolchain.Toolchain(root).of_programs, programs, wdir)
         started, status = datetime.now(UTC), 0

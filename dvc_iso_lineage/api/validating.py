@@ -59,7 +59,8 @@ def validate(
 def schema_paths() -> dict[str, Path]:
     """Give the bundled file of each edition and profile, for other tools to run."""
     editions = {name: bundle.path(name) for name in bundle.EDITIONS}
-    return editions | {name: profiles.path(name) for name in profiles.NAMES}
+    config = {"config": bundle.SCHEMAS / "lineage.schema.json"}
+    return editions | {name: profiles.path(name) for name in profiles.NAMES} | config
 
 
 def profile_check(name: str) -> Check:

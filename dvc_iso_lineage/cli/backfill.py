@@ -10,7 +10,7 @@ from dvc_iso_lineage.cli import options
 @options.container
 @options.directory
 def backfill(stage: str, container: str | None) -> None:
-    """Rerun a stage in a scratch copy, and record it if the bytes match."""
+    """Rerun a stage apart, and record it if the bytes match."""
     from dvc_iso_lineage.api import backfilling
     from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.formats.text import joined

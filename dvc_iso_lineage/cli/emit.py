@@ -21,7 +21,9 @@ def emit(
     from dvc_iso_lineage.api import emitting
 
     if as_stage:
-        emitting.run_as_stage(as_stage)
+        from dvc_iso_lineage.api import stage
+
+        stage.run(as_stage)
     elif output == "-":
         options.result(emitting.to_xml(targets, dialect=dialect))
     else:

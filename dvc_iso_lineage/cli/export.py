@@ -27,7 +27,9 @@ from dvc_iso_lineage.cli import options
 def export(
     targets: tuple[str, ...], form: str, output: str | None, send: bool, namespace: str | None
 ) -> None:
-    """Give the lineage as a page, a diagram, PROV, OpenLineage events or tables.
+    """Give the lineage in another format.
+
+    As a page, a diagram, PROV, OpenLineage events or tables.
 
     A TARGET is an output, a stage or a dvc.yaml, and limits it to what is upstream.
     """

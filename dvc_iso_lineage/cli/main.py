@@ -25,6 +25,7 @@ from dvc_iso_lineage.cli.validate import validate
 from dvc_iso_lineage.errors import LineageError, RejectedError
 
 COULD_NOT_RUN = 2
+INTERRUPTED = 130
 
 
 @contextmanager
@@ -52,6 +53,8 @@ class Group(click.Group):
         ctx.with_resource(_messages_on_stderr())
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would exit 1, which here means a finding.
+            ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone.
         except (LineageError, OSError) as error:

@@ -13,7 +13,7 @@ def schemas(name: str | None) -> None:
     """Print the path of a bundled schema, or list them all.
 
     \b
-    NAME is a dialect or a profile. For example:
+    NAME is a dialect, a profile or `config`. For example:
       xmllint --nonet --noout --schema "$(dvc-iso-lineage schemas 19139)" lineage.xml
     """
     from dvc_iso_lineage.api.validating import schema_paths

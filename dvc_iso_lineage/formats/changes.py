@@ -123,7 +123,7 @@ def _groups(changes: Changes) -> Iterator[str]:
     """Put together the effects that have the same causes."""
     groups = defaultdict(list)
     for effect in changes.effects:
-        groups[effect.causes, effect.follows].append(effect)
+        groups[effect.causes, effect.follows, effect.metric is None].append(effect)
     shown, rest = some([*groups.values()], 50)
     for effects in shown:
         yield from _effects(effects)

@@ -35,8 +35,8 @@ _IN_QUERY = frozenset(
 )
 
 # Text with none of these holds nothing that a rule below can find.
-_HINTS = b"""pass pw secret token key auth cookie cred pat sas bearer :// oci: odbc: georaster: thin:
-    sqlplus home users mysql mariadb login redis curl http id= hmac= jwt= policy= sig=
+_HINTS = b"""pass pw secret token key auth cookie cred pat sas bearer :// oci: odbc: georaster:
+    thin: sqlplus home users mysql mariadb login redis curl http id= hmac= jwt= policy= sig=
     signature= akia asia aiza eyj xox ghp_ gho_ ghs_ ghu_ ghr_ hf_ sk- slack""".split()
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")

@@ -12,7 +12,7 @@ from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.readers import shapes, yaml12
 from dvc_iso_lineage.readers.trees import Tree
 
-REMEDY = "Correct it; `dvc-iso-lineage schemas config` gives every key."
+REMEDY = "Correct it; the JSON Schema at `dvc-iso-lineage schemas config` has every key."
 
 
 def read(tree: Tree) -> Config:

@@ -95,10 +95,10 @@ def parse_python_params(text: str, file: str) -> Any:
         raise ValueError("not valid Python") from None
 
 
-def file_md5(file: BinaryIO, legacy: bool) -> str:
+def legacy_md5(file: BinaryIO) -> str:
     from dvc_data.hashfile.hash import fobj_md5
 
-    return str(fobj_md5(file, name="md5-dos2unix" if legacy else "md5"))
+    return str(fobj_md5(file, name="md5-dos2unix"))
 
 
 def directory_md5(files: Iterable[tuple[str, str]]) -> str:

@@ -1,5 +1,6 @@
 """Hash the workspace as DVC does. Always from the bytes: DVC's own shortcut trusts file times."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -80,9 +81,18 @@ def _md5s(
 
     def md5(job: tuple[str, bool]) -> str:
         with open(job[0], "rb") as file:
-            return dvc_internals.file_md5(cast(BinaryIO, _Reporting(file, report)), job[1])
+            reporting = cast(BinaryIO, _Reporting(file, report))
+            return dvc_internals.legacy_md5(reporting) if job[1] else _md5(reporting)
 
     found = {job: md5(job) for job, size in sizes.items() if size < LARGE_FILE}
     large = [job for job in sizes if job not in found]
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         return found | dict(zip(large, pool.map(md5, large), strict=True))
+
+
+def _md5(file: BinaryIO) -> str:
+    """DVC 3 takes a plain MD5. Importing its hashing would add a quarter of a second to `run`."""
+    md5 = hashlib.md5(usedforsecurity=False)
+    while chunk := file.read(LARGE_FILE):
+        md5.update(chunk)
+    return md5.hexdigest()

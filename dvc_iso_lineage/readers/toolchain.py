@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -116,10 +116,10 @@ class Toolchain:
         return _first_version("DVC", self._ask(dvc, "--version")) if dvc else {}
 
 
-def watching(folder: Path) -> dict[str, str]:
-    """Give the variables that make each Python in a command report what it loads to a folder."""
-    paths = [os.path.dirname(probe.__file__), os.environ.get("PYTHONPATH")]
-    return {probe.REPORTS: str(folder), "PYTHONPATH": os.pathsep.join(filter(None, paths))}
+def watching(folder: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """Add the variables that make each Python in a command report what it loads to a folder."""
+    paths = os.pathsep.join(filter(None, (os.path.dirname(probe.__file__), env.get("PYTHONPATH"))))
+    return {**env, probe.REPORTS: str(folder), "PYTHONPATH": paths}
 
 
 def reported(folder: Path) -> Tools:
