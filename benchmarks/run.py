@@ -1,0 +1,121 @@
+"""Measure the figures in docs/performance.md. Usage: run.py [emit] [scale] [awkward] [hashing]"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import synthetic
+
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.readers.project import read_dvc_files
+from dvc_iso_lineage.readers.trees import Workspace
+from dvc_iso_lineage.writers import store
+
+TOOL = "dvc-iso-lineage"
+EMIT = f"{TOOL} emit -o emitted.xml"
+FORMATS = "json html mermaid dot prov-json prov-n openlineage parquet".split()
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+def cost(root: Path, command: str, times: int = 1, **env: str) -> Cost:
+    """Give the median over whole processes, with their children."""
+    costs = []
+    for _ in range(times):
+        with tempfile.TemporaryDirectory() as cold, tempfile.TemporaryFile() as errors:
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                command.split(),
+                cwd=root,
+                env={**os.environ, "DVC_NO_ANALYTICS": "1", "DVC_SITE_CACHE_DIR": cold, **env},
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+            )
+            _, status, used = os.wait4(process.pid, 0)
+            if status:
+                errors.seek(0)
+                sys.exit(f"`{command}` failed: {errors.read().decode()}")
+            costs.append(
+                (used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024)
+            )
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def project(scratch: Path, name: str, shape, levels=(1,)) -> Path:
+    """Build it in a child: on Linux, ours would count towards the peak memory of later ones."""
+    root = scratch / name
+    if not root.exists():
+        with ProcessPoolExecutor(1) as pool:
+            for level in levels:
+                pool.submit(synthetic.write, root, shape, level).result()
+    return root
+
+
+def emit(scratch: Path) -> None:
+    for stages, times in ((10, 9), (1000, 3), (10_000, 1)):
+        root = project(scratch, f"once{stages}", synthetic.scenes(stages))
+        ours, dag = cost(root, EMIT, max(times, 3)), cost(root, "dvc dag --dot", times)
+        ratio = dag.cpu / ours.cpu
+        print(f"emit, {stages}: {ours.cpu:.2f} s, {ratio:.1f}x dvc dag, {ours.megabytes:.0f} MB")
+    print(f"--help: {cost(scratch, f'{TOOL} --help', 9).wall:.3f} s")
+
+
+def scale(scratch: Path) -> None:
+    roots = [project(scratch, f"twice{n}", synthetic.scenes(n), (1, 2)) for n in (1000, 10_000)]
+    exports = (f"export --format {form} -o exported.{form}" for form in FORMATS)
+    for command in ("check", "trace mosaic", "diff HEAD~", "record -o record.xml", *exports):
+        small, large = (cost(root, f"{TOOL} {command}").cpu for root in roots)
+        print(f"{command}: {small:.1f} s at 1,000, {large:.1f} s at 10,000, {large / small:.1f}x")
+
+
+def awkward(scratch: Path) -> None:
+    root = project(scratch, "chain", synthetic.chain(5000), (1, 2))
+    for command in ("emit -o -", "trace f5000", "diff HEAD~", "export --format html"):
+        print(f"a chain 5,000 deep, {command}: {cost(root, f'{TOOL} {command}').cpu:.1f} s")
+
+    root = project(scratch, "data", synthetic.scenes(10))
+    print(f"emit, 10 stages: {cost(root, EMIT, 5).cpu:.2f} s")
+    fill(root / "reference/terrain.tif", 200_000, 0)
+    print(f"with 200,000 files in an input: {cost(root, EMIT, 5).cpu:.2f} s")
+    stage = next(iter(read_dvc_files(Workspace(root)).stages.values()))
+    store.add(root, layout.RECEIPTS, (synthetic.receipt(stage) for _ in range(5000)))
+    print(f"and 5,000 old receipts: {cost(root, EMIT, 5).cpu:.2f} s")
+
+
+def hashing(scratch: Path) -> None:
+    for name, count, size in (("1 GiB", 1, 2**30), ("20,000 files", 20_000, 2000)):
+        root = scratch / f"hashing{count}"
+        fill(root / "data", count, size)
+        (root / "dvc.yaml").write_text("stages: {s: {cmd: 'true', deps: [data]}, bare: {cmd: x}}")
+        for command in ("init --no-scm", "config core.check_update false", "commit -f"):
+            cost(root, f"dvc {command}", CI="1")
+        ours, dvc = cost(root, f"{TOOL} check", 3), cost(root, "dvc status", 3)
+        print(f"{name}: check {ours.wall:.1f} s, cold dvc status {dvc.wall:.1f} s")
+    root = project(scratch, "once10", synthetic.scenes(10))
+    (root / "warp.py").touch()
+    added = cost(root, f"{TOOL} run -- true", 9, DVC_STAGE="warp@S00000").wall
+    print(f"run adds {added:.2f} s")
+
+
+def fill(folder: Path, count: int, size: int) -> None:
+    folder.mkdir(parents=True)
+    for number in range(count):
+        with (folder / str(number)).open("wb") as file:
+            file.writelines(os.urandom(min(size, 2**20)) for _ in range(max(1, size >> 20)))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (emit, scale, awkward, hashing)}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder))

@@ -1,0 +1,121 @@
+"""Projects of any size, with consistent hashes and no data."""
+
+import hashlib
+import subprocess
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+import yaml
+
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.readers.project import read_dvc_files
+from dvc_iso_lineage.readers.trees import Workspace
+from dvc_iso_lineage.writers import store
+
+TOOLS = {"DVC": "3.68.0", "Python": "3.11.7", "GDAL (rasterio)": "3.10.3", "numpy": "2.4.6"}
+CONFIG = """\
+title: Benchmark
+record:
+  identifier: benchmark
+  abstract: A synthetic pipeline.
+  language: eng
+  created: 2026-01-01
+  contact: {organisation: Example, email: data@example.org}
+  topics: [environment]
+  crs: EPSG:4326
+  bbox: [0, 0, 1, 1]
+"""
+STEPS = ("warp", "mask", "index")
+
+
+def scenes(count):
+    """Define three foreach groups in a row, and stages that each gather ten of their results."""
+    names = [f"S{number:05d}" for number in range(count * 10 // 31)]
+
+    def body(step, scene, crs):
+        before = "raw" if step == "warp" else STEPS[STEPS.index(step) - 1]
+        source, out = f"{before}/{scene}.tif", f"{step}/{scene}.tif"
+        return {
+            "cmd": f"python {step}.py --crs {crs} {source} {out}",
+            "deps": [f"{step}.py", source, "reference/terrain.tif"],
+            "params": [f"{step}.{key}" for key in ("level", "method", "size")],
+            "outs": [out],
+        }
+
+    gathering = {
+        f"gather{number}": {
+            "cmd": f"python gather.py {number}",
+            "deps": [
+                "gather.py",
+                *(f"index/{s}.tif" for s in names[number * 10 : number * 10 + 10]),
+            ],
+            "outs": [f"mosaic/{number}.tif"],
+        }
+        for number in range(count - 3 * len(names))
+    }
+    groups = {s: {"foreach": "${scenes}", "do": body(s, "${item}", "${crs}")} for s in STEPS}
+    members = {f"{s}@{name}": body(s, name, "EPSG:27700") for s in STEPS for name in names}
+    return groups | gathering, members | gathering, {"scenes": names, "crs": "EPSG:27700"}
+
+
+def chain(count):
+    stages = {
+        f"s{n}": {"cmd": f"cp f{n} f{n + 1}", "deps": [f"f{n}"], "outs": [f"f{n + 1}"]}
+        for n in range(count)
+    }
+    return stages, stages, {}
+
+
+def write(root: Path, shape, level: int = 1) -> None:
+    """Write and commit a project with a receipt for each stage. Each level changes every output."""
+    defined, members, params = shape
+    settings = {"level": level, "method": "bilinear", "size": 512}
+    made = {path for stage in members.values() for path in stage["outs"]}
+
+    def entries(paths):
+        seeds = {path: f"{path}{level if path in made else ''}".encode() for path in sorted(paths)}
+        md5s = {path: hashlib.md5(seed).hexdigest() for path, seed in seeds.items()}
+        return [{"path": path, "hash": "md5", "md5": md5, "size": 9} for path, md5 in md5s.items()]
+
+    def locked(stage):
+        values = {key: settings[key.split(".")[1]] for key in stage.get("params", ())}
+        entry = {
+            "cmd": stage["cmd"],
+            "deps": entries(stage["deps"]),
+            "outs": entries(stage["outs"]),
+        }
+        return entry | ({"params": {"params.yaml": values}} if values else {})
+
+    documents = {
+        "params.yaml": params | {step: dict(settings) for step in STEPS},
+        "dvc.yaml": {"stages": defined},
+        "dvc.lock": {"schema": "2.0", "stages": {n: locked(s) for n, s in members.items()}},
+    }
+    files = {name: yaml.dump(data, Dumper=yaml.CSafeDumper) for name, data in documents.items()}
+    files |= {".dvc/config": "[core]\ncheck_update = false\n", layout.CONFIG: CONFIG}
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    store.add(root, layout.RECEIPTS, map(receipt, read_dvc_files(Workspace(root)).stages.values()))
+    git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.org"]
+    for command in ("init -q", "add -A", "-c gc.auto=0 commit -qm step"):
+        subprocess.run([*git, *command.split()], cwd=root, check=True)
+
+
+def receipt(stage):
+    return Receipt(
+        id=str(uuid.uuid4()),
+        basis=Basis.OBSERVED,
+        stage=stage.id,
+        signature=stage.signature,
+        time=datetime.now(UTC),
+        commit="0" * 40,
+        uncommitted=False,
+        tools=TOOLS,
+        commands=stage.commands,
+        params=stage.params,
+        deps=stage.deps,
+        outs=stage.outs,
+    )
