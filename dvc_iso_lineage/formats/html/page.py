@@ -134,7 +134,7 @@ def _by_code(verdict: Verdict, full: Diagram) -> Iterator[Element]:
             id = identifiers.step(step)
         link = tag("a", "Show", href=f"#{id}", aria_label=f"Show {each.subject}") if id else None
         advice = wording.disclosure(each.disclosure) if each.disclosure else each.remedy
-        return tag("li", each.message, " ", link, tag("small", advice))
+        return tag("li", each.message, " ", link, tag("small", wording.prose(advice)))
 
     groups = defaultdict(list)
     for each in verdict.findings:
