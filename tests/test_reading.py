@@ -232,3 +232,9 @@ def test_data_directories_are_not_walked(empty, monkeypatch):
     assert api.to_xml(folder=empty.root) == whole
     assert b"in/39/tile.dvc" in whole
     assert not {"out", "deep", "20"} & set(listed)
+
+
+def test_a_templated_stage_may_have_an_at_sign_in_its_own_name(ran):
+    ran.edit("dvc.yaml", "  scale:", "  scale@2:")
+    ran.edit("dvc.lock", "  scale:", "  scale@2:")
+    assert [step["id"] for step in ran.graph()["steps"]] == ["clean", "scale@2", "report"]

@@ -94,7 +94,6 @@ class _Subject:
     def repository(self) -> str | None:
         if not (url := git.origin(self.project.root)):
             return None
-        url = re.split("[?#]", url)[0]
         # Git's short form, host:path, is not a URL.
         return self.project.mask.text(
             url if "://" in url else "ssh://" + re.sub(":/?", "/", url, count=1)

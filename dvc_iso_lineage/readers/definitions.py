@@ -70,7 +70,7 @@ def read(
     if templates:
         document = {"vars": file.vars or [], "stages": templates}
         expanded = dvc_internals.expand(pipeline, document, params.load, _parsing(tree), only)
-        stages |= {name: fixed[name.partition("@")[0]] | body for name, body in expanded.items()}
+        stages |= {name: fixed[group] | body for group, name, body in expanded}
 
     typed = shapes.convert({"stages": stages}, _Stages, content, pipeline, REMEDY).stages
     listed = (resolve(folder_of(pipeline), path) for path in file.metrics or ())

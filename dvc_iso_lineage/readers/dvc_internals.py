@@ -55,8 +55,8 @@ def expand(
     load: Callable[[str], Any],
     parsing: dict[str, str],
     only: str | None = None,
-) -> dict[str, dict[str, Any]]:
-    """Expand foreach, matrix and ${...} in the stages of a dvc.yaml, or in one of them."""
+) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Expand the stages of a dvc.yaml, or one of them. Yield each one's group, name and body."""
     from dvc.exceptions import DvcException
     from dvc.parsing import DataResolver, EntryDefinition, MatrixDefinition
 
@@ -66,18 +66,16 @@ def expand(
         grids = (d for d in resolver.definitions.values() if isinstance(d, MatrixDefinition))
         if sum(math.prod(map(len, d.resolved_iterable.values())) for d in grids) > MAX_STAGES:
             raise InputError(pipeline, f"expands to over {MAX_STAGES:,} stages", "Split it.")
-        stages: dict[str, dict[str, Any]] = {}
         # DVC's syntax check takes a parser library and a third of the time. Without the check,
         # a malformed ${...} still fails, as a key that cannot be found.
         for group, definition in resolver.definitions.items():
             if isinstance(definition, EntryDefinition):
-                stages |= definition.resolve(skip_checks=True)
+                yield group, *definition.resolve(skip_checks=True).popitem()
                 continue
             definition.template = definition._template
             for key in definition.normalized_iterable:
                 if only in (None, f"{group}@{key}"):
-                    stages |= definition.resolve_one(key)
-        return stages
+                    yield group, *definition.resolve_one(key).popitem()
     # DVC checks its schema before it resolves; the resolver meets a misfit with any of these.
     except (DvcException, AssertionError, AttributeError, LookupError, TypeError) as error:
         cause = " ".join(_COLOUR.sub("", str(error)).split()) or "has a malformed template"

@@ -1,6 +1,7 @@
 """Ask Git. Paths are from the project's root, which may lie below Git's own."""
 
 import posixpath
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -56,8 +57,8 @@ def commits_changing(root: Path, pathspecs: list[str], limit: int | None = None)
 
 
 def origin(root: Path) -> str | None:
-    """Give the address of the remote `origin`, without the user part; never a local path."""
-    url = ask(root, "config", "--get", "remote.origin.url") or ""
+    """Give the address of the remote `origin`, without a login or a query; never a local path."""
+    url = re.split("[?#]", ask(root, "config", "--get", "remote.origin.url") or "")[0]
     scheme, separator, rest = url.rpartition("://")
     if scheme == "file" or not (scheme or ":" in url[2:].partition("/")[0]):
         return None

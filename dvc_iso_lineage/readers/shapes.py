@@ -41,9 +41,12 @@ def convert(data: Any, shape: type[Shape], content: bytes, file: str, remedy: st
     raise InputError(file, cause, hint or remedy, line_of(content, path))
 
 
-def line_of(content: bytes, path: list[Any]) -> int:
+def line_of(content: bytes, path: list[Any]) -> int | None:
     """Find the line of a nested key, or of as much of the path as is there."""
-    node, line = yaml.compose(content, yaml.CBaseLoader), 0
+    try:
+        node, line = yaml.compose(content, yaml.CBaseLoader), 0
+    except yaml.YAMLError:  # PyYAML refuses an anchor that is defined twice, which YAML allows.
+        return None
     for step in path:
         if isinstance(node, yaml.SequenceNode) and step in range(len(node.value)):
             node = node.value[step]
@@ -74,7 +77,8 @@ def _locate(data: Any, shape: Any, message: str) -> tuple[str, list[Any], Any]:
         path.append(step)
         data = data[step]
     if place.startswith("key`"):
-        shape = next(each for each in _alternatives(shape) if hasattr(each, "__args__")).__args__[0]
+        maps = (each.__args__[0] for each in _alternatives(shape) if hasattr(each, "__args__"))
+        shape = next(maps, str)
         path.append(next(_misfits({key: key for key in data}, shape)))
     return cause, path, shape
 
