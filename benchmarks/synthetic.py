@@ -63,6 +63,7 @@ def scenes(count):
 def chain(count):
     stages = {
         f"s{n}": {"cmd": f"cp f{n} f{n + 1}", "deps": [f"f{n}"], "outs": [f"f{n + 1}"]}
+        | {"params": ["warp.level"]}
         for n in range(count)
     }
     return stages, stages, {}

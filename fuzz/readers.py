@@ -52,7 +52,8 @@ def publish(changed: dict[str, bytes]) -> None:
         documents.lineage_xml(opened, opened.lineage(), "19115-3")
         as_json.graph(opened.mask(opened.lineage()))
     except LineageError as error:
-        assert "fault in dvc-iso-lineage" not in str(error), error
+        if "fault in dvc-iso-lineage" in str(error):
+            raise
 
 
 def receipt(data: bytes) -> None:

@@ -58,7 +58,7 @@ def test_libraries_stay_where_they_belong(libraries, allowed):
     ("arguments", "unwanted"),
     [
         (["--help"], "msgspec lxml yaml dvc rich"),
-        (["emit"], "dvc.repo ruamel rich pyproj rasterio xmlschema prov networkx"),
+        (["emit"], "dvc.repo ruamel pyparsing rich pyproj rasterio xmlschema prov networkx"),
     ],
 )
 def test_heavy_libraries_load_only_where_needed(ran, arguments, unwanted):

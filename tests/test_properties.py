@@ -17,6 +17,8 @@ from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model.project import comparable
 from dvc_iso_lineage.readers import yaml12
+from dvc_iso_lineage.readers.project import read_dvc_files
+from dvc_iso_lineage.readers.trees import Workspace
 from dvc_iso_lineage.validation import document
 
 DIALECTS = ["19139", "19115-2", "19115-3"]
@@ -90,6 +92,22 @@ def test_what_dvc_writes_is_read_as_dvc_reads_it(data):
     text = dumps_yaml({"params": data})
     ours = yaml12.load(text.encode(), "dvc.lock", typed="params")
     assert comparable(ours) == comparable(loads_yaml(io.StringIO(text)))
+
+
+@settings(max_examples=25)
+@given(st.lists(st.integers() | st.booleans() | st.text('ab é"$\\{}', min_size=1), min_size=1))
+def test_a_foreach_expands_as_in_dvc(items):
+    stage = {
+        "foreach": "${items}",
+        "do": {"cmd": "make -${item}- \\${kept} ${list[0]} ${ list.0 }"},
+    }
+    files = {"dvc.yaml": {"stages": {"s": stage}}, "params.yaml": {"items": items, "list": [7]}}
+    with tempfile.TemporaryDirectory() as root:
+        lay_out(Project(root), {}).write({n: dumps_yaml(d).encode() for n, d in files.items()})
+        with Repo(root) as repo:
+            expected = {each.name: (each.cmd,) for each in repo.index.stages}
+        found = read_dvc_files(Workspace(Path(root))).definitions
+    assert {name: each.commands for name, each in found.items()} == expected
 
 
 PLACES = [

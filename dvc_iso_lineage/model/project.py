@@ -16,7 +16,7 @@ from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import folder_of
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 _LONG_FLOAT = re.compile(r"(?<![\w.])\d\.\d{12,}e[-+]\d+")
 
 

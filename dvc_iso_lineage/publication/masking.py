@@ -91,7 +91,8 @@ class Masker:
             text = msgspec.json.encode(value)
         except UnicodeEncodeError:  # A file name that is not UTF-8.
             return False
-        distinct = b" ".join(set(text.split(b'"')))
+        # No hint has a digit or a comma, and without digits most of the text repeats.
+        distinct = b" ".join(set(text.translate(None, b"0123456789").split(b",")))
         return not (secrets.may_hold_one(distinct) or any(k in text for k in self._known_in_json))
 
     def parameter(self, key: str, value: Any) -> Any:

@@ -38,7 +38,7 @@ def prose(text: str) -> str:
 
 def value(data: Any) -> str:
     """Write a parameter as JSON, which tells 1 from "1" and shows where it ends."""
-    return _json(data)
+    return str(data) if type(data) is int else _json(data)
 
 
 def moment(time: datetime) -> str:

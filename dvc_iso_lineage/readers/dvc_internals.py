@@ -5,7 +5,8 @@ import json
 import math
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -14,6 +15,7 @@ from dvc_iso_lineage.errors import InputError
 
 MAX_STAGES = 200_000
 
+_STAND_IN = "item-5f0c1e7a9b3d4c68"
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -63,23 +65,39 @@ def expand(
     repo = SimpleNamespace(fs=_Variables(load), config={"parsing": parsing})
     try:
         resolver = DataResolver(repo, posixpath.dirname(pipeline), document)
+        # DVC's syntax checks take a parser library and a third of the time. Without them, a
+        # malformed ${...} still fails, as a key that cannot be found.
+        resolver.context.resolve = partial(resolver.context.resolve, skip_interpolation_checks=True)
         grids = (d for d in resolver.definitions.values() if isinstance(d, MatrixDefinition))
         if sum(math.prod(map(len, d.resolved_iterable.values())) for d in grids) > MAX_STAGES:
             raise InputError(pipeline, f"expands to over {MAX_STAGES:,} stages", "Split it.")
-        # DVC's syntax check takes a parser library and a third of the time. Without the check,
-        # a malformed ${...} still fails, as a key that cannot be found.
         for group, definition in resolver.definitions.items():
             if isinstance(definition, EntryDefinition):
                 yield group, *definition.resolve(skip_checks=True).popitem()
-                continue
-            definition.template = definition._template
-            for key in definition.normalized_iterable:
-                if only in (None, f"{group}@{key}"):
-                    yield group, *definition.resolve_one(key).popitem()
+            else:
+                definition.template = definition._template
+                keys = (k for k in definition.normalized_iterable if only in (None, f"{group}@{k}"))
+                yield from ((group, f"{group}@{k}", body) for k, body in _members(definition, keys))
     # DVC checks its schema before it resolves; the resolver meets a misfit with any of these.
     except (DvcException, AssertionError, AttributeError, LookupError, TypeError) as error:
         cause = " ".join(_COLOUR.sub("", str(error)).split()) or "has a malformed template"
         raise InputError(pipeline, cause, "Mend it so that `dvc stage list` works.") from None
+
+
+def _members(group: Any, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:
+    """Expand a group. If its items are plain names, DVC does so once, for a stand-in."""
+    items = group.resolved_iterable
+    names = [] if isinstance(items, Mapping) else [getattr(item, "value", item) for item in items]
+    if not names or "vars" in group.template or not all(map(_is_name, names)):
+        return ((key, group.resolve_one(key).popitem()[1]) for key in keys)
+    keys = list(keys)
+    group.normalized_iterable[_STAND_IN] = _STAND_IN
+    text = json.dumps(group.resolve_one(_STAND_IN).popitem()[1])
+    return ((key, json.loads(text.replace(_STAND_IN, json.dumps(key)[1:-1]))) for key in keys)
+
+
+def _is_name(item: Any) -> bool:
+    return type(item) is int or (type(item) is str and not {"$", "\\"} & set(item))
 
 
 def parse_python_params(text: str, file: str) -> Any:

@@ -58,19 +58,20 @@ def _listings(paths: Iterable[str]) -> dict[str, Listing]:
 
 class Workspace:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self._root = root, str(root)
         self._allowance = MAX_DATA_NAMES
 
     def read(self, path: str) -> bytes | None:
-        full = os.path.join(self.root, path)
-        if not os.path.isfile(full):
+        try:  # Unbuffered, which halves the system calls for each of thousands of receipts.
+            with open(os.path.join(self._root, path), "rb", buffering=0) as file:
+                size = os.fstat(file.fileno()).st_size
+                _refuse_size(path, size)
+                return file.read(size)
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError):
             return None
-        with open(full, "rb") as file:
-            _refuse_size(path, os.fstat(file.fileno()).st_size)
-            return file.read()
 
     def exists(self, path: str) -> bool:
-        return os.path.exists(os.path.join(self.root, path))
+        return os.path.exists(os.path.join(self._root, path))
 
     def list(self, folder: str, holds_data: bool = False) -> Listing:
         try:
