@@ -40,6 +40,8 @@ CONFIG = "metadata/lineage.yaml"
         ("dvc.yaml", "stages: {a: {foreach: [1]}}", "dvc.yaml: has a malformed template"),
         ("dvc.yaml", "stages: {a: {cmd: x, 1: y}}", "dvc.yaml:1: `stages.a.1` should be text"),
         (CONFIG, "title: &a x\ndialekt: &a y\n", "lineage.yaml: `dialekt` is not a known key"),
+        (CONFIG, "identity: no\n", ":1: `identity` should be true or false, not text"),
+        (CONFIG, "dialect: 19139\ntitle:\xa0x\n", "no-break space"),
         (CONFIG, "&a : x\n", ":1: `None` should be text"),
         ("params.yaml", "factor: 1\nfactor: 2\n", "params.yaml:2: has the duplicate key"),
         (CONFIG, "# Mine.\ntitel: x\n", ":2: `titel` is not a known key. Did you mean `title`?"),

@@ -219,3 +219,33 @@ def test_annotations_keep_a_path_on_one_line(wired):
     ).stdout.splitlines()
     assert len(lines) == 2
     assert lines[0].startswith("::error file=a%0A%3A%3Aadd-mask%3A%3Ab,title=orphan-output::")
+
+
+def test_a_stage_with_only_parameters_does_not_pass_for_a_fetch(empty):
+    stage = "{cmd: echo 1 > out, params: [k], outs: [out]}"
+    empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n", "params.yaml": "k: 1"}).dvc("repro")
+    empty.commit()
+    empty.write({"out": "5"}).dvc("commit", "-f")
+    assert ("unrecorded-change", "s") in empty.findings()
+
+
+def test_line_endings_are_named_as_the_cause_of_a_mismatch(wired):
+    wired.write({"raw.txt": b"3\r\n1\r\n2\r\n", "scale.sh": "other"})
+    remedies = {each["subject"]: each["remedy"] for each in wired.verdict()["findings"]}
+    assert "line endings" in remedies["raw.txt"]
+    assert "line endings" not in remedies["scale.sh"]
+
+
+def test_bytecode_in_a_folder_of_code_is_warned_of_and_is_no_false_alarm(empty):
+    stage = "{cmd: python src/make.py > out, deps: [src], outs: [out]}"
+    empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n", ".gitignore": "__pycache__\n"})
+    empty.write({"src/make.py": "import shared", "src/shared.py": ""}).tool("init")
+    assert "add that name to .dvcignore" in empty.dvc("repro", PYTHONDONTWRITEBYTECODE="").stderr
+    empty.commit()
+    verdict = empty.clone().verdict()
+    assert verdict["findings"] == []
+    assert "src" in {each["subject"] for each in verdict["not_checked"]}
+
+    assert ".dvcignore" not in empty.write({".dvcignore": "__pycache__\n"}).dvc("repro").stderr
+    (empty / "src/shared.py").unlink()
+    assert empty.findings() == {("hash-mismatch", "src")}

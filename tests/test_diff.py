@@ -172,3 +172,12 @@ def test_two_causes_at_once_are_told_apart_by_what_each_reaches(forest):
     assert causes(changes(forest, "--for", "build/factors.json")) == [
         ("source", "data/factors.csv", 1)
     ]
+
+
+def test_a_hand_edit_is_not_blamed_on_an_earlier_harmless_change(wired):
+    wired.write({"report.sh": wired.read("report.sh") + "# A comment.\n"}).dvc("repro")
+    wired.commit()
+    wired.write({"report.json": "{}"}).dvc("commit", "-f", "report")
+    newest = json.loads(wired.tool("log", "report.json", "--format", "json").stdout)["versions"][0]
+    assert (newest["causes"], newest["effects"][0]["unexplained"]) == ([], True)
+    assert changes(wired, "HEAD~")["effects"][0]["unexplained"]

@@ -159,13 +159,22 @@ def test_a_write_that_cannot_finish_keeps_the_last_good_xml(wired, on_limit):
     wired.run(TOOL, "emit")
 
 
-def test_a_link_into_the_cache_is_replaced_and_not_written_through(ran):
-    ran.tool("emit", "-o", "cached.xml")
-    (ran / "cached.xml").chmod(0o444)
-    (ran / "link.xml").symlink_to("cached.xml")
-    ran.tool("emit", "-o", "link.xml", "--dialect", "19115-3")
-    assert "mrl:" in ran.read("link.xml")
-    assert "mrl:" not in ran.read("cached.xml")
+@pytest.mark.parametrize(("target", "is_written"), [("mine.xml", True), ("0a" * 15, False)])
+def test_a_link_is_written_through_unless_it_leads_into_the_cache(ran, target, is_written):
+    (ran.write({target: "before"}) / "link.xml").symlink_to(target)
+    ran.tool("emit", "-o", "link.xml")
+    assert "LI_Lineage" in ran.read("link.xml")
+    assert ("LI_Lineage" in ran.read(target)) == is_written
+
+
+@pytest.mark.parametrize("command", [["emit"], ["export", "--format", "dot"]])
+@pytest.mark.parametrize(
+    "file", ["dvc.lock", "params.yaml", "raw.txt", "report.json", "metadata/lineage.yaml"]
+)
+def test_an_output_never_replaces_a_file_of_the_pipeline(wired, command, file):
+    before = wired.read(file)
+    assert "belongs to the pipeline" in wired.tool(*command, "-o", file, status=2).stderr
+    assert wired.read(file) == before
 
 
 def test_a_misspelt_source_in_the_config_is_warned_of(ran):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 from projects import PIPELINE, ROOT
@@ -59,9 +61,11 @@ def test_a_new_stage_that_ran_after_ours_settles_in_one_more_run(wired):
 
 
 def test_init_mends_the_wiring_after_the_last_output_is_removed(wired):
-    wired.dvc("remove", "report", "--outs")
+    wired.write({"dvc.yaml": re.sub(r"(?s)  report:.*(?=  lineage:)", "", wired.read("dvc.yaml"))})
+    (wired / "report.json").unlink()
     wired.tool("init")
     wired.dvc("repro")
+    assert wired.findings() == {("stale-lock-entry", "report")}
     assert waits_for(wired) == ["scaled.txt"]
     assert wired.settled()
 

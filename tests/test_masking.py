@@ -27,6 +27,10 @@ from dvc_iso_lineage.publication.masking import Masker
         "curl -s -u gis:*** a",
         """curl -d '{"user": "gis", "password": "***"}' a""",
         r'curl -d "{\"client_secret\": \"***\"}" a',
+        "sqlcmd -S db -U sa -P *** && unzip -P *** a.zip && 7z x -p*** a.7z",
+        "lftp -u gis,*** host; smbclient //host/share -U gis%***; curl -b 'session=***' a",
+        "load --dsn root:***@tcp(db)/gis --wandb-key *** https://example.org/a?MAP_KEY=***",
+        "notify https://example.org/api/webhooks/***",
         "mysql -u gis -p*** db",
         "sshpass -p *** scp a b",
         "train db.password=*** epochs=3",
@@ -65,6 +69,9 @@ def test_awkward_secrets(text, shown):
         "docker run -u 1000:1000 -p 80:80 image@sha256:abc; mkdir -p out",
         "ssh://git@example.org:22/a.git https://example.org:8080/a@b abfss://box@account/a",
         "data/home/prices.csv https://example.org/home/index.html",
+        "docker run -v $PWD:/work -v ${PWD}:/more image; python login.py -p 8080",
+        "join --key visit_date --group-key B04 --s3-key raw/2024/a.tif --pass 2 --auth oauth",
+        "read /data/home/prices.csv; psql --password -h db; wget a.zip -P data",
         "The password is kept in a vault.",
     ],
 )
@@ -79,6 +86,7 @@ def test_parameters_are_masked_by_name_at_any_depth():
         "api": {"key": "abc"},
         "args": ["--token", "abc", "--size", 3],
         "key": "id",
+        "more": {"map_key": "9f8e7d6c5b", "api_token": 99887766, "fill_pass": "linear"},
     }
     assert Masker(Mask()).parameter("", values) == {
         "db": {"user": "gis", "password": "***", "use_token": True},
@@ -86,13 +94,14 @@ def test_parameters_are_masked_by_name_at_any_depth():
         "api": {"key": "***"},
         "args": ["--token", "***", "--size", 3],
         "key": "id",
+        "more": {"map_key": "***", "api_token": "***", "fill_pass": "linear"},
     }
 
 
 def test_the_config_adds_patterns_and_exempts_false_alarms():
     mask = Masker(Mask(patterns=(r"site-\d+", r"pin (\d+)"), exempt=("page_token", "public")))
-    assert mask.text("site-12 pin 34 page_token=5 token=public token=6") == (
-        "*** pin *** page_token=5 token=public token=***"
+    assert mask.text("site-12 pin 34 page_token=a token=public token=b") == (
+        "*** pin *** page_token=a token=public token=***"
     )
 
 

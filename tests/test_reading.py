@@ -99,7 +99,7 @@ def test_params_of_every_kind_agree_with_the_lock(empty):
                 stages:
                   s:
                     cmd: dvc-iso-lineage run -- touch out
-                    params: [a.yaml: , b.toml: , c.py: [SIZE, Model.depth], d.json: [list.0.x]]
+                    params: [a.yaml: , b.toml: , c.py: [SIZE, Model.depth], d.json: [list.0.x, li*]]
                     outs: [out]
                   then: {cmd: cp out last, deps: [out], outs: [last]}
                 """,

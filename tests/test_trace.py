@@ -83,3 +83,9 @@ def test_the_sensor_series_is_corrected_and_each_row_leads_to_its_calibration(em
         [0],
     )
     assert empty.verdict("--strict")["passed"]
+
+
+def test_a_source_is_where_the_record_begins(wired):
+    text = wired.tool("trace", "raw.txt").stdout
+    assert text.startswith("source raw.txt (md5 6aed")
+    assert "raw.txt is a source: no stage made it" in text

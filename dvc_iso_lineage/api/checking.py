@@ -1,6 +1,5 @@
 """The read-only gate."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -14,11 +13,11 @@ from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, is_url
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, Verdict
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.readers import dvc_internals, git, hashing, history
+from dvc_iso_lineage.readers import disk as disk_reader
+from dvc_iso_lineage.readers import dvc_internals, hashing, history
 from dvc_iso_lineage.readers.params import ParamsFiles
 from dvc_iso_lineage.readers.trees import Workspace
 
@@ -44,7 +43,7 @@ def judge(
         lineage = selection.select(project.project, lineage, scope)
     configured = [each.subject for each in lineage.findings if each.code == Code.ORPHAN_OUTPUT]
     orphans = list(dict.fromkeys([*configured, *_orphans(project, scope)]))
-    disk = _read_disk(project, lineage, orphans, progress)
+    disk = disk_reader.read(project.root, project.project, lineage, orphans, progress)
     results = [
         *(each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT),
         *(result for path in orphans for result in _orphan(path, disk, project.graph)),
@@ -95,30 +94,6 @@ def _orphan(path: str, disk: Disk, lineage: Lineage) -> Iterator[Result]:
     yield structs.replace(recorded.orphan(path), found=found.digest if found else None)
     if not found and any(each.subject == path for each in lineage.disclosures):
         yield NotChecked(Code.ORPHAN_OUTPUT, path, "the file that was disclosed is not here")
-
-
-def _read_disk(
-    project: Opened, lineage: Lineage, orphans: list[str], progress: hashing.Progress | None
-) -> Disk:
-    root = project.root
-    entries = [entry for versions in workspace.files(lineage).values() for entry in versions]
-    entries += [entry for step in lineage.steps for entry in workspace.doubtful_inputs(step)]
-    wanted = [*filter(workspace.can_hash, entries), *map(Entry, orphans)]
-    hashes = hashing.hash_all(root, map(hashing.like, wanted), progress)
-    has_git = git.is_repository(root)
-    # ":/" reaches the files above the root too, such as a monorepo's shared code.
-    in_git = PathIndex((path, path) for path in git.tracked_files(root, ":/")) if has_git else None
-    data = [out.path for step in project.graph.steps for out in step.outputs]
-    data += [each.entry.path for each in project.project.tracked]
-    absent = {path for path in data if not is_url(path) and not os.path.exists(f"{root}/{path}")}
-    pulled = (path for path in data if not is_url(path) and path not in absent)
-    return Disk(
-        hashes={(request.path, request.legacy): entry for request, entry in hashes.items()},
-        in_git=in_git,
-        absent=PathIndex((path, path) for path in absent),
-        has_data=(root / ".dvc/cache").is_dir()
-        or any(not (in_git and in_git.overlapping(path)) for path in pulled),
-    )
 
 
 def _params(project: Opened, lineage: Lineage) -> Iterator[Result]:

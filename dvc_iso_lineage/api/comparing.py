@@ -1,8 +1,9 @@
 """Compare revisions of a project, with no checkout and no data."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import nullcontext
-from itertools import chain, islice, pairwise
+from itertools import groupby, islice
 from pathlib import Path
 
 from msgspec import structs
@@ -59,12 +60,7 @@ def log(path: str, *, limit: int | None = None, folder: Folder = ".") -> list[Ve
             raise LineageError(f"The history of `{path}` is not all here. {_DEEPEN}")
         history = _History(root, start, config)
         wanted = history.path(path)
-        pairs = pairwise(chain(history.first_appearances(wanted), [None]))
-        versions = (
-            _version(root, wanted, *later, earlier[1] if earlier else None)
-            for later, earlier in pairs
-            if later and (earlier or _hash(later[1], wanted))
-        )
+        versions = (_version(root, wanted, *each) for each in history.versions(wanted))
         if found := list(islice(versions, limit)):
             return found
         raise LineageError(f"No stage ever made `{path}`. Give an output's path.")
@@ -101,21 +97,31 @@ class _History:
             raise LineageError(f"At `{name}`, {error}") from None
         return Side(name, project, lineage, values)
 
-    def first_appearances(self, path: str) -> Iterator[tuple[str | None, Side]]:
-        """Going back, yield each version of an output at the earliest commit in its run."""
-        commits = git.commits_changing(self._root, [":(glob)**/dvc.lock"])
-        held: tuple[str | None, Side] | None = None
-        for commit in chain([None], commits):
+    def versions(self, path: str) -> Iterator[tuple[str | None, Side, Side | None]]:
+        """Going back, yield the first commit and side of each version, and the side before it.
+
+        That is where the step last ran before, as what changed since then is what it took up.
+        """
+        first: tuple[str | None, Side] | None = None
+        for _, run in groupby(self._sides(), lambda each: _last_runs(each[1], path)):
+            earliest = deque(run, maxlen=1)[0]
+            if first and _hash(first[1], path) != _hash(earliest[1], path):
+                yield *first, earliest[1]
+            first = earliest
+        if first and _hash(first[1], path):
+            yield *first, None
+
+    def _sides(self) -> Iterator[tuple[str | None, Side]]:
+        for commit in (None, *git.commits_changing(self._root, [":(glob)**/dvc.lock"])):
             try:
-                side = self.side(commit[:12] if commit else WORKSPACE, commit)
+                yield commit, self.side(commit[:12] if commit else WORKSPACE, commit)
             except LineageError as error:
                 self._nowhere.warn(f"A version may be missing from this list. {error}")
-                continue
-            if held and _hash(held[1], path) != _hash(side, path):
-                yield held
-            held = commit, side
-        if held:
-            yield held
+
+
+def _last_runs(side: Side, path: str) -> list[object]:
+    stages = (side.project.stages[step.id] for step, _ in _outputs(side, path))
+    return [(stage.signature, stage.deps, stage.outs) for stage in stages]
 
 
 def _require_git(root: Path) -> None:

@@ -53,6 +53,7 @@ def warn_of_breaks(project: Opened, lineage: Lineage) -> None:
 
 
 def write(project: Opened, path: Path, content: bytes, lineage: Lineage) -> None:
+    project.guard(path)
     log.info(
         "%s %s: %s, %s.",
         "Wrote" if atomic.write(path, content) else "Unchanged:",

@@ -36,6 +36,7 @@ def export(
     with opened(folder) as project:
         text = _FORMATS[form](_Subject(project, targets, namespace, progress))
         if output is not None:
+            project.guard(output)
             atomic.write(Path(output), text.encode())
         return text
 

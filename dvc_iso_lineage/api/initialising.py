@@ -43,7 +43,7 @@ dialect: 19139
 
 # Both sides of a merge have changed these. Conflict markers in them would stop the very
 # `dvc repro` that writes them anew.
-MERGING = (b"/dvc.lock -merge", b"/lineage*.xml -merge", b"/dvc.yaml merge=union")
+MERGING = (b"/dvc.lock -merge", b"/lineage*.xml -merge eol=lf", b"/dvc.yaml merge=union")
 
 
 def init(pipeline: str | None = None, *, folder: Folder = ".") -> list[str]:
@@ -63,7 +63,10 @@ def init(pipeline: str | None = None, *, folder: Folder = ".") -> list[str]:
             _restore(project.root, before)
             raise
         _warn_of_ignored(project)
-        return [path for path, old in before.items() if _read(project.root / path) != old]
+        changed = [path for path, old in before.items() if _read(project.root / path) != old]
+        # DVC would see no reason to rewrite the XML of a pipeline that only lost a stage.
+        is_rewired = project.project.wirings and layout.PIPELINE in changed and project.graph.steps
+        return changed + (documents.refresh(project) if is_rewired else [])
 
 
 def _read(file: Path) -> bytes | None:

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from dvc_iso_lineage.audit import rating
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.graph import build, selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config, Mask
-from dvc_iso_lineage.model.content import is_url
+from dvc_iso_lineage.model.content import is_url, parents
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.model.project import Project
@@ -74,6 +74,18 @@ class Opened:
         if top is None and os.path.isabs(given):
             return resolve(".", given)
         return resolve(".", os.path.relpath(full, top or self.root))
+
+    def guard(self, output: Folder) -> None:
+        """Refuse to replace a file of the pipeline: `-o` is an easy slip before a target."""
+        path, project = self.path(os.path.abspath(output)), self.project
+        if not os.path.isfile(output) or "DVC_STAGE" in os.environ:  # A stage may own the file.
+            return
+        stages = project.definitions.values()
+        data = {*(out for s in stages for out in s.outs), *(t.entry.path for t in project.tracked)}
+        is_data = not data.isdisjoint((path, *parents(path)))
+        is_dvcs = path.endswith(("dvc.yaml", "dvc.lock", ".dvc", "params.yaml", layout.CONFIG))
+        if is_data or is_dvcs or any(path in (*each.deps, *each.params) for each in stages):
+            raise InputError(path, "belongs to the pipeline", "Name another file to write.")
 
     def stages(self, target: str, folder: Path | None = None) -> set[str]:
         """Find a stage, or the members of a group, by its address from here or from the root."""

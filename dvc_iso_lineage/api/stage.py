@@ -2,8 +2,10 @@
 
 from dvc_iso_lineage.api import documents, observing
 from dvc_iso_lineage.api.loading import opened
+from dvc_iso_lineage.audit.workspace import BYTECODE
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.readers import disk
 from dvc_iso_lineage.writers import own_pipeline
 
 
@@ -20,6 +22,10 @@ def run(name: str) -> None:
         xml = documents.lineage_xml(project, lineage, wiring.dialect)
         documents.warn_of_breaks(project, lineage)
         documents.write(project, project.root / wiring.output, xml, lineage)
+        code = {each.path for step in lineage.steps for each in step.software if each.nfiles}
+        for path in sorted(code):
+            if disk.hashes_bytecode(project.root, path, "*.pyc"):
+                project.warn(f"{path} cannot be checked elsewhere: {BYTECODE}")
         if project.project.config.record or project.project.config.records:
             from dvc_iso_lineage.api import recording
 

@@ -11,7 +11,7 @@ from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code
-from dvc_iso_lineage.model.lineage import Lineage, Step
+from dvc_iso_lineage.model.lineage import Lineage, Source, Step
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.trace import Branch, Trace
 from dvc_iso_lineage.publication import conclusion
@@ -23,6 +23,10 @@ MIN_PREFIX = 6
 def trace_path(path: str, *, folder: Folder = ".", progress: Progress | None = None) -> Trace:
     """Trace a file as the lock has it now, checking the data that is here on the way."""
     with opened(folder) as project:
+        wanted = project.path(path)
+        used = [each for each in project.lineage().sources if each.path == wanted]
+        if used and wanted not in project.project.config.deliverables:
+            return _of_source(project, used, progress)
         scope = project.scope([path], orphans=True)
         assert scope
         lineage, verdict = checking.judge(project, scope, progress)
@@ -44,6 +48,14 @@ def trace_path(path: str, *, folder: Folder = ".", progress: Progress | None = N
             _refuse_mistyped(project, path)
         branches = tuple(trace.branches(lineage, verdict.findings, starts))
         return _concluded(project, "".join(scope.paths) or path, branches, len(verdict.not_checked))
+
+
+def _of_source(project: Opened, versions: list[Source], progress: Progress | None) -> Trace:
+    users = frozenset(source.used_by[0] for source in versions)
+    lineage, verdict = checking.judge(project, Scope(users), progress)
+    found = trace.branches(lineage, verdict.findings, [(each.entry, None) for each in versions])
+    not_checked = sum(each.subject == versions[0].path for each in verdict.not_checked)
+    return _concluded(project, versions[0].path, tuple(found), not_checked)
 
 
 def _refuse_mistyped(project: Opened, path: str) -> None:

@@ -21,7 +21,7 @@ _DIGEST = re.compile(r"sha256:[0-9a-f]{64}$")
 def findings(step: Step, definition: Definition, require: Require) -> Iterator[Finding]:
     if gaps := list(_gaps(step)):
         remedy = (
-            "Give fixed values, and commit the code. For an old run, "
+            "Give fixed values, and keep the code in Git. For an old run, "
             "`dvc-iso-lineage backfill` records the tools that reproduce it."
         )
         yield Finding(Code.UNPINNED, step.id, f"{step.id} {'; '.join(gaps)}", remedy, step=step.id)

@@ -1,6 +1,7 @@
 """Findings that follow from the DVC files, the config and the receipts alone."""
 
 import json
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -68,11 +69,15 @@ def changed_output(step: Step, before: tuple[Entry, ...]) -> Finding:
         Code.UNRECORDED_CHANGE,
         step.id,
         f"{changes}, although {step.id} has the same command, inputs and parameters",
-        "If it was edited by hand, rerun the stage with `dvc repro -f -s` or disclose the edit. "
+        f"If it was edited by hand, disclose that, or undo it with {_rerun(step)}. "
         "If the stage gives other bytes each time, wrap its command in `dvc-iso-lineage run --`.",
         step=step.id,
         paths=tuple(new.path for _, new in changed),
     )
+
+
+def _rerun(step: Step) -> str:
+    return f"`dvc repro -f -s {shlex.quote(step.id)}` and then `dvc repro`"
 
 
 def _unrecorded_change(
@@ -89,7 +94,7 @@ def _unrecorded_change(
             Code.UNRECORDED_CHANGE,
             step.id,
             f"{step.id} is wrapped, but no measured run wrote the outputs that its lock entry has",
-            f"Commit {layout.RECEIPTS}/ where it ran, or rerun it with `dvc repro -f -s`. "
+            f"Commit {layout.RECEIPTS}/ where it ran, or run {_rerun(step)}. "
             "The wrapper must be around the last command that writes an output.",
             step=step.id,
             paths=tuple(out.path for out in stage.outs),

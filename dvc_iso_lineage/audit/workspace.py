@@ -16,6 +16,8 @@ from dvc_iso_lineage.model.project import Project, Stage
 
 Result = Finding | NotChecked
 
+BYTECODE = "DVC hashes __pycache__ with it, which no clone has; add that name to .dvcignore"
+
 _OF_CONTENT = (HashKind.MD5, HashKind.LEGACY_MD5, HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
 
 
@@ -28,12 +30,15 @@ class Disk(Struct, frozen=True):
     absent: PathIndex[str]
     # False in a clone that has pulled nothing. There, absent data is no surprise.
     has_data: bool
+    # Python code whose recorded hash may take in a __pycache__ that is not here.
+    with_bytecode: frozenset[str] = frozenset()
 
     def found(self, entry: Entry) -> Entry | None:
         """Give the entry as it is on disk, unless it is absent or only part of it is there."""
         found = self.hashes.get((entry.path, bool(entry.hash and entry.hash.is_legacy)))
         differs = found and found.digest != entry.digest
-        return None if differs and self.absent.within(entry.path) else found
+        is_partial = self.absent.within(entry.path) or entry.path in self.with_bytecode
+        return None if differs and is_partial else found
 
     def verifies(self, entry: Entry) -> bool:
         found = self.found(entry)
@@ -68,6 +73,8 @@ def contents(lineage: Lineage, disk: Disk) -> Iterator[Result]:
         if not any(map(can_hash, versions)):
             reason = "it is remote" if is_url(path) else "no hash of its content was recorded"
             yield NotChecked(Code.HASH_MISMATCH, path, reason)
+        elif not found and path in disk.with_bytecode:
+            yield NotChecked(Code.HASH_MISMATCH, path, BYTECODE)
         elif not found:
             yield NotChecked(Code.HASH_MISMATCH, path, "its data is not here")
             in_git = disk.in_git and disk.in_git.overlapping(path)
@@ -77,18 +84,23 @@ def contents(lineage: Lineage, disk: Disk) -> Iterator[Result]:
                 remedy = "Restore it with `dvc pull` or `git checkout`."
                 yield Finding(Code.MISSING_FILE, path, f"{path} is missing", remedy)
         elif not any(map(disk.verifies, versions)):  # Using several versions is another finding.
-            yield _mismatch(entry, found, makers.get(path))
+            yield _mismatch(entry, found, makers.get(path), disk)
     for step in lineage.steps:
         yield from _doubtful_links(step, disk)
 
 
-def _mismatch(entry: Entry, found: Entry, maker: str | None) -> Finding:
-    restore = "Restore it with `dvc checkout` or `git checkout`"
+def _mismatch(entry: Entry, found: Entry, maker: str | None, disk: Disk) -> Finding:
+    remedy = "Restore it with `dvc checkout` or `git checkout`, or run `dvc repro`."
+    if (without_cr := disk.hashes.get((entry.path, True))) and without_cr.digest == entry.digest:
+        remedy = (
+            "Only its line endings differ. Put `* text=auto eol=lf` in .gitattributes, "
+            "and check it out again."
+        )
     return Finding(
         Code.HASH_MISMATCH,
         entry.path,
         f"{entry.path} has {found.hash} on disk, but the lock records {entry.digest}",
-        f"{restore}, or run `dvc repro`.",
+        remedy,
         step=maker,
         found=found.digest,
     )
@@ -139,5 +151,7 @@ def unrecorded_in_history(
         if not agree(first.outs, now.outs):
             yield recorded.changed_output(step, first.outs)
         elif not complete:
-            reason = "it has no receipt, and not all of the lock's history could be read"
+            reason = (
+                "it has no receipt, and Git's history of the lock is absent, partial or too long"
+            )
             yield NotChecked(Code.UNRECORDED_CHANGE, step.id, reason)

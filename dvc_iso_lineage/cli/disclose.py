@@ -21,4 +21,4 @@ def disclose(code: str, subject: str, reason: str) -> None:
     with progress.hashing() as advance:
         changed = disclosing.disclose(code, subject, reason, progress=advance)
     options.wrote(changed)
-    options.say("Commit metadata/ to publish it." if changed else "Already disclosed.")
+    options.say("Run `dvc repro lineage`, then commit." if changed else "Already disclosed.")

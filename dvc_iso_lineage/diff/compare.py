@@ -10,6 +10,7 @@ from dvc_iso_lineage.diff import causes
 from dvc_iso_lineage.diff.causes import Side, differ
 from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.project import comparable
 
@@ -48,6 +49,8 @@ class _Comparison:
         self.old, self.new = old, new
         self.before = {out.path: out for step in old.lineage.steps for out in step.outputs}
         self.after = {out.path for step in new.lineage.steps for out in step.outputs}
+        unrecorded = (f for f in new.lineage.findings if f.code == Code.UNRECORDED_CHANGE)
+        self.edited = {path for finding in unrecorded for path in finding.paths}
         self.places: dict[tuple[object, ...], int] = {}
         self.causes: list[Cause] = []
         self.steps: dict[int, list[str]] = defaultdict(list)
@@ -81,7 +84,7 @@ class _Comparison:
         ]
         for old, new in (*outs, *dropped):
             if differ(old, new):
-                self.record(step, old, new, self.last_resort(step, old, new, why))
+                self.record(step, old, new, self.reason(step, old, new, why))
 
     def inherit(self, was: Step | None, step: Step, why: _Why) -> None:
         """Take on the causes of the inputs that the step read in a new version."""
@@ -104,7 +107,9 @@ class _Comparison:
                 )
         why.causes.update(self.note(c, step) for p, c in unaccounted.items() if p not in accounted)
 
-    def last_resort(self, step: Step, old: Entry | None, new: Entry | None, why: _Why) -> _Why:
+    def reason(self, step: Step, old: Entry | None, new: Entry | None, why: _Why) -> _Why:
+        if old and new and new.path in self.edited:  # Whatever else changed meanwhile.
+            return _Why(set(), set())
         if why.causes or why.follows:
             return why
         if not (old and new):

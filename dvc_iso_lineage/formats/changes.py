@@ -42,7 +42,7 @@ def _hashes(old: str | None, new: str | None) -> tuple[str, str]:
 def cause_change(cause: Cause) -> tuple[str, ...]:
     """Give the old and the new, or else one phrase of ours."""
     if cause.kind == CauseKind.FETCH:
-        return ("draws on something outside the project",)
+        return ("has no dependencies or always runs, so it may have fetched",)
     if cause.kind == CauseKind.STAGE and not (cause.old and cause.new):
         return ("added" if cause.new else "removed",)
     if cause.kind == CauseKind.STAGE and cause.old == cause.new:
@@ -75,7 +75,11 @@ def summary(changes: Changes) -> str:
     files = [effect for effect in changes.effects if effect.metric is None]
     if not (files or changes.causes):
         return "Nothing that the locks record has changed."
-    text = f"{counted(len(files), 'file')} changed, from {counted(len(changes.causes), 'cause')}."
+    active = sum(bool(cause.downstream) for cause in changes.causes)
+    text = f"{counted(len(files), 'file')} changed"
+    text += f", from {counted(active, 'cause')}." if active else "."
+    if idle := len(changes.causes) - active:
+        text += f" {counted(idle, 'change')} reached no file."
     if unexplained := sum(effect.unexplained for effect in files):
         text += f" {unexplained:,} changed with no recorded cause."
     return text
@@ -112,7 +116,7 @@ def _causes(causes: list[Cause]) -> Iterator[str]:
 
 def _reasons(changes: Changes, effects: Sequence[Effect]) -> Iterator[str]:
     if any(effect.unexplained for effect in effects):
-        yield "  NO RECORDED CAUSE: the command, inputs, parameters and code are the same"
+        yield "  NO RECORDED CAUSE: no command, input, parameter or code accounts for it"
     if follows := sorted({path for effect in effects for path in effect.follows}):
         yield f"  follows {listed(follows)}, which changed with no recorded cause"
     places = sorted({place for effect in effects for place in effect.causes})

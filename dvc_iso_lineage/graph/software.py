@@ -16,7 +16,9 @@ _ENVIRONMENTS = frozenset(
     pixi.toml pnpm-lock.yaml poetry.lock project.toml pylock.toml pyproject.toml renv.lock
     setup.cfg snakefile uv.lock yarn.lock""".split()
 )
-_FOLDERS = frozenset("bin code lib libs notebooks r scripts src utils".split())
+_FOLDERS = frozenset(
+    "bin code env-locks lib libs modules notebooks packages pkg r scripts src utils".split()
+)
 
 
 @lru_cache(maxsize=2**16)
@@ -30,6 +32,7 @@ def looks_like_code(path: str) -> bool:
         suffix in _SUFFIXES
         or name in _ENVIRONMENTS
         or stem == "dockerfile"
+        or "env-locks" in folders
         or (stem.startswith("requirements") and suffix in ("txt", "in", "lock"))
         or (stem.startswith("environment") and stem[11:12] in "-_." and suffix in ("yml", "yaml"))
     )
@@ -38,4 +41,4 @@ def looks_like_code(path: str) -> bool:
 def is_software(path: str, config: Config) -> bool:
     if config.sources and (given := config.source(path)) and given.role:
         return given.role == Role.SOFTWARE
-    return looks_like_code(path)
+    return looks_like_code(path) or path.endswith("dvc.lock")  # Another pipeline is no dataset.

@@ -106,7 +106,7 @@ class Definition(Struct, frozen=True):
     @property
     def fetches(self) -> bool:
         """Whether it draws on something outside, and so may give another output each time."""
-        return self.always_changed or not self.deps
+        return self.always_changed or not (self.deps or self.params)
 
 
 class Tracked(Struct, frozen=True):

@@ -17,6 +17,8 @@ def sentence(subject: str, branches: Sequence[Branch], not_checked: int) -> str:
         verdict = f"is traceable to {listed(reached)}" if reached else "is not traceable"
         causes = list(dict.fromkeys(map(_cause, found)))
         text = f"{subject} {verdict}; upstream unverified ({listed(causes, 3)})"
+    elif not any(branch.step for branch in branches):
+        text = f"{subject} is a source: no stage made it, so the record begins with it"
     else:
         text = f"{subject} is traceable through {_extent(branches)}"
     if not_checked:

@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.content import MASK, Hash, leaves
 from dvc_iso_lineage.model.project import Project
-from dvc_iso_lineage.publication import secrets
+from dvc_iso_lineage.publication import secret_names, secrets
 
 Value = TypeVar("Value")
 
@@ -120,11 +120,9 @@ def _items(key: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _is_secret(key: str, value: Any, exempt: frozenset[str]) -> bool:
-    if type(value) not in (str, int, float) or not secrets.is_secret_key(key):
+    if type(value) not in (str, int, float) or not secret_names.is_secret(key, str(value)):
         return False
-    is_count = not isinstance(value, str) and key.lower().endswith(("pass", "token"))
-    is_exempt = not exempt.isdisjoint((key, key.rpartition(".")[2], str(value)))
-    return not (is_count or is_exempt or secrets.is_harmless(str(value)))
+    return exempt.isdisjoint((key, key.rpartition(".")[2], str(value)))
 
 
 def _secret_values(value: Any, exempt: frozenset[str], key: str = "") -> Iterator[str]:

@@ -4,51 +4,31 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from dvc_iso_lineage.publication import secret_names
+
 Span = tuple[int, int]
 
-_PASSWORDS = ("password", "passwd", "passphrase", "secret", "userpwd", "apikey", "passwords")
-_LAST_WORDS = frozenset(
-    """auth authorization cookie credential credentials creds pass pat pw pwd sas secrets""".split()
-)
-_KEYS = frozenset(
-    """access account api app auth client consumer decryption encryption functions licence
-    license master private sas service session shared signing storage subscription""".split()
-)
-# After these, the name is of a place or a setting, not of the secret itself.
-_ABOUT = frozenset(
-    "arn dir env field file id length manager name path stdin type uri url var".split()
-)
-_SETTINGS = _ABOUT | frozenset(
-    "database enabled host kind method mode port provider region scheme scope user username".split()
-)
-# Such as the direction of a satellite's pass.
-_HARMLESS = frozenset(["", "ascending", "descending", "basic", "false", "none", "null", "true"])
-_VARIANTS = frozenset("dev live prod production staging test".split())
-# Tokens of language models, and the like.
-_NOT_SECRET = frozenset(
-    """backward band bos cls eos first forward high low mask max min multi no num one orbit
-    pad per second sep single special start stop two unk use""".split()
-)
 _IN_QUERY = frozenset(
-    """appid awsaccesskeyid googleaccessid hmac jwt key key-pair-id policy sig signature
-    x-amz-signature x-goog-signature""".split()
+    """appid awsaccesskeyid googleaccessid hmac jwt key key-pair-id sig signature x-amz-signature
+    x-goog-signature""".split()
 )
 
-# Text with none of these holds nothing that a rule below can find.
+# Text with none of these holds nothing that a rule below, or a secret's name, can find.
 _HINTS = b"""pass pw secret token key auth cookie cred pat sas bearer :// oci: odbc: georaster:
-    thin: sqlplus home users mysql mariadb login redis curl http id= hmac= jwt= policy= sig=
-    signature= akia asia aiza eyj xox ghp_ gho_ ghs_ ghu_ ghr_ hf_ sk- slack""".split()
+    thin: @tcp sqlplus redis curl http lftp smbclient hook home
+    users id= hmac= jwt= sig= signature= akia asia aiza eyj xox ghp_ gho_ ghs_ ghu_ ghr_ hf_ sk-
+    -p""".split()
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NAMED = re.compile(
-    r"""(?<![\w.-])(?P<name>[\w.-]{1,100}+)(?P<sign>\\?["']?\s{0,3}(?:=(?!=)|:(?!//))\s{0,3}| +)"""
+    r"""(?<![\w.$-])(?<!\$\{)(?P<name>[\w.-]{1,100}+)"""
+    r"""(?P<sign>\\?["']?\s{0,3}(?:=(?!=)|:(?!//))\s{0,3}| +)"""
 )
 _QUOTED = r"""\\"(?P<a>.{0,4096}?)\\"|"(?P<b>(?:[^"\\]|\\.){0,4096}+)"|'(?P<c>[^']{0,4096}+)'"""
 _BARE = r"""(?:\\ |[^\s"';|<>`])++"""
 _VALUE = re.compile(rf"{_QUOTED}|\{{(?P<d>[^{{}}\"]{{1,200}})\}}|(?P<e>{_BARE})")
 _QUERY_VALUE = re.compile(r"""(?P<e>[^\s"'&#]++)""")
 _SCHEME = re.compile(r"(?i:bearer|basic|token) +")
-_REFERENCE = re.compile(r"\$\{?[A-Z_][A-Z0-9_]*\}?|\$\{\w+\}|\$\(.*|%\w+%|&&|[{\[]")
+_OPTION = re.compile(r"--|-[a-zA-Z]{0,2}(?!\S)|-[a-z_]+(?![^\s=])")
 _SETS = re.compile(r"(?:--config|\bset|\bmodify(?: +\S{1,100}){1,2}) +$")
 _ARGUMENT = rf"(?:{_QUOTED}|(?P<e>{_BARE}))"
 _SAME_COMMAND = r"\b[^;&|\n]{0,500}? "
@@ -61,11 +41,15 @@ _PATTERNS = (
     rf"""\bcurl{_SAME_COMMAND}(?:-[a-zA-Z]{{0,5}}[uU] ?|--(?:proxy-)?user[ =])"""
     rf"""["']?[^\s:]{{0,200}}:(?P<e>{_BARE})""",
     rf"\bhttp{_SAME_COMMAND}-a +{_ARGUMENT}",
-    rf"\b(?:mysql|mariadb)\w*{_SAME_COMMAND}-p{_ARGUMENT}",
-    rf"\b(?:sshpass|login){_SAME_COMMAND}-p ?{_ARGUMENT}",
+    rf"""\bcurl{_SAME_COMMAND}-b +["']?[\w.-]{{1,100}}=(?P<e>[^\s"']++)""",
+    rf"(?<![\w.])(?:mysql\w*|mariadb\w*|7z[ar]?|(?:un)?rar){_SAME_COMMAND}-p{_ARGUMENT}",
+    rf"\b(?:sshpass|mongo\w*|(?:az|docker|podman|registry) login){_SAME_COMMAND}-p ?{_ARGUMENT}",
+    rf"(?<![\w.])(?:sqlcmd|bcp|(?:un)?zip){_SAME_COMMAND}-P ?{_ARGUMENT}",
+    rf"""\b(?:lftp|smbclient){_SAME_COMMAND}-[uU] ?["']?[^\s,%]{{1,200}}[,%](?P<e>{_BARE})""",
+    r"(?<!\w)\w{1,100}:(?P<e>[^\s@]{1,200})@tcp\(",
     rf"\bredis-cli{_SAME_COMMAND}-a {_ARGUMENT}",
     r"\b(?i:bearer) +(?P<e>[\w.~+/=-]{16,})",
-    r"hooks\.slack\.com/services/(?P<e>[\w/]+)",
+    r"(?:hooks\.slack\.com/services|/webhook(?:s|b2))/(?P<e>[\w/@-]+)",
     r"(?<![\w-])(?P<e>A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
     r"|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|hf_[A-Za-z]{30,}|sk-(?=[\w-]{0,60}[A-Z])[\w-]{30,}"
     r"|eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]+)?)",
@@ -73,43 +57,11 @@ _PATTERNS = (
 )
 _HOME = re.compile(
     r"""(?:(?<![^\s"'=:,(<>@])(?!//)|(?<=file://)|(?<=\.\.)|(?<=-[A-Za-z])|s(?:sh|ftp)://[^\s/]{1,200})"""
-    r"""(?:/[\w.-]{1,40}){0,3}?/(?:home|Users)/(?P<e>[^\s/"':;,)]++)"""
+    # Deeper down, such as in /gpfs/home, the name must be a folder's.
+    r"""(?:/(?:home|Users)/(?P<e>[^\s/"':;,)]++)"""
+    r"""|(?:/[\w.-]{1,40}){1,3}?/(?:home|Users)/(?P<b>[^\s/"':;,).]++(?!\.)|[\w.-]++(?=/)))"""
     r"""|\b[A-Za-z]:[\\/]{1,2}(?i:users)[\\/]{1,2}(?P<a>[^\\/"':;\n]{1,40}(?=[\\/])|[^\s\\/"':;]++)"""
 )
-
-
-@lru_cache(maxsize=2**12)
-def is_secret_name(name: str) -> bool:
-    """Judge a parameter, option or variable by the words of the last part of its name."""
-    words = [word.lower() for word in _WORD.findall(name)]
-    while len(words) > 1 and words[-1] in _VARIANTS:
-        words.pop()
-    if not words or words[0] == "no":
-        return False
-    before, last = ["", *words][-2:]
-    if last in _ABOUT:
-        return False
-    if any(word.endswith(_PASSWORDS) for word in words):
-        return True
-    if last in ("keys", "tokens"):
-        return before in ("access", "api", "auth")
-    if last.endswith("key"):
-        return (last.removesuffix("key") or before) in _KEYS
-    return (last.endswith("token") or last in _LAST_WORDS) and before not in _NOT_SECRET
-
-
-@lru_cache(maxsize=2**12)
-def is_secret_key(key: str) -> bool:
-    """Judge a dotted key: `db.password`, `api.key`, or all but the settings under `secrets`."""
-    *above, last = key.split(".")
-    if is_secret_name(last) or (last.lower() == "key" and is_secret_name(key)):
-        return True
-    is_setting = not _SETTINGS.isdisjoint(word.lower() for word in _WORD.findall(last)[-1:])
-    return not is_setting and any(is_secret_name(a) and not a.endswith("pass") for a in above)
-
-
-def is_harmless(value: str) -> bool:
-    return value.lower() in _HARMLESS or bool(_REFERENCE.fullmatch(value))
 
 
 @lru_cache(maxsize=1)
@@ -125,31 +77,36 @@ def may_hold_one(text: bytes) -> bool:
 def spans(text: str, exempt: frozenset[str]) -> Iterator[Span]:
     if not may_hold_one(text.encode(errors="replace")):
         return
-    values = [*_named_values(text, exempt), *(m for p in _compiled() for m in p.finditer(text))]
-    for value in values:
+    found = [("password", match) for pattern in _compiled() for match in pattern.finditer(text)]
+    for name, value in (*_named_values(text, exempt), *found):
         start, end = value.span(value.lastgroup or 0)
         secret = text[start:end]
         # In single quotes, a shell takes `$NAME` as it is.
         is_literal = secret.startswith("$") and text[start - 1 : start] == "'"
-        if secret not in exempt and (is_literal or not is_harmless(secret)):
+        if secret not in exempt and secret_names.is_secret(name, secret[is_literal:]):
             yield start, end
 
 
-def _named_values(text: str, exempt: frozenset[str]) -> Iterator[re.Match[str]]:
+def _named_values(text: str, exempt: frozenset[str]) -> Iterator[tuple[str, re.Match[str]]]:
     """Find `name=value`, `"name": value`, `Header-Name: value` and `--name value`."""
     covered = 0
     for named in _NAMED.finditer(text):
         name, sign, start = named["name"], named["sign"], named.start()
+        if start < covered or name.lstrip("-") in exempt:
+            continue
         in_query = sign == "=" and text[start - 1 : start] in ("?", "&") and start > 0
-        is_secret = is_secret_key(name) or (in_query and name.lower() in _IN_QUERY)
-        if start < covered or not is_secret or name.lstrip("-") in exempt:
+        name = "password" if in_query and name.lower() in _IN_QUERY else name
+        if not secret_names.rank(name):
             continue
         if sign.isspace():
             is_option = name.startswith("-") or _SETS.search(text[max(start - 250, 0) : start])
-            if not is_option or text.startswith("-", named.end()):
+            if not is_option or _OPTION.match(text, named.end()):
                 continue
         scheme = _SCHEME.match(text, named.end())
         pattern = _QUERY_VALUE if in_query else _VALUE
         if value := pattern.match(text, (scheme or named).end()):
-            covered = value.end()
-            yield value
+            # What is not masked may hold another name, as in `key=a,password=b`.
+            covered = (
+                value.end() if secret_names.is_secret(name, value[value.lastgroup or 0]) else 0
+            )
+            yield name, value

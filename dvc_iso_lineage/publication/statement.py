@@ -14,7 +14,7 @@ from dvc_iso_lineage.publication.wording import counted, listed
 MOST_FINDINGS = 5
 
 _RUNS = {
-    Basis.MEASURED: ("measured while running", "Those runs used"),
+    Basis.MEASURED: ("measured while running", "The measured tools were"),
     Basis.OBSERVED: ("recorded after running", "The environment then held"),
     Basis.REPRODUCED: ("later reproduced byte for byte", "The reproduction used"),
 }
@@ -42,8 +42,9 @@ def _making(lineage: Lineage) -> Iterator[str]:
     title = wording.prose(lineage.title or "This dataset")
     if lineage.title and lineage.targets:
         title = f"This part of {title}"
+    origin = f"from {sources}" if lineage.sources else "with no source"
     yield (
-        f"{title} was made in {steps} from {sources if lineage.sources else 'no recorded source'}, "
+        f"{title} was made in {steps} {origin}, "
         "as recorded by its Data Version Control (DVC) pipeline"
     )
     if made := final_outputs(lineage):
@@ -85,6 +86,8 @@ def _links(lineage: Lineage) -> Iterator[str]:
     total = statuses.total()
     if total and statuses[LinkStatus.CONFIRMED] == total:
         yield "Every link between steps is confirmed by matching hashes"
+    elif total == 1:
+        yield f"The one link between steps is {statuses.most_common()[0][0]}"
     elif total:
         meanings = ("confirmed by matching hashes", "broken", "not comparable by hash")
         counts = [

@@ -15,7 +15,9 @@ Rules = Callable[[str], bool | None]
 _LITERAL = re.compile(r"/[^*?\[\\\s]*[^*?\[\\\s/]")
 
 
-def matcher(tree: Tree) -> Callable[[str], bool]:
+def matcher(
+    tree: Tree, names: tuple[str, ...] = (".gitignore", ".dvcignore")
+) -> Callable[[str], bool]:
     """Make a test for paths from the root. Give a folder with a trailing slash."""
 
     @cache
@@ -30,7 +32,7 @@ def matcher(tree: Tree) -> Callable[[str], bool]:
         return False
 
     def is_ignored(path: str) -> bool:
-        return in_project(path) and any(ignored_by(n, path) for n in (".gitignore", ".dvcignore"))
+        return in_project(path) and any(ignored_by(n, path) for n in names)
 
     return is_ignored
 

@@ -1,5 +1,6 @@
 """Params and metrics files: YAML, JSON, TOML or Python."""
 
+import fnmatch
 import json
 from collections.abc import Callable
 from functools import cache
@@ -69,10 +70,15 @@ class ParamsFiles:
 
 
 def _dig(data: Any, key: str) -> Any:
+    """Follow a dotted key. DVC takes its parts as wildcards, which must match one value."""
+    found = [data]
     for part in key.split("."):
-        if isinstance(data, list):
-            data = {str(index): item for index, item in enumerate(data)}
-        if not isinstance(data, dict) or part not in data:
-            return _ABSENT
-        data = data[part]
-    return data
+        maps = ({str(i): v for i, v in enumerate(e)} if isinstance(e, list) else e for e in found)
+        found = [
+            each[name]
+            for each in maps
+            if isinstance(each, dict)
+            for name in (fnmatch.filter(each, part) if {*"*?["} & {*part} else [part])
+            if name in each
+        ]
+    return found[0] if len(found) == 1 else _ABSENT

@@ -12,17 +12,15 @@ from dvc_iso_lineage.errors import InputError
 Shape = TypeVar("Shape")
 
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]|\[\.\.\.\]")
+_TYPES = {
+    "str": "text",
+    "array": "a list",
+    "object": "a map",
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+}
 _WORDS = {
-    "`str`": "text",
-    "`str | null`": "text",
-    "`array`": "a list",
-    "`array | null`": "a list",
-    "`object`": "a map",
-    "`object | null`": "a map",
-    "`bool`": "true or false",
-    "`int | null`": "a whole number",
-    "`float`": "a number",
-    "`null`": "nothing",
     "Object missing required field": "lacks the key",
     "Invalid enum value": "cannot be",
     "Expected": "should be",
@@ -112,7 +110,15 @@ def _explain(cause: str, path: list[Any], shape: Any) -> tuple[str, list[Any], s
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
         close = get_close_matches(unknown[1].lower(), known, 1)
         hint = f"Did you mean `{close[0]}`?" if close else f"The keys are: {', '.join(known)}."
+        if "\xa0" in unknown[1]:
+            hint = "It has a no-break space in it: type an ordinary one."
         return "is not a known key", [*path, unknown[1]], hint
+    if cause.startswith("Expected"):
+        cause = re.sub(r"`([a-z |]+)`", _in_words, cause)
     for word, plain in _WORDS.items():
         cause = cause.replace(word, plain)
     return cause, path, hint
+
+
+def _in_words(types: re.Match[str]) -> str:
+    return " or ".join(_TYPES[name] for name in types[1].split(" | ") if name in _TYPES) or "empty"

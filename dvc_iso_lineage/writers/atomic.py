@@ -1,21 +1,24 @@
 """Replace a file in one step, so that a kill or a full disk leaves the old one whole."""
 
 import os
+import re
 import shutil
-import stat
 from contextlib import suppress
 from pathlib import Path
 
 from dvc_iso_lineage.errors import LineageError
 
+_CACHED = re.compile(r"[0-9a-f]{30}")
+
 
 def write(path: Path, content: bytes) -> bool:
     """Return whether the file changed. One that already has this content is left alone."""
     target = Path(os.path.realpath(path))
-    protected = os.path.isfile(target) and not target.stat().st_mode & stat.S_IWUSR
-    if protected:  # Write through a link, unless it may lead into DVC's cache.
+    if _CACHED.fullmatch(target.name):  # Write through a link, but never into DVC's cache.
         target = path
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
+    if path.is_dir():
+        raise LineageError(f"{path}: is a folder. Name a file.")
     try:
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             path.write_bytes(content)
@@ -27,7 +30,7 @@ def write(path: Path, content: bytes) -> bool:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if target.exists() and not protected:
+        if target.exists() and not target.is_symlink():
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:

@@ -24,9 +24,10 @@ _OUR_WORDS = re.compile(r"\[\d+\] .*\sRun: |.* \((no hash recorded|\w[\w ]* \S+)
 # How the sentences of publication/statement.py go on after the first.
 _OUR_SENTENCE = re.compile(
     r"""The\ (results?|sources?|step|steps,\ in\ order,)\ (is|are)\ .*
-    | Every\ link\ between\ steps\ .* | Of\ [\d,]+\ links?\ between\ steps,\ .*
+    | (Every|The\ one)\ link\ between\ steps\ .*
+    | Of\ [\d,]+\ links?\ between\ steps,\ .*
     | [\d,]+\ steps?\ (was|were)\ (measured|recorded|later)\ .* | No\ run\ time,\ commit\ .*
-    | (Those\ runs\ used|The\ environment\ then\ held|The\ reproduction\ used)\ .*
+    | (The\ measured\ tools\ were|The\ environment\ then\ held|The\ reproduction\ used)\ .*
     | (Break|Gap)\ in\ the\ record\ \(.* | Disclosed\ on\ \d{4}-.*
     | .*\ [\d,]+\ [a-z ,]+\ \([a-z]+(-[a-z]+)+\)(:\ .*|\.) | .*\ \(unpinned\)(:\ .*|\.)""",
     re.VERBOSE,

@@ -1,0 +1,88 @@
+"""Judge by its name whether a value is a secret."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Rank(IntEnum):
+    INNOCENT = 0
+    # Such as `map_key` or `sort_key`: the look of the value decides.
+    DOUBTFUL = 1
+    CERTAIN = 2
+
+
+_PASSWORDS = ("password", "passwords", "passwd", "passphrase", "secret", "userpwd", "apikey")
+_CERTAIN = frozenset("authorization cookie credential credentials creds pw pwd secrets".split())
+_DOUBTFUL = frozenset("auth keys pat sas tokens".split())
+# The words that settle what kind of key or pass it is.
+_KEYS = frozenset(
+    """access account api app auth client consumer decryption encryption licence license master
+    private signing subscription""".split()
+)
+_PASSES = frozenset(["", *"admin api auth db ftp login mysql pg proxy sftp smtp user".split()])
+# Tokens of language models, and the like.
+_NOT_TOKENS = frozenset(
+    "bos cls eos mask max min new num pad per sep special start stop unk unknown use".split()
+)
+# After these, the name is of a place or a setting, not of the secret itself.
+_ABOUT = frozenset("arn dir env field file length manager name path stdin type uri url var".split())
+_SETTINGS = _ABOUT | frozenset(
+    """database enabled host id kind method mode port provider region scheme scope user
+    username""".split()
+)
+_VARIANTS = frozenset("dev live prod production staging test".split())
+# Such as the direction of a satellite's pass.
+_HARMLESS = frozenset(["", "ascending", "descending", "basic", "false", "none", "null", "true"])
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_REFERENCE = re.compile(r"\$\{?[A-Z_][A-Z0-9_]*\}?|\$\{\w+\}|\$\(.*|%\w+%|&&|[{\[]")
+_COUNT = re.compile(r"-?\d{1,5}(?:\.\d+)?")
+_NAME = r"(?:(?:[A-Z]?[a-z]{1,20}+)(?:[A-Z][a-z]{2,20}+){0,4}+|[A-Z]{1,12}+)\d{0,4}+"
+# Words joined as in a column's name, or the path of a file.
+_ORDINARY = re.compile(rf"{_NAME}(?:[_\-., ](?:{_NAME}|\d{{1,4}}+))*+|[\w./=-]*/[\w=-]*\.\w{{1,8}}")
+
+
+@lru_cache(maxsize=2**12)
+def rank(key: str) -> Rank:
+    """Rank a dotted key: `db.password`, `api.key`, or all but the settings under `secrets`."""
+    *above, last = map(_words, key.split("."))
+    own = _rank([*above[-1], *last] if above and last == ["key"] else last)
+    if _SETTINGS.isdisjoint(last[-1:]):
+        return max([own, *(_rank(words) for words in above if words[-1:] != ["pass"])])
+    return own
+
+
+def _words(name: str) -> list[str]:
+    words = [word.lower() for word in _WORD.findall(name)]
+    while len(words) > 1 and words[-1] in _VARIANTS:
+        words.pop()
+    return words
+
+
+def _rank(words: list[str]) -> Rank:
+    before, last = ["", "", *words][-2:]
+    if not words or words[0] == "no" or last in _ABOUT or last == "id":
+        return Rank.INNOCENT
+    if last in _CERTAIN or any(word.endswith(_PASSWORDS) for word in words):
+        return Rank.CERTAIN
+    if last.endswith("token"):
+        return Rank.INNOCENT if before in _NOT_TOKENS else Rank.CERTAIN
+    if last.endswith("key"):
+        return Rank.CERTAIN if (last.removesuffix("key") or before) in _KEYS else Rank.DOUBTFUL
+    if last == "pass":
+        return Rank.CERTAIN if before in _PASSES else Rank.DOUBTFUL
+    return Rank.DOUBTFUL if last in _DOUBTFUL and before not in _NOT_TOKENS else Rank.INNOCENT
+
+
+def is_secret(key: str, value: str) -> bool:
+    found = rank(key)
+    if not found or is_harmless(value):
+        return False
+    if found == Rank.DOUBTFUL:
+        return len(value) >= 6 and not (_ORDINARY.fullmatch(value) or _COUNT.fullmatch(value))
+    return not (key.lower().endswith(("pass", "token")) and _COUNT.fullmatch(value))
+
+
+def is_harmless(value: str) -> bool:
+    return value.lower() in _HARMLESS or bool(_REFERENCE.fullmatch(value))
