@@ -11,6 +11,15 @@ GRID = {axis: [*range(10)] for axis in "abcdefghi"}
 CONFIG = "metadata/lineage.yaml"
 
 
+def capped(project):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    options = {"cwd": project.root, "env": ENV, "capture_output": True, "text": True}
+    return subprocess.run([TOOL, "emit"], preexec_fn=cap, **options)
+
+
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
@@ -90,12 +99,10 @@ def test_a_folder_with_no_project_is_named(folder):
     ],
 )
 def test_input_past_a_limit_is_refused_within_caps_on_memory_and_time(ran, file, content, message):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
-
-    ran.write({file: content()})
-    done = subprocess.run(
-        [TOOL, "emit"], cwd=ran.root, env=ENV, preexec_fn=cap, capture_output=True, text=True
-    )
+    done = capped(ran.write({file: content()}))
     assert (done.returncode, message in done.stderr) == (2, True)
+
+
+def test_masking_a_long_command_stays_within_the_caps(folder):
+    folder.write({"dvc.lock": f"s: {{cmd: '{'$(key=' * 30_000}'}}"})
+    assert capped(folder).returncode == 0

@@ -53,7 +53,7 @@ _PATTERNS = (
     r"(?<![\w-])(?P<e>A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
     r"|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|hf_[A-Za-z]{30,}|sk-(?=[\w-]{0,60}[A-Z])[\w-]{30,}"
     r"|eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]+)?)",
-    r"(?s:PRIVATE KEY-----(?P<e>.{1,16000}?)(?:-----END|$))",
+    r"(?s:PRIVATE KEY-----(?P<e>.+?)(?:-----END|$))",
 )
 _HOME = re.compile(
     r"""(?:(?<![^\s"'=:,(<>@])(?!//)|(?<=file://)|(?<=\.\.)|(?<=-[A-Za-z])|s(?:sh|ftp)://[^\s/]{1,200})"""
@@ -105,8 +105,6 @@ def _named_values(text: str, exempt: frozenset[str]) -> Iterator[tuple[str, re.M
         scheme = _SCHEME.match(text, named.end())
         pattern = _QUERY_VALUE if in_query else _VALUE
         if value := pattern.match(text, (scheme or named).end()):
-            # What is not masked may hold another name, as in `key=a,password=b`.
-            covered = (
-                value.end() if secret_names.is_secret(name, value[value.lastgroup or 0]) else 0
-            )
+            # A short value may hold another name, as in `key=a,password=b`.
+            covered = value.end() if len(value[0]) > 500 else 0
             yield name, value
