@@ -21,6 +21,10 @@ _LOCAL_READS_ONLY = etree.XSLTAccessControl(
 )
 # Without it the report has no `see`, and the rules lose their xsl:variables.
 _KEEP_ATTRIBUTES: dict[str, Any] = {"allow-foreign": "'true'"}
+# The skeleton has no full location for these, and would give a text's own words as one.
+_LOCATE_BY_PARENT = f"""<template xmlns="{_XSL[1:-1]}" mode="schematron-get-full-path"
+    priority="1" match="@* | text() | comment() | processing-instruction()">
+    <apply-templates select="parent::*" mode="schematron-get-full-path"/></template>"""
 # What can stand before a bracket in XPath 1 and XSLT 1: functions, node tests and operators.
 _XSLT_1 = """and boolean ceiling comment concat contains count current div document
     element-available false floor format-number function-available generate-id id key lang last
@@ -47,7 +51,9 @@ class Rules:
         _refuse_what_cannot_run(schema, path)
         self._contexts = [rule.get("context", "") for rule in schema.iter(f"{SCH}rule")]
         try:
-            stylesheet = isoschematron.iso_svrl_for_xslt1(schema, **_KEEP_ATTRIBUTES)
+            options = _KEEP_ATTRIBUTES | _visiting(" ".join(self._contexts))
+            stylesheet = isoschematron.iso_svrl_for_xslt1(schema, **options)
+            stylesheet.getroot().append(etree.fromstring(_LOCATE_BY_PARENT))
             # The compiler goes on after a fault in the rules, leaving the rule out.
             for entry in isoschematron.iso_svrl_for_xslt1.error_log:
                 if "error" in entry.message.lower():
@@ -108,10 +114,17 @@ class Rules:
         )
 
 
+def _visiting(contexts: str) -> dict[str, Any]:
+    """Left to itself, the skeleton skips text, and attributes that are not written with an @."""
+    options = {"attributes": "'true'"} if "attribute" in contexts else {}
+    if re.search(r"\b(text|node|comment|processing-instruction)\s*\(", contexts):
+        options |= {"only-child-elements": "'false'", "visit-text": "'true'"}
+    return options
+
+
 def _line(location: str, root: etree._Element) -> int | None:
-    # An attribute is on its element's line, and the document node on none.
-    path = re.sub(r"/@.*", "", location)
-    found = root.xpath(path) if path.strip("/") else []
+    # The document node is on no line.
+    found = root.xpath(location) if location.strip("/") else []
     return found[0].sourceline if found else None
 
 

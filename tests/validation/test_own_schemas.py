@@ -184,3 +184,18 @@ def test_rules_that_do_not_apply_are_no_pass(judge):
     assert "was not checked" in result.error
     assert result.checked == ("ISO 19139",)
     assert not judge(sch('<assert test="1"/>', context="gmd:absent")).valid
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        *("gmd:title//text()", "gmd:title/*/node()", "@codeList", "attribute::codeList"),
+        *("comment()", "processing-instruction('a')"),
+    ],
+)
+def test_a_rule_runs_on_any_kind_of_node(judge, context):
+    root = record()
+    root[0].extend([etree.Comment("A [note"), etree.PI("a", "b")])
+    other = f'</rule></pattern><pattern><rule context="{context}"><assert test="0">Ran.</assert>'
+    result = judge(sch(f'<assert test="1"/>{other}'), root)
+    assert {(each.message, bool(each.line)) for each in result.problems} == {("Ran.", True)}
