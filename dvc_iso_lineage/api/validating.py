@@ -12,11 +12,24 @@ from lxml import etree
 from dvc_iso_lineage.api import datasets, documents
 from dvc_iso_lineage.api.loading import Opened, opened
 from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.formats.iso import dialects, encode
+from dvc_iso_lineage.formats.iso import lineage as mapping
+from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model.config import Mask
+from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.problem import Problem, Validation
+from dvc_iso_lineage.publication import identifiers
 from dvc_iso_lineage.publication.masking import Masker
 from dvc_iso_lineage.readers import xml
-from dvc_iso_lineage.validation import bundle, document, lock, profiles, schemafiles, userxsd
+from dvc_iso_lineage.validation import (
+    bundle,
+    document,
+    lock,
+    profiles,
+    schemafiles,
+    userxsd,
+    wording,
+)
 
 File = str | PathLike[str]
 
@@ -82,9 +95,30 @@ def lock_check(project: Opened, targets: Sequence[str], whole: bool) -> Check:
         elif file in wirings and not targets:
             scope = documents.wired_lineage(project, wirings[file])
         required = [project.mask.name(step.id) for step in scope.steps] if scope else []
-        return list(map(project.mask, lock.problems(root, lineage, required))), []
+        found = lock.problems(root, lineage, required)
+        # What the lock contradicts says more than the words that follow from it.
+        found, unchecked = (found, []) if found else _compare_words(project, root, scope)
+        return list(map(project.mask, found)), unchecked
 
     return Check("dvc.lock", run)
+
+
+def _compare_words(
+    project: Opened, root: etree._Element, scope: Lineage | None
+) -> tuple[list[Problem], list[Problem]]:
+    """Take the best fit of the lineages that have the file's steps, as its target is not in it."""
+    written, whole = lock.generated(root), project.lineage()
+    ids = {s.id for s in whole.steps if identifiers.step(project.mask.name(s.id)) in written}
+    if not ids:
+        return [], []
+    results = []
+    for each in (scope, whole, project.lineage(Scope(frozenset(ids)))):
+        if each and {step.id for step in each.steps} == ids:
+            now = encode.encode(mapping.tree(project.mask(each)), dialects.GMI)
+            results.append(wording.compare(root, now))
+            if not any(results[-1]):
+                break
+    return min(results, key=lambda result: [*map(len, result)])
 
 
 def _schema_check(path: Path) -> Check:

@@ -71,6 +71,8 @@ def _step(element: etree._Element, step: Step) -> Iterator[Problem]:
     then = _facts(_description(element))
     changes = [f"The file has `{fact}`." for fact in then if fact not in now][:1]
     changes += [f"dvc.lock has `{fact}`." for fact in now if fact not in then][:1]
+    if len(lines := _description(element)) == 1:  # A catalogue may have joined the lines.
+        changes = [f"dvc.lock has `{fact}`." for fact in now if fact not in lines[0]][:1]
     known = {each.digest for each in (*step.inputs, *step.software, *step.outputs)}
     known |= {link.input.digest for link in step.links}
     citations = element.iter("{*}sourceCitation", "{*}softwareReference")
@@ -87,7 +89,7 @@ def _source(element: etree._Element, source: Source) -> Iterator[Problem]:
     ]
     entry = wording.prose(wording.visible(wording.entry(source.entry)))
     digest = source.entry.digest
-    if _description(element)[0] != entry or (digest and cited[:1] != [digest]):
+    if not _description(element)[0].startswith(entry) or (digest and cited[:1] != [digest]):
         message = f"This source is out of date: dvc.lock has {entry}. {_REMEDY}"
         yield Problem("outdated-source", message, element.sourceline)
 

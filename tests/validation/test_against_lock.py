@@ -1,6 +1,7 @@
 """`validate --against-lock`, on projects that real DVC ran."""
 
 import hashlib
+import re
 
 import pytest
 from validation.edits import after, find, record, save, string
@@ -87,3 +88,28 @@ def test_secrets_stay_masked(ran):
 def test_without_a_lock_nothing_passes(folder):
     save(record(), folder / "out.xml")
     assert "dvc.lock" in folder.tool("validate", "out.xml", "--against-lock", status=2).stderr
+
+
+@pytest.mark.parametrize("dialect", ["19139", "19115-2", "19115-3"])
+@pytest.mark.parametrize(
+    ("pattern", "edit", "rule"),
+    [
+        (r">\d{4}(-\d\d-\d\dT)", r">2001\1", "outdated-stage"),
+        (r"(recorded at )\d{4}", r"\g<1>2001", "outdated-stage"),
+        (r"(when recorded: DVC )\d", r"\g<1>0", "outdated-stage"),
+        (r"made in 3 steps", "made in 4 steps", "outdated-statement"),
+        (r"Every link", "No link", "outdated-statement"),
+        (r"\s+(?=[^<>]*</gco)", " ", None),
+    ],
+)
+def test_edited_words_and_times(wired, dialect, pattern, edit, rule):
+    emit(output=wired / "out.xml", dialect=dialect, folder=wired.root)
+    text, count = re.subn(pattern, edit, wired.read("out.xml"))
+    assert count
+    assert set(rules(wired.write({"out.xml": text}))) == {rule} - {None}
+
+
+def test_a_statement_that_cannot_be_told_is_said_to_be_unchecked(ran):
+    emit(output=ran / "out.xml", folder=ran.root)
+    ran.edit("out.xml", "as recorded by its", "by")
+    assert "[unchecked-statement]" in ran.tool("validate", "out.xml", "--against-lock").stdout
