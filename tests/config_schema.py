@@ -18,6 +18,8 @@ def as_typed(schema):
         schema["type"] = ["string", "number"]
     elif schema.get("type") in ("object", "array"):
         schema["type"] = [schema["type"], "null"]
+    if "anyOf" in schema:  # Releases of msgspec differ in the order.
+        schema["anyOf"].sort(key=lambda each: (each.get("type") == "null", "$ref" in each))
     if "enum" in schema:
         schema["enum"] += [int(value) for value in schema["enum"] if value.isdigit()]
     return schema
@@ -25,7 +27,12 @@ def as_typed(schema):
 
 def text():
     draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(draft | as_typed(msgspec.json.schema(Config)), indent=2) + "\n"
+    schema = msgspec.json.schema(Config)
+    # Older releases of msgspec leave out the keys of a map.
+    severity = schema["$defs"]["Config"]["properties"]["severity"]
+    severity.pop("propertyNames", None)
+    severity["propertyNames"] = {"$ref": "#/$defs/Code"}
+    return json.dumps(draft | as_typed(schema), indent=2) + "\n"
 
 
 if __name__ == "__main__":

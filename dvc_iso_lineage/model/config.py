@@ -68,9 +68,16 @@ class Config(Section, frozen=True):
     require: Require = Require()
     mask: Mask = Mask()
     identity: Annotated[bool, Meta(description="Put user and host names in receipts.")] = False
-    profile: Annotated[str | None, Meta(description="inspire, gemini or strict.")] = None
+    profile: Annotated[
+        str | tuple[str, ...] | None, Meta(description="inspire, gemini or strict, or a list.")
+    ] = None
     record: RecordConfig | None = None
     records: Annotated[dict[str, RecordConfig], Meta(description="Each inherits `record`.")] = {}
+
+    @property
+    def profiles(self) -> tuple[str, ...]:
+        names = (self.profile,) if isinstance(self.profile, str) else self.profile or ()
+        return tuple(dict.fromkeys(filter(None, names)))
 
     def source(self, path: str) -> SourceConfig | None:
         """Combine the entries that match a path. The exact one wins, then the later ones."""
