@@ -13,8 +13,10 @@ from dvc_iso_lineage.api import checking, validating
 from dvc_iso_lineage.api.loading import Folder, log, opened
 from dvc_iso_lineage.catalogue import records
 from dvc_iso_lineage.errors import LineageError, RejectedError, needs_extra
+from dvc_iso_lineage.formats.iso import host
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.problem import Validation
+from dvc_iso_lineage.publication.wording import moment
 from dvc_iso_lineage.readers import hashing, xml
 from dvc_iso_lineage.validation import lock
 
@@ -31,6 +33,8 @@ class Publication(Struct, frozen=True, kw_only=True):
     verdict: Verdict | None = None
     # What the catalogue said it did. None for a dry run too.
     action: Literal["inserted", "updated"] | None = None
+    # The title of the record that an update replaced, if it was another.
+    replaced_title: str | None = None
     # Why the record was not sent, or is not in the catalogue as it was sent.
     failure: str | None = None
 
@@ -42,6 +46,7 @@ def publish(
     profiles: Sequence[str] = (),
     targets: Sequence[str] = (),
     dry_run: bool = False,
+    force: bool = False,
     timeout: float = 60,
     folder: Folder = ".",
     progress: hashing.Progress | None = None,
@@ -49,7 +54,8 @@ def publish(
     """Validate a record, `check` the project, insert or update the record, and read it back.
 
     Credentials come from CSW_USERNAME and CSW_PASSWORD, or from CSW_TOKEN. A dry run opens no
-    connection. `targets` limits `check`, and the record must then cover them.
+    connection. `targets` limits `check`, and the record must then cover them. A record in the
+    catalogue with a later date is replaced only with `force`.
     """
     with needs_extra("csw"):
         from dvc_iso_lineage.catalogue.csw import Catalogue
@@ -68,7 +74,7 @@ def publish(
     done = structs.replace(done, verdict=verdict)
     if not verdict.passes():
         return structs.replace(done, failure="`check` failed, so nothing was sent.")
-    return done if dry_run else _send(Catalogue(endpoint, xml.parse), record, done)
+    return done if dry_run else _send(Catalogue(endpoint, xml.parse), record, done, force)
 
 
 def _validate(
@@ -79,8 +85,8 @@ def _validate(
     folder: Folder,
 ) -> Validation:
     with opened(folder) as project:
-        names = dict.fromkeys([project.project.config.profile, *profiles])
-        checks = [validating.profile_check(name) for name in names if name]
+        names = dict.fromkeys([*project.project.config.profiles, *profiles])
+        checks = [validating.profile_check(name) for name in names]
         if targets or lock.generated(record):
             # `check` knows only the files that the project keeps, and this may be another.
             checks.append(validating.lock_check(project, targets, whole=False))
@@ -93,13 +99,33 @@ def _validate(
     return structs.replace(validation, problems=problems)
 
 
-def _send(catalogue: Catalogue, record: etree._Element, done: Publication) -> Publication:
-    update = catalogue.has(record)
+def _rollback(record: etree._Element, before: etree._Element) -> str | None:
+    ours, theirs = host.date(record), host.date(before)
+    if not (ours and theirs):
+        log.warning("A record's date cannot be read, so it was not checked which is the newer.")
+    elif theirs > ours:
+        return (
+            f"The catalogue's record is dated {moment(theirs)} and this one {moment(ours)}, so "
+            "nothing was sent. Pull the newer work, or merge into the catalogue's record with "
+            "`record --into`. To replace it all the same, add --force."
+        )
+    return None
+
+
+def _send(
+    catalogue: Catalogue, record: etree._Element, done: Publication, force: bool
+) -> Publication:
+    before = catalogue.existing(record)
+    update = before is not None
+    if before is not None and not force and (failure := _rollback(record, before)):
+        return structs.replace(done, failure=failure)
     try:
         catalogue.store(record, update)
     except RejectedError as error:
         return structs.replace(done, failure=str(error))
     done = structs.replace(done, action="updated" if update else "inserted")
+    if before is not None and records.title(before) != records.title(record):
+        done = structs.replace(done, replaced_title=catalogue.title(before))
     missing = f"The catalogue says that it {done.action} the record, but does not return it."
     try:
         stored = catalogue.fetch(record)

@@ -34,12 +34,16 @@ class Catalogue:
         self._endpoint, self._parse = endpoint, parse
         self._owslib: Any = _Requests(endpoint.url, skip_caps=True)
 
-    def has(self, record: etree._Element) -> bool:
+    def existing(self, record: etree._Element) -> etree._Element | None:
         try:
-            return self.fetch(record) is not None
+            return self.fetch(record)
         except RejectedError:
             # Some report an unknown identifier as an error. Any other will recur on the insert.
-            return False
+            return None
+
+    def title(self, stored: etree._Element) -> str:
+        """Give a title from the catalogue in a form that can be printed."""
+        return self._endpoint.safe(records.title(stored))
 
     def fetch(self, record: etree._Element) -> etree._Element | None:
         """Get the catalogue's copy. Only the full one, in its own schema, has the lineage."""

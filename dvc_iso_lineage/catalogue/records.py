@@ -18,6 +18,10 @@ def identifier(record: etree._Element) -> str:
     return (text or record.findtext("{*}metadataIdentifier/*/{*}code/*") or "").strip()
 
 
+def title(record: etree._Element) -> str:
+    return " ".join(record.findtext("{*}identificationInfo/*/{*}citation/*/{*}title/*", "").split())
+
+
 def unpublishable(root: etree._Element) -> Iterator[Problem]:
     line = root.sourceline
     if etree.QName(root).localname not in ("MD_Metadata", "MI_Metadata"):

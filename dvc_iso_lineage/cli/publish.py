@@ -12,6 +12,7 @@ from dvc_iso_lineage.cli.validate import profile_option, target_option
 @profile_option
 @target_option
 @click.option("--dry-run", is_flag=True, help="Validate and check, but open no connection.")
+@click.option("--force", is_flag=True, help="Replace a record that has a later date.")
 @click.option(
     "--timeout",
     metavar="SECONDS",
@@ -27,6 +28,7 @@ def publish(
     profiles: tuple[str, ...],
     targets: tuple[str, ...],
     dry_run: bool,
+    force: bool,
     timeout: float,
 ) -> None:
     """Send a record to a catalogue, and read its lineage back.
@@ -45,12 +47,16 @@ def publish(
             profiles=profiles,
             targets=targets,
             dry_run=dry_run,
+            force=force,
             timeout=timeout,
             progress=advance,
         )
     options.result(validation.text([done.validation]))
     if done.verdict:
         options.result(text.verdict(done.verdict, strict=False))
+    if done.replaced_title:
+        said = f"The record that was replaced had another title: {done.replaced_title}"
+        options.result(text.joined([said]))
     if done.failure:
         outcome = f"Failed: {done.failure}"
     elif done.action:

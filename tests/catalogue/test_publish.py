@@ -276,3 +276,14 @@ def test_the_missing_extra_is_named(publish, server, monkeypatch):
     monkeypatch.delitem(sys.modules, "dvc_iso_lineage.catalogue.csw", raising=False)
     monkeypatch.setitem(sys.modules, "owslib.catalogue.csw2", None)
     assert "pip install 'dvc-iso-lineage[csw]'" in publish(server.url, status=2)
+
+
+def test_a_newer_record_is_replaced_only_by_force(publish, server):
+    publish(server.url, status=0)
+    assert "another title" not in publish(server.url, status=0)
+    find(server.stored, "dateStamp/*").text = "2999-01-01"
+    find(server.stored, "citation/*/title/*").text = "Edited since"
+    server.seen.clear()
+    assert "--force" in publish(server.url, status=1)
+    assert server.seen == [("GET", None)]
+    assert "another title: Edited since" in publish(server.url, "--force", status=0)

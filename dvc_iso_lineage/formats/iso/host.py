@@ -124,6 +124,17 @@ def _in_quality(root: Element, level: str) -> Element:
     return holder
 
 
+def date(root: Element) -> datetime | None:
+    """Give the time of the record's last change, if it can be read."""
+    holders = root.findall("{*}dateStamp") + [
+        holder
+        for each in root.iterfind("{*}dateInfo/{*}CI_Date")
+        if _code(each.find("{*}dateType/*")) in (*_UPDATES, "creation")
+        for holder in each.iterfind("{*}date")
+    ]
+    return max(filter(None, map(_time, holders)), default=None)
+
+
 def move_date(root: Element, time: datetime) -> bool:
     """Move the record's date forward to `time`, never back. Say whether it could be read."""
     if "mdb" not in table(root).namespaces:
