@@ -12,7 +12,7 @@ from dvc_iso_lineage.audit.workspace import can_hash
 from dvc_iso_lineage.errors import needs_extra
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind
-from dvc_iso_lineage.model.geodata import Geodata, Survey, combined
+from dvc_iso_lineage.model.geodata import Geodata, Survey, combined, unplaced
 from dvc_iso_lineage.readers import dvc_internals, hashing, store
 from dvc_iso_lineage.readers.geo import files
 from dvc_iso_lineage.readers.trees import Workspace
@@ -52,6 +52,10 @@ def item(entry: Entry, beside: dict[str, Entry]) -> Item:
     return Item((entry, *sidecars))
 
 
+def _unread(suffix: str) -> Geodata:
+    return unplaced(f"is in a format that is not read ({suffix})")
+
+
 class Surveys:
     def __init__(self, project: Opened, progress: hashing.Progress | None = None) -> None:
         self._project, self._progress = project, progress
@@ -65,6 +69,8 @@ class Surveys:
         return {(each.content, each.within): each.found for each in stored.values()}
 
     def of(self, each: Item) -> Geodata | None:
+        if suffix := files.unread_by_name(each.path):
+            return _unread(suffix)
         return self._known.get((each.content, each.within))
 
     def take(self, items: Iterable[Item], note_absence: bool) -> None:
@@ -86,7 +92,7 @@ class Surveys:
 
     def _datasets(self, each: Item) -> list[list[str]]:
         """List each file of geodata that is here, with its sidecars."""
-        if not (each.is_directory or files.format_of(each.path)):
+        if not (each.is_directory or files.format_of(each.path) or files.is_parquet(each.path)):
             return []
         root = self._project.root
         paths = [os.path.normpath(root / entry.path) for entry in each.entries]
@@ -97,7 +103,7 @@ class Surveys:
             [path, *(sidecar for sidecar in files.sidecars(path) if sidecar in hashed)]
             for path in paths
             if path == part or path.startswith(part + os.sep)
-            if files.format_of(path) and os.path.isfile(path) and files.is_geodata(path)
+            if os.path.isfile(path) and (files.unread(path) or files.is_geodata(path))
         ]
 
     def _keep(self, each: Item, datasets: list[list[str]]) -> None:
@@ -114,6 +120,9 @@ class Surveys:
 
     def _read(self, datasets: list[list[str]]) -> Iterator[Geodata]:
         for paths in datasets:
+            if suffix := files.unread(paths[0]):
+                yield _unread(suffix)
+                continue
             with needs_extra("geo"):
                 from dvc_iso_lineage.readers.geo import gdal
             try:

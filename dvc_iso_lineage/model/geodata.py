@@ -32,6 +32,12 @@ class Geodata(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     resolutions: tuple[Resolution, ...] = ()
     formats: tuple[str, ...] = ()
     representations: tuple[str, ...] = ()
+    # Why it is unplaced, in words that follow a file's name.
+    why: tuple[str, ...] = ()
+
+
+def unplaced(why: str, *representations: str) -> Geodata:
+    return Geodata(unplaced=True, why=(why,), representations=representations)
 
 
 class Survey(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
@@ -45,16 +51,17 @@ class Survey(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkno
 
 
 def combined(parts: Sequence[Geodata]) -> Geodata:
-    unplaced = any(part.unplaced for part in parts)
+    is_unplaced = any(part.unplaced for part in parts)
     sizes = {size for part in parts for size in part.resolutions}
     by_unit = [[size for size in sizes if size.unit == unit] for unit in {s.unit for s in sizes}]
     return Geodata(
         crs=tuple(sorted({crs for part in parts for crs in part.crs})),
-        bbox=None if unplaced else around([part.bbox for part in parts if part.bbox]),
-        unplaced=unplaced,
+        bbox=None if is_unplaced else around([part.bbox for part in parts if part.bbox]),
+        unplaced=is_unplaced,
         resolutions=tuple(sorted({end(each) for each in by_unit for end in (min, max)})),
         formats=tuple(sorted({name for part in parts for name in part.formats})),
         representations=tuple(sorted({name for part in parts for name in part.representations})),
+        why=tuple(sorted({why for part in parts for why in part.why})),
     )
 
 

@@ -6,11 +6,13 @@ import struct
 from contextlib import closing
 
 import numpy as np
+import pyarrow
 import pytest
 import rasterio
 import rasterio.shutil
+from pyarrow import parquet
 from pyogrio import raw
-from pyproj import Transformer
+from pyproj import CRS, Transformer
 
 from dvc_iso_lineage.model.geodata import Box, Geodata, around
 from dvc_iso_lineage.readers.geo import files, gdal
@@ -186,3 +188,73 @@ def test_json_is_geodata_only_if_it_has_features(tmp_path):
     (tmp_path / "metrics.json").write_text('{"type": "total", "value": 1}')
     assert not files.is_geodata(str(tmp_path / "metrics.json"))
     assert files.is_geodata(str(geojson(tmp_path / "a.json", None)))
+
+
+@pytest.mark.parametrize("crs", ["+proj=utm +zone=30 +ellps=intl", "+proj=longlat +ellps=GRS80"])
+def test_an_unknown_datum_gets_no_code(tmp_path, crs):
+    shapes = points(tmp_path / "a.shp", CRS(crs).to_wkt(), [(1, 2)])
+    for paths in ([grid(tmp_path / "a.tif", crs, (1, 2, 3, 4))], [shapes, tmp_path / "a.prj"]):
+        assert "CRS[" in read(*paths).crs[0]
+
+
+@pytest.mark.parametrize("code", [4326, 4258, 4269, 3035, 3857, 27700, 23030, 25832, 2154, 31467])
+def test_an_esri_prj_gets_its_code(tmp_path, code):
+    (tmp_path / "b.prj").write_text(CRS(code).to_wkt("WKT1_ESRI"))
+    (tmp_path / "b.asc").write_text("ncols 1\nnrows 1\nxllcorner 1\nyllcorner 2\ncellsize 1\n5\n")
+    shapes = points(tmp_path / "a.shp", f"EPSG:{code}", [(1, 2)])
+    for path in (shapes, tmp_path / "b.asc"):
+        assert read(path, path.with_suffix(".prj")).crs == (f"EPSG:{code}",)
+
+
+@pytest.mark.parametrize(("name", "driver"), [("a.img", "HFA"), ("a.jp2", "JP2OpenJPEG")])
+def test_other_grids(tmp_path, name, driver):
+    found = read(grid(tmp_path / name, "EPSG:4326", (1, 2, 3, 4), driver=driver))
+    assert (found.crs, found.bbox) == (("EPSG:4326",), (1, 2, 3, 4))
+
+
+def test_flatgeobuf(tmp_path):
+    assert read(points(tmp_path / "a.fgb", "EPSG:4326", [(1, 2), (3, 4)])).bbox == (1, 2, 3, 4)
+
+
+def test_geodata_that_is_not_read_is_recognised(tmp_path):
+    names = "a.VRT a.gdb a.gdb/a1.gdbtable a/.zarray a/zarr.json a.laz a.tif.gz a.shp.zip a.kml"
+    assert all(map(files.unread_by_name, names.split()))
+    assert not any(map(files.unread_by_name, ["a.csv", "a.csv.gz", "a.zip", "las", "a.tif"]))
+    table = pyarrow.table({"geometry": [b""]})
+    for keys, found in (({}, None), ({"geo": '{"primary_column": "geometry"}'}, ".parquet")):
+        parquet.write_table(table.replace_schema_metadata(keys), tmp_path / "a.parquet")
+        assert files.unread(str(tmp_path / "a.parquet")) == found
+
+
+def netcdf(path, **axes):
+    """Write a classic file with one variable, whose dimensions are in the order given."""
+
+    def text(value):
+        return struct.pack(">I", len(value)) + value.encode() + b"\0" * (-len(value) % 4)
+
+    def numbers(*values):
+        return struct.pack(f">{len(values)}I", *values)
+
+    units = {"lat": "degrees_north", "lon": "degrees_east", "t": "K"}
+    cells = [1] * (len(axes["lat"]) * len(axes["lon"]))
+    head = b"CDF\1" + numbers(0, 10, 2) + b"".join(text(k) + numbers(len(axes[k])) for k in axes)
+    head, body = head + numbers(0, 0, 11, 3), b""
+    for (name, values), ids in zip((axes | {"t": cells}).items(), ([0], [1], [0, 1]), strict=True):
+        head += text(name) + numbers(len(ids), *ids, 12, 1) + text("units") + numbers(2)
+        head += text(units[name]) + numbers(6, 8 * len(values), 512 + len(body))
+        body += np.array(values, ">f8").tobytes()
+    path.write_bytes(head.ljust(512, b"\0") + body)
+    return path
+
+
+@pytest.mark.parametrize("west", [10, 110])
+def test_netcdf_in_either_order_of_dimensions(tmp_path, west):
+    lon, lat = [west + 0.5, west + 1.5, west + 2.5], [40.5, 41.5, 42.5]
+    assert read(netcdf(tmp_path / "a.nc", lat=lat, lon=lon)).bbox == (west, 40, west + 3, 43)
+    assert read(netcdf(tmp_path / "b.nc", lon=lon, lat=lat)).bbox == (west, 40, west + 3, 43)
+
+
+def test_the_cause_of_a_missing_box_is_kept(tmp_path):
+    uneven = netcdf(tmp_path / "a.nc", lat=[1, 2, 9, 30], lon=[1, 2, 3])
+    assert read(uneven).why == ("is not on a regular grid",)
+    assert "no geotransform" in read(grid(tmp_path / "a.tif", "EPSG:4326", None)).why[0]

@@ -29,8 +29,7 @@ def read(paths: Sequence[str]) -> Geodata:
 
 def _kinds(path: str, form: files.Format) -> tuple[bool, bool]:
     if form is not files.GEOPACKAGE:
-        is_grid = form in (files.GEOTIFF, files.NETCDF)
-        return is_grid, not is_grid
+        return form.is_grid, not form.is_grid
     # GDAL fails alike on a damaged file and on one that holds only the other kind.
     with closing(sqlite3.connect(f"{Path(path).as_uri()}?immutable=1", uri=True)) as database:
         kinds = {kind for (kind,) in database.execute("SELECT data_type FROM gpkg_contents")}

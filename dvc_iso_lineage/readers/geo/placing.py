@@ -1,6 +1,8 @@
 """From a reference system and bounds in it, to its name and a box in WGS 84."""
 
 import math
+import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 from pyproj import CRS, Transformer, network
 from pyproj.exceptions import ProjError
 
-from dvc_iso_lineage.model.geodata import Box, Resolution, narrowest
+from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution, narrowest, unplaced
 
 # Left, bottom, right and top, in the data's own units.
 Bounds = tuple[float, float, float, float]
@@ -17,6 +19,7 @@ Bounds = tuple[float, float, float, float]
 _EDGE, _INSIDE, _LEAST_GAP = 1001, 101, 1
 # About 11 metres.
 _STEPS_IN_DEGREE = 10_000
+_NO_DATUM = re.compile(r"(?i)(D_)?(unknown|unnamed|not.specified)")
 
 
 @lru_cache(maxsize=64)
@@ -29,8 +32,37 @@ def known(text: str | None) -> CRS | None:
 @lru_cache(maxsize=64)
 def name(crs: CRS) -> str:
     # A bound system only adds a hint on how to reach WGS 84.
-    code = (crs.source_crs if crs.is_bound and crs.source_crs else crs).to_authority()
-    return ":".join(code) if code else crs.to_wkt()
+    plain = crs.source_crs if crs.is_bound and crs.source_crs else crs
+    matches = plain.list_authority(min_confidence=70)
+    if "id" in plain.to_json_dict() and matches and matches[0].confidence == 100:
+        return f"{matches[0].auth_name}:{matches[0].code}"
+    if [axis.direction for axis in plain.axis_info] == ["east", "north"]:
+        # A .prj has no axes, and GDAL makes some up. In Esri's WKT, PROJ allows either order.
+        with suppress(ProjError):
+            matches += CRS(plain.to_wkt("WKT1_ESRI")).list_authority(min_confidence=70)
+    for match in sorted(matches, key=lambda each: each.auth_name != "EPSG"):
+        if _same_datum(plain, CRS.from_authority(match.auth_name, match.code)):
+            return f"{match.auth_name}:{match.code}"
+    return crs.to_wkt()
+
+
+def _same_datum(crs: CRS, other: CRS) -> bool:
+    """PROJ takes an unknown datum for any on the same ellipsoid, however far apart they are."""
+    base = crs.geodetic_crs
+    if not (base and base.datum) or _NO_DATUM.match(base.datum.name):
+        return False
+    return base.equals(other.geodetic_crs, ignore_axis_order=True)
+
+
+def placed(crs: CRS | None, bounds: Bounds, representation: str) -> Geodata:
+    """Give the reference system and the box, or why there is no box."""
+    if not crs:
+        return unplaced("has no usable reference system", representation)
+    if not fits(crs, bounds):
+        return unplaced("has coordinates that cannot be the degrees it says", representation)
+    found = box(crs, bounds)
+    why = () if found else ("has a reference system that does not lead to WGS 84",)
+    return Geodata((name(crs),), found, not found, representations=(representation,), why=why)
 
 
 def resolution(crs: CRS, size: float) -> Resolution:

@@ -2,19 +2,21 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import rasterio
+from msgspec import structs
 from rasterio.errors import CRSError, RasterioError
 
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.model.geodata import Geodata
+from dvc_iso_lineage.model.geodata import Geodata, unplaced
 from dvc_iso_lineage.readers.geo import files, placing
 
 ERRORS = (RasterioError, CRSError)
 
 _EAST = frozenset("degrees_east degree_east degrees_E degree_E degreesE degreeE".split())
+_NORTH = frozenset("degrees_north degree_north degrees_N degree_N degreesN degreeN".split())
 
 
 def read(path: str, form: files.Format) -> list[Geodata]:
@@ -39,37 +41,57 @@ def _grids(path: str, form: files.Format) -> Iterator[Geodata]:
     options = {"IMMUTABLE": "YES"} if form is files.GEOPACKAGE else {}
     with rasterio.open(path, driver=form.driver, **options) as whole:
         # The container of several variables has made-up bounds. A TIFF's other pages are previews.
-        listed = {} if form is files.GEOTIFF else whole.tags(ns="SUBDATASETS")
+        listed = whole.tags(ns="SUBDATASETS") if form in (files.NETCDF, files.GEOPACKAGE) else {}
         names = [name for key, name in listed.items() if key.endswith("_NAME")]
         if not names:
-            yield from _grid(whole)
+            yield from _grid(whole, path)
     for name in names:
         with rasterio.open(name, driver=form.driver, **options) as part:
-            yield from _grid(part)
+            yield from _grid(part, path)
 
 
-def _grid(grid: Any) -> Iterator[Geodata]:
+def _grid(grid: Any, path: str) -> Iterator[Geodata]:
     crs, cell = placing.known(grid.crs and grid.crs.to_wkt(version="WKT2_2019")), grid.transform
     if cell.is_identity:  # GDAL's answer where there is none.
-        if crs or grid.gcps[0] or grid.rpcs or grid.tags(ns="GEOLOCATION"):
-            yield Geodata(unplaced=True, representations=("grid",))
+        if grid.gcps[0] or grid.rpcs:
+            yield unplaced("is placed only by control points or a sensor model", "grid")
+        elif grid.tags(ns="GEOLOCATION") or (_axes(grid, _EAST) and _axes(grid, _NORTH)):
+            yield unplaced("is not on a regular grid", "grid")
+        elif crs:
+            yield unplaced("has a reference system but no geotransform", "grid")
         return
     x, y = zip(*(cell * (i, j) for i in (0, grid.width) for j in (0, grid.height)), strict=True)
-    bounds = min(x), min(y), max(x), max(y)
+    if _is_transposed(grid, path, x, y):
+        x, y = y, x
     # CF's longitudes and latitudes place a grid well enough for a box, but name no datum.
-    in_degrees = any(k.endswith("#units") and v in _EAST for k, v in grid.tags().items())
-    frame = crs or placing.known("OGC:CRS84" if in_degrees else None)
-    if not (frame and placing.fits(frame, bounds)):
-        yield Geodata(unplaced=True, representations=("grid",))
-        return
-    box, sizes = (
-        placing.box(frame, bounds),
-        (math.hypot(cell.a, cell.d), math.hypot(cell.b, cell.e)),
-    )
-    yield Geodata(
-        crs=(placing.name(crs),) if crs else (),
-        bbox=box,
-        unplaced=not box,
-        resolutions=tuple(placing.resolution(frame, size) for size in sizes),
-        representations=("grid",),
-    )
+    frame = crs or placing.known("OGC:CRS84" if _axes(grid, _EAST) else None)
+    found = placing.placed(frame, (min(x), min(y), max(x), max(y)), "grid")
+    if frame and found.crs:
+        sizes = (math.hypot(cell.a, cell.d), math.hypot(cell.b, cell.e))
+        resolutions = tuple(placing.resolution(frame, size) for size in sizes)
+        found = structs.replace(found, crs=found.crs if crs else (), resolutions=resolutions)
+    yield found
+
+
+def _axes(grid: Any, units: frozenset[str]) -> list[str]:
+    """Name CF's coordinate variables that have one of these units."""
+    tags = grid.tags().items()
+    return [k.removesuffix("#units") for k, v in tags if k.endswith("#units") and v in units]
+
+
+def _is_transposed(grid: Any, path: str, x: Sequence[float], y: Sequence[float]) -> bool:
+    """GDAL takes a variable's last dimension for x, even where that is the latitude."""
+    names = _axes(grid, _NORTH)
+    if grid.driver != "netCDF" or not names:
+        return False
+    with rasterio.open(f'NETCDF:"{path}":{names[0]}', driver="netCDF") as axis:
+        if 1 not in axis.shape:
+            return False
+        latitudes = axis.read(1) * axis.scales[0] + axis.offsets[0]
+
+    def misfit(edges: Sequence[float], cells: int) -> float:
+        half = (max(edges) - min(edges)) / cells / 2
+        ends = abs(min(edges) + half - latitudes.min()) + abs(max(edges) - half - latitudes.max())
+        return float(ends + abs(cells - latitudes.size))
+
+    return misfit(x, grid.width) < misfit(y, grid.height)

@@ -54,12 +54,9 @@ def _layer(path: str, layer: str) -> Geodata:
     if not drawn.any():
         return Geodata(crs=(placing.name(crs),) if crs else (), representations=("vector",))
     bounds = _envelope(each)
-    if not (crs and placing.fits(crs, bounds)):
-        return Geodata(unplaced=True, representations=("vector",))
-    if crs.is_geographic and bounds[2] - bounds[0] > 180 and abs(each[::2]).max() <= 180:
+    if crs and crs.is_geographic and bounds[2] - bounds[0] > 180 and abs(each[::2]).max() <= 180:
         bounds = _across_antimeridian(path, layer, ids, each) or bounds
-    box = placing.box(crs, bounds)
-    return Geodata((placing.name(crs),), box, unplaced=not box, representations=("vector",))
+    return placing.placed(crs, bounds, "vector")
 
 
 def _envelope(each: Any) -> placing.Bounds:
