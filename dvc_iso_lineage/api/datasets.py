@@ -11,7 +11,7 @@ from dvc_iso_lineage.api.loading import Opened
 from dvc_iso_lineage.api.surveying import Item
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.graph.selection import Scope, final_outputs
-from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import resolve
@@ -19,6 +19,8 @@ from dvc_iso_lineage.model.record_config import RecordConfig
 
 # What tells one record from another.
 _NOT_INHERITED = ("identifier", "uri", "targets", "output", "into")
+# What is published as it was typed, or not at all.
+_NOT_MASKED = {*_NOT_INHERITED, "url", "licence_url", "email"}
 
 
 class Dataset:
@@ -32,6 +34,32 @@ class Dataset:
         self.into = resolve(".", about.into) if about.into else None
         default = f"{layout.RECORDS}/{self.name}.xml" if self.name else layout.RECORD
         self.output = resolve(".", about.output or about.into or default)
+
+    @property
+    def own(self) -> RecordConfig:
+        """What its own section says, without what it inherits."""
+        config = self.project.project.config
+        return config.records.get(self.name) or config.record or RecordConfig()
+
+    def key(self, name: str) -> typed.Key:
+        """Say where a value such as `parties.0.email` is typed, which may be in `record`."""
+        path = [int(part) if part.isdecimal() else part for part in name.split(".")]
+        is_own = self.name and getattr(self.own, str(path[0]), None) is not None
+        return ("records", self.name, *path) if is_own else ("record", *path)
+
+    def prose(self) -> Iterator[tuple[typed.Key, str]]:
+        """Yield the texts of its description that masking applies to."""
+        for key, text in typed.texts(self.about):
+            is_projects = key == ("title",) and text == self.project.project.config.title
+            if _NOT_MASKED.isdisjoint(key) and not is_projects:
+                yield self.key(typed.dotted(key)), text
+
+    @cached_property
+    def is_described(self) -> bool:
+        """Whether its section is about its data, which targets on the command line may not be."""
+        if self.name or self.about.targets == self.own.targets:
+            return True
+        return set(self.data) <= set(Dataset(self.project, self.section, self.own).data)
 
     @cached_property
     def scope(self) -> Scope | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dvc_iso_lineage.api import documents
 from dvc_iso_lineage.api.loading import Folder, Opened, log, opened
-from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.lineage import Lineage
 
 
@@ -43,4 +43,5 @@ def emit(
 def _render(project: Opened, lineage: Lineage, dialect: str | None) -> bytes:
     xml = documents.lineage_xml(project, lineage, documents.dialect_named(dialect))
     documents.warn_of_breaks(project, lineage)
+    project.warn_of_masking(typed.in_lineage(project.project.config))
     return xml

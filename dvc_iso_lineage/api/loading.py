@@ -11,7 +11,7 @@ from dvc_iso_lineage.audit import rating
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.graph import build, selection
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.config import Config, Mask
 from dvc_iso_lineage.model.content import is_url, parents
 from dvc_iso_lineage.model.lineage import Lineage
@@ -63,6 +63,15 @@ class Opened:
 
     def warn(self, message: str) -> None:
         log.warning("%s", wording.visible(self.mask.text(message)))
+
+    def warn_of_masking(self, texts: Iterable[tuple[typed.Key, str]]) -> None:
+        """Prose can look like a secret, and its author should learn that it was changed."""
+        for key, text in texts:
+            if self.mask.text(text) != text:
+                self.warn(
+                    f"Part of `{typed.dotted(key)}` looks private, and is published as ***. If it "
+                    "is not, reword it, or add it or the word before it to `mask.exempt`."
+                )
 
     def path(self, given: str, folder: Path | None = None) -> str:
         """Turn a path from where the command was started into one from the root."""
@@ -153,6 +162,7 @@ def reading(folder: Folder) -> Iterator[tuple[Path, Path, Config]]:
 def opened(folder: Folder) -> Iterator[Opened]:
     """Read the project that a folder is in."""
     with reading(folder) as (root, start, settings):
+        config.refuse_placeholders(trees.Workspace(root), settings)
         found = Opened(root, start, reader.read(trees.Workspace(root), settings))
         with masked_errors(found.mask):
             for message in found.project.warnings:

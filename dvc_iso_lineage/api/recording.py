@@ -4,13 +4,15 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from dvc_iso_lineage.api import datasets, documents
 from dvc_iso_lineage.api.datasets import Dataset
 from dvc_iso_lineage.api.loading import Folder, Opened, log, opened
 from dvc_iso_lineage.api.records import Draft
 from dvc_iso_lineage.api.surveying import Surveys
 from dvc_iso_lineage.errors import LineageError, RejectedError
-from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.publication.wording import counted, listed
 from dvc_iso_lineage.readers.hashing import Progress
@@ -47,6 +49,7 @@ def record(
         named = output or into
         chosen = _choose(project, targets, only_one=bool(named))
         for each in () if named else chosen:
+            _refuse_to_displace(each)
             documents.guard_record(project, each.output, each.into)
         paths = [Path(named)] if named else [project.root / each.output for each in chosen]
         contents = _render(chosen, into, replace, dialect, progress)
@@ -86,6 +89,37 @@ def _choose(project: Opened, targets: Iterable[str], only_one: bool) -> list[Dat
     return chosen
 
 
+def _refuse_to_displace(dataset: Dataset) -> None:
+    taken = {each.output for each in datasets.configured(dataset.project)}
+    if dataset.output in taken and not dataset.is_described:
+        raise LineageError(
+            f"{dataset.output} is the record of another dataset than "
+            f"{listed(dataset.about.targets)}, so it was not written. Give this one an entry under "
+            f"`records` in {layout.CONFIG}, with its own `targets`, `identifier` and description. "
+            "Or name a file with -o, which gets the identifier and description of `record`."
+        )
+
+
+def _warn_of_config(dataset: Dataset) -> None:
+    """Say where the config is not used as its author may think."""
+    warn = dataset.project.warn
+    if not dataset.into:
+        dataset.project.warn_of_masking(dataset.prose())
+    if not dataset.is_described and (dataset.into or dataset.about.identifier):
+        warn(
+            f"The identifier and description are those of `record`, which is not about "
+            f"{listed(dataset.about.targets)}. A catalogue would replace that record with this "
+            "one. Give it an entry under `records` before you publish it."
+        )
+    given = [key for key, value in structs.asdict(dataset.own).items() if value]
+    unused = [f"`{key}`" for key in given if key not in ("targets", "output", "into", "keep_fresh")]
+    if dataset.into and unused:
+        warn(
+            f"`{dataset.section}.into` adds only the lineage to {dataset.into}, so these keys are "
+            f"not used: {listed(unused, 30)}. Edit that file instead."
+        )
+
+
 def _render(
     chosen: Sequence[Dataset],
     into: Folder | None = None,
@@ -98,8 +132,11 @@ def _render(
         return []
     project, edition = chosen[0].project, documents.dialect_named(dialect)
     surveys = Surveys(project, progress)
+    project.warn_of_masking(typed.in_lineage(project.project.config))
     for each in chosen:
         _refuse_options(bool(into or each.into), replace, dialect)
+        if not into:
+            _warn_of_config(each)
         _survey(each, surveys, bool(into or each.into))
     if surveys.written:
         log.info("Wrote %s to %s.", counted(len(surveys.written), "file"), layout.GEODATA)

@@ -11,7 +11,7 @@ from lxml import etree
 from msgspec import structs
 
 from dvc_iso_lineage.api.datasets import Dataset
-from dvc_iso_lineage.api.surveying import Surveys
+from dvc_iso_lineage.api.surveying import Item, Surveys
 from dvc_iso_lineage.errors import InputError, LineageError, RejectedError
 from dvc_iso_lineage.formats.iso import encode, host, merge, record, record_dialects, spelling
 from dvc_iso_lineage.formats.iso import lineage as mapping
@@ -23,9 +23,10 @@ from dvc_iso_lineage.model.geodata import Geodata, combined
 from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.publication import masking, wording
-from dvc_iso_lineage.readers import xml
+from dvc_iso_lineage.readers import config, xml
 from dvc_iso_lineage.readers.geo import files
 from dvc_iso_lineage.readers.record import Judge
+from dvc_iso_lineage.readers.trees import Workspace
 from dvc_iso_lineage.validation import document, profiles
 
 
@@ -65,9 +66,10 @@ class Draft:
         try:
             host.table(root)  # Its refusal says more than the validator's.
             old = self._problems(root)
-            merge.merge(root, self._lineage(), replace)
+            notes = merge.merge(root, self._lineage(), replace)
         except host.HostError as error:
             raise InputError(name, *error.args) from None
+        self.notes += [f"{name}: {note}" for note in notes]
         if self._newest and not host.move_date(root, self._newest):
             self.notes.append(f"{name}: its date is missing or unreadable, and was not moved.")
         after = etree.tostring(root, encoding="unicode")
@@ -129,8 +131,8 @@ class Draft:
         why = "none of its files is geodata with an extent"
         if unread:
             why = f"it could not be read from {wording.listed(unread, 3)} as dvc.lock has it"
-        elif unplaced := [each.path for each, part in known.items() if part and part.unplaced]:
-            why = f"no usable reference system is recorded for {wording.listed(unplaced, 3)}"
+        elif causes := [self._why(e, part) for e, part in known.items() if part and part.unplaced]:
+            why = wording.listed(causes, 3)
         remedy = "Run `dvc pull` and `dvc-iso-lineage record`, or set" if unread else "Set"
         advice = f"as {why}. {remedy} `{self.dataset.section}.bbox`."
         # A directory that is not here may well hold no geodata at all.
@@ -139,6 +141,20 @@ class Draft:
         else:
             self.notes.append(f"The record has no bounding box, {advice}")
         return found
+
+    def _why(self, item: Item, found: Geodata) -> str:
+        locked = {entry.path for entry in item.entries}
+        beside = () if item.is_directory else files.sidecars(item.path)
+        # Both spellings of a name exist where the file system ignores case.
+        unlisted = {p.lower(): p for p in reversed(beside) if (self.project.root / p).is_file()}
+        left = sorted(unlisted[p] for p in unlisted.keys() - map(str.lower, locked))
+        if any(not path.lower().endswith(".shx") for path in left):  # An index places nothing.
+            return (
+                f"{item.path} is read without what is not in dvc.lock (list "
+                f"{wording.listed(left)} in the stage's `outs` and run `dvc repro`)"
+            )
+        subject = f"a file in {item.path}" if item.is_directory else item.path
+        return f"{subject} {' or '.join(found.why) or 'cannot be placed on the Earth'}"
 
     def _lineage(self) -> Node:
         return mapping.tree(self.project.mask(self.dataset.lineage), [*self._places()])
@@ -150,15 +166,23 @@ class Draft:
             yield record.place(found, self.project.mask.text)
 
     def _by_profile(self, root: etree._Element) -> list[Problem]:
-        return profiles.problems(root, self.config.profile) if self.config.profile else []
+        return [each for name in self.config.profiles for each in profiles.problems(root, name)]
+
+    def _line(self, key: str, message: str) -> str:
+        name = key.removeprefix(f"{self.dataset.section}.")
+        if name == key or message.startswith("is missing"):
+            return ""
+        line = config.line_of(Workspace(self.project.root), self.dataset.key(name))
+        return f" (line {line})" if line else ""
 
     def _refuse(self, problems: list[Problem]) -> None:
         section, faults = self.dataset.section, self.judge.faults
-        lines = [f"{key}: {message}" for key, message in faults.items()]
+        lines = [f"{key}: {text}{self._line(key, text)}" for key, text in faults.items()]
         for each in problems:
             key = (each.config_key or "").replace("record.", f"{section}.", 1)
             if not (key and any(f"{fault}.".startswith(f"{key}.") for fault in faults)):
-                lines.append(f"{key}: " * bool(key) + f"[{each.rule}] {each.message}")
+                remedy = f" Set it to {each.mending_value}." if each.mending_value else ""
+                lines.append(f"{key}: " * bool(key) + f"[{each.rule}] {each.message}{remedy}")
         if faults:
             head = f"{layout.CONFIG} does not yet describe the record, so it was not written:"
             raise LineageError("\n  ".join([head, *lines]))

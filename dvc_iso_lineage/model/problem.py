@@ -2,6 +2,19 @@
 
 from msgspec import Struct
 
+# Where a key can be set and still fail a profile, or its shape is not plain from its name.
+_VALUES = {
+    "record.access": "`noLimitations`, or one of `INSPIRE_Directive_Article13_1a` to `1h`",
+    "record.licence": (
+        "the licence's name, `noConditionsApply` or `conditionsUnknown`, and set `access` too"
+    ),
+    "record.conformity": "`[{specification: inspire}]`, with `conforms: true` or `false` if known",
+    "record.parties": "a list of `{organisation: ..., email: ..., role: ...}`",
+    "record.themes": "a list of INSPIRE's themes, such as `[Land cover]`",
+    "record.topics": "a list of ISO's topic categories, such as `[environment]`",
+    "record.uri": "a URI that names the data, such as its DOI's URL",
+}
+
 
 class Problem(Struct, frozen=True):
     # "xsd", one of our own names such as "empty-lineage", or a profile's official id.
@@ -12,8 +25,13 @@ class Problem(Struct, frozen=True):
     # The key of the config that mends it, in a record that we wrote.
     config_key: str | None = None
 
+    @property
+    def mending_value(self) -> str | None:
+        return _VALUES.get(self.config_key or "")
+
     def __str__(self) -> str:
-        remedy = f" Set `{self.config_key}` in the config." if self.config_key else ""
+        value = f" to {self.mending_value}" if self.mending_value else ""
+        remedy = f" Set `{self.config_key}` in the config{value}." if self.config_key else ""
         return f"[{self.rule}] {self.message}{remedy}"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from dvc_iso_lineage.errors import InputError
-from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.readers import shapes, yaml12
@@ -32,6 +32,19 @@ def read(tree: Tree) -> Config:
         sources={resolve(".", path): source for path, source in config.sources.items()},
         deliverables=tuple(resolve(".", path) for path in config.deliverables),
     )
+
+
+def refuse_placeholders(tree: Tree, config: Config) -> None:
+    """Apart from `read`, as an old revision's config is compared but not published."""
+    for key, text in typed.in_lineage(config):
+        if typed.is_placeholder(text):
+            cause = f"`{typed.dotted(key)}` is a placeholder: `{text.strip()}`"
+            remedy = "Give the real value, or leave the key out."
+            raise InputError(layout.CONFIG, cause, remedy, line_of(tree, key))
+
+
+def line_of(tree: Tree, key: typed.Key) -> int | None:
+    return shapes.line_of(tree.read(layout.CONFIG) or b"", [*key])
 
 
 def _filled_in(value: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from msgspec import structs
 
-from dvc_iso_lineage.model import vocabularies
+from dvc_iso_lineage.model import languages, typed, vocabularies
 from dvc_iso_lineage.model.config import SourceConfig
 from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution
 from dvc_iso_lineage.model.record_config import (
@@ -22,7 +22,6 @@ from dvc_iso_lineage.readers import dates
 
 Value = TypeVar("Value")
 
-_PLACEHOLDER = re.compile(r"(?i)\W*(todo|tbd|tbc|fixme|changeme|x{3,}|null)?\W*")
 _UNITS = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), ("m", 1.0)),
     **dict.fromkeys(("deg", "degree", "degrees", "°"), ("deg", 1.0)),
@@ -57,7 +56,7 @@ class Judge:
             return None
         given = given.strip() if isinstance(given, str) else given
         try:
-            if isinstance(given, str) and _PLACEHOLDER.fullmatch(given):
+            if isinstance(given, str) and typed.is_placeholder(given):
                 raise ValueError(f"`{given}` is a placeholder. Give the real value.")
             return read(given)
         except ValueError as error:
@@ -96,7 +95,7 @@ class Judge:
             contact=self._party("contact", contact, contact.role or "pointOfContact"),
             parties=tuple(self._party(f"parties.{n}", each, each.role) for n, each in parties),
             keywords=tuple(filter(None, (self._keyword(f"keywords.{n}", k) for n, k in keywords))),
-            themes=self.each("themes", given.themes, str),
+            themes=self.each("themes", given.themes, _theme),
             topics=self.each("topics", given.topics, partial(_one_of, vocabularies.TOPICS)),
             conformity=tuple(self._conformity(f"conformity.{n}", each) for n, each in reports),
             period=self._period(given.period or Period()),
@@ -161,17 +160,33 @@ class Judge:
 
 
 def _one_of(known: Sequence[str], text: str) -> str:
-    plain = {name.lower(): name for name in known}
-    typed = re.sub(r"[\W_]", "", text.lower())
-    if typed in plain:
-        return plain[typed]
-    close = get_close_matches(typed, plain, 1)
+    plain = {_letters(name): name for name in known}
+    if _letters(text) in plain:
+        return plain[_letters(text)]
+    close = get_close_matches(_letters(text), plain, 1)
     hint = f"Did you mean `{plain[close[0]]}`?" if close else f"Use one of: {', '.join(known)}."
     raise ValueError(f"cannot be `{text}`. {hint}")
 
 
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def _theme(text: str) -> str:
+    try:
+        return _one_of(vocabularies.THEME_NAMES, text)
+    except ValueError as error:
+        title, day = vocabularies.THEMES
+        raise ValueError(
+            f"{error} Other words go under `keywords`, and so do themes in another language: "
+            f'{{vocabulary: "{title}", published: {day}, keywords: [...]}}.'
+        ) from None
+
+
 def _language(text: str) -> str:
-    if not re.fullmatch("[A-Za-z]{3}", text):
+    if code := languages.BIBLIOGRAPHIC.get(text.lower()):
+        raise ValueError(f"`{text}` is of ISO 639-2/T, and catalogues use 639-2/B. Write `{code}`.")
+    if not languages.is_code(text.lower()):
         raise ValueError(f"`{text}` is not a three-letter code of ISO 639-2, such as eng or nor.")
     return text.lower()
 

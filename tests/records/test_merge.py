@@ -257,3 +257,29 @@ def test_the_stage_keeps_a_merged_record_fresh(wired):
     wired.dvc("repro")
     assert count((wired / "theirs.xml").read_bytes(), "processStep") == 4
     assert wired.findings() == set()
+
+
+def test_a_line_typed_into_generated_text_is_not_dropped_in_silence(wired, caplog):
+    merged = merged_in(wired, THEIRS)
+    wired.edit("params.yaml", "2", "7")
+    wired.dvc("repro")
+    merged = merged_in(wired, merged)
+    assert "drops the line" not in caplog.text
+    assert "outside the marks" not in caplog.text
+    typed = merged.replace(b"\nOutput: ", b"\nNote: by eye.\nOutput: ", 1)
+    assert merged_in(wired, typed.replace(b"\n[End", b"\nAlso this.\n[End")) == merged
+    assert "drops the line `Note: by eye.`" in caplog.text
+    assert "drops the line `Also this.`" in caplog.text
+
+
+def test_an_edited_statement_that_stays_is_pointed_out(wired, caplog):
+    pasted = wired.read("metadata/lineage.xml").partition("-->")[2].replace("was made", "came")
+    merged_in(wired, gmd(quality(f"<gmd:lineage>{pasted}</gmd:lineage>")))
+    assert "generated sentences outside the marks" in caplog.text
+
+
+def test_descriptive_keys_beside_into_are_named(ran, caplog):
+    config = "record: {into: theirs.xml, abstract: Mine., keep_fresh: true}\n"
+    ran.write({"theirs.xml": THEIRS.encode(), "metadata/lineage.yaml": config})
+    api.record(folder=ran.root)
+    assert "these keys are not used: `abstract`." in caplog.text

@@ -226,3 +226,12 @@ def test_emit_loads_no_record_code(ran, describe):
         "dvc_iso_lineage.model.record_config"
     ]
     assert {"pyproj", "rasterio", "pyogrio"}.isdisjoint(loaded)
+
+
+def test_another_dataset_does_not_take_the_place_of_the_configured_one(ran, describe, caplog):
+    api.record(["report.json"], folder=describe(ran).root)
+    before = ran.read(RECORD)
+    assert "entry under `records`" in refusal(ran, "clean.txt")
+    assert (ran.read(RECORD), caplog.text.count("those of `record`")) == (before, 0)
+    api.record(["clean.txt"], output=ran / "clean.xml", folder=ran.root)
+    assert "identifier and description are those of `record`" in caplog.text

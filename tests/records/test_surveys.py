@@ -18,12 +18,16 @@ MAKE = """\
         shapes = numpy.array([struct.pack("<BIdd", 1, 1, x, y)], object)
         raw.write(path, shapes, [], [], geometry_type="Point", crs="EPSG:4326")
 
-    for folder in ("sites/deep", "notes"):
+    for folder in ("sites/deep", "notes", "mixed"):
         os.makedirs(folder)
     open("notes/a.txt", "w").close()
     open("broken.tif", "w").write("II")
     write("sites/a.shp", 179, 1)
     write("sites/deep/b.geojson", -179, 2)
+    write("mixed/a.fgb", 1, 2)
+    write("mixed/b.geojson", 3, 4)
+    open("mixed/c.laz", "w").close()
+    open("far.vrt", "w").close()
     write("whole.shp", 5, 6)
     write("bare.shp", 7, 8)
     """
@@ -31,7 +35,7 @@ STAGES = """\
     stages:
       make:
         cmd: python make.py
-        outs: [sites, notes, broken.tif, whole.shp, whole.shx, whole.prj, bare.shp]
+        outs: [sites, notes, mixed, far.vrt, broken.tif, whole.shp, whole.shx, whole.prj, bare.shp]
     """
 
 
@@ -95,7 +99,7 @@ def test_bytes_that_differ_from_the_lock_are_not_read(forest):
 
 
 def test_a_broken_proj_is_not_taken_for_a_missing_reference_system(forest, tmp_path):
-    done = forest.tool("record", "build/north.tif", status=2, PROJ_DATA=str(tmp_path))
+    done = forest.tool("record", "build/north.tif", "-o", "-", status=2, PROJ_DATA=str(tmp_path))
     assert "Unset PROJ_DATA" in done.stderr
     assert forest.git("status", "--porcelain") == ""
 
@@ -107,11 +111,15 @@ def test_directories_and_sidecars(empty, describe, caplog):
         ("sites/deep",): [[-179, -179, 2, 2]],
         ("sites/a.shp",): [[179, 179, 1, 1]],
         ("whole.shp", "notes"): [[5, 5, 6, 6]],
+        ("mixed/a.fgb", "mixed/b.geojson"): [[1, 3, 2, 4]],
+        ("mixed",): [],
+        ("whole.shp", "far.vrt"): [],
         # Its .prj is there but not in the lock, and half a box would be a wrong one.
         ("whole.shp", "bare.shp"): [],
     }
     assert {each: boxes(api.record_xml(each, folder=empty.root)) for each in expected} == expected
-    assert "no usable reference system is recorded for bare.shp" in caplog.text
+    assert "list bare.prj and bare.shx in the stage's `outs`" in caplog.text
+    assert "a file in mixed is in a format that is not read (.laz)" in caplog.text
     with pytest.raises(LineageError, match=r"record\.bbox"):
         api.record_xml(["broken.tif"], folder=empty.root)
     assert "broken.tif was not read" in caplog.text

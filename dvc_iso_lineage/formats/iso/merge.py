@@ -5,6 +5,7 @@ instructions, so those mark nothing.
 """
 
 import re
+from collections.abc import Iterator
 from itertools import count, takewhile
 
 from lxml.etree import _Element as Element
@@ -32,11 +33,25 @@ _OUR_SENTENCE = re.compile(
     | .*\ [\d,]+\ [a-z ,]+\ \([a-z]+(-[a-z]+)+\)(:\ .*|\.) | .*\ \(unpinned\)(:\ .*|\.)""",
     re.VERBOSE,
 )
+# How the lines of publication/wording.py start, after the first of a step or a source.
+_OUR_LINE = re.compile(
+    r"(Then|Purpose|Working directory|Frozen|Input|Params file|Software|Parameter|Output|Run"
+    r"|Reproduced|Tools [a-z ]+|Container, as declared|Recorded by|Metric|Finding \S+ \(\w+\)"
+    r"|Disclosed on \d.*|Description|Title|Licence|DOI|Catalogue record|Obtained from"
+    r"|Imported from|Versioned by|Meta|Same content as): .*"
+)
+# Phrases of the statement that nobody would write by chance.
+_LEFT_OVER = re.compile(
+    r"by its Data Version Control \(DVC\) pipeline|was made in [\d,]+ steps? from"
+    r"|links? between steps(,| is confirmed)|The steps, in order, are|No run time, commit"
+    r"|Those runs used|The environment then held|steps? (was|were) (measured while|recorded after)"
+)
 _IDS = ("id", f"{{{GML['gml']}}}id", "{http://www.opengis.net/gml}id")
 _HREF = f"{{{XLINK['xlink']}}}href"
 
 
-def merge(root: Element, lineage: Node, replace: bool) -> None:
+def merge(root: Element, lineage: Node, replace: bool) -> list[str]:
+    """Give warnings about what was typed into generated text, or is left of it."""
     table = host.table(root)
     target, ours = host.lineage(root, replace), encode.encode(lineage, table)
     parts = ["statement", "processStep", "source"]
@@ -45,6 +60,7 @@ def merge(root: Element, lineage: Node, replace: bool) -> None:
         order = ["statement", "scope", "additionalDocumentation", "source", "processStep"]
     old = [e for e in target.iterchildren("*") if editing.name(e) in parts]
     dropped = [each for each in old if replace or _is_ours(each)]
+    notes = [] if replace else [*_typed_lines(target, dropped, ours)]
     for each in dropped:
         editing.remove(target, each)
     _avoid_ids(ours, {id for each in root.iter("*") for key in _IDS if (id := each.get(key))})
@@ -61,6 +77,33 @@ def merge(root: Element, lineage: Node, replace: bool) -> None:
         else:
             editing.insert(target, each, order[: order.index(editing.name(each)) + 1])
         previous = each
+    if _LEFT_OVER.search(_BLOCK.sub("", _text(target, "statement"))):
+        notes.append(
+            "its statement has generated sentences outside the marks, from an edited or older "
+            "version. They stay as yours, and may contradict the new text. Remove them."
+        )
+    return notes
+
+
+def _text(element: Element, name: str) -> str:
+    return "".join(element.xpath("*[local-name() = $name]/*[1]/text()", name=name))
+
+
+def _typed_lines(target: Element, dropped: list[Element], ours: Element) -> Iterator[str]:
+    """Find lines that we cannot have written. An edit within a line looks like an older run."""
+    now = {line.strip() for text in ours.itertext() for line in str(text).split("\n")}
+    block = _BLOCK.search(_text(target, "statement"))
+    parts = [("statement", block[0].split("\n")[2:-1] if block else [], _OUR_SENTENCE)]
+    for inner in (inner for holder in dropped for inner in holder.iterchildren("*")):
+        lines = _text(inner, "description").strip().split("\n")[1:]
+        parts.append((inner.get("id", ""), lines, _OUR_LINE))
+    for name, lines, pattern in parts:
+        for line in map(str.strip, lines):
+            if line and line not in now and not pattern.fullmatch(line):
+                yield (
+                    f"the generated {name} is replaced whole, which drops the line `{line}`. "
+                    "Put it in the stage's `desc`, in a step of your own, or outside the marks."
+                )
 
 
 def _is_ours(holder: Element) -> bool:
