@@ -51,6 +51,7 @@ def scenes(count):
                 "gather.py",
                 *(f"index/{s}.tif" for s in names[number * 10 : number * 10 + 10]),
             ],
+            "params": ["index.level"],
             "outs": [f"mosaic/{number}.tif"],
         }
         for number in range(count - 3 * len(names))

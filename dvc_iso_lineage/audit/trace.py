@@ -43,7 +43,9 @@ def branches(
 class _Nodes:
     def __init__(self, lineage: Lineage, findings: Iterable[Finding]) -> None:
         self._steps = {step.id: step for step in lineage.steps}
-        self._sources = {(source.path, source.entry.digest): source for source in lineage.sources}
+        # A source is shown under each of its users, so a list of them would grow as the square.
+        sources = (structs.replace(source, used_by=()) for source in lineage.sources)
+        self._sources = {(source.path, source.entry.digest): source for source in sources}
         self._about = defaultdict(list)
         for finding in findings:
             # A stale input is shown on that input, so that the others are still followed.
