@@ -99,8 +99,8 @@ def hashing(scratch: Path) -> None:
         (root / "dvc.yaml").write_text("stages: {s: {cmd: 'true', deps: [data]}, bare: {cmd: x}}")
         for command in ("init --no-scm", "config core.check_update false", "commit -f"):
             cost(root, f"dvc {command}", CI="1")
-        ours, dvc = cost(root, f"{TOOL} check", 3), cost(root, "dvc status", 3)
-        print(f"{name}: check {ours.wall:.1f} s, cold dvc status {dvc.wall:.1f} s")
+        ours, dvc = cost(root, f"{TOOL} check", 5), cost(root, "dvc status", 5)
+        print(f"{name}: check {ours.wall:.2f} s, cold dvc status {dvc.wall:.2f} s")
     root = project(scratch, "once10", synthetic.scenes(10))
     (root / "warp.py").touch()
     added = cost(root, f"{TOOL} run -- true", 9, DVC_STAGE="warp@S00000").wall

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from dvc_iso_lineage import api
+
 CONFIG = "metadata/lineage.yaml"
 
 
@@ -249,3 +251,11 @@ def test_bytecode_in_a_folder_of_code_is_warned_of_and_is_no_false_alarm(empty):
     assert ".dvcignore" not in empty.write({".dvcignore": "__pycache__\n"}).dvc("repro").stderr
     (empty / "src/shared.py").unlink()
     assert empty.findings() == {("hash-mismatch", "src")}
+
+
+def test_hashing_reports_every_byte(wired):
+    told = []
+    wired.write({"raw.txt": b"0" * 600_000})
+    api.check(folder=wired.root, progress=lambda count, total: told.append((count, total)))
+    assert len(told) > 6
+    assert sum(count for count, _ in told) == told[0][1]

@@ -10,7 +10,7 @@ from typing import Any
 from dvc_iso_lineage.api.loading import Folder, Opened, opened
 from dvc_iso_lineage.errors import LineageError, needs_extra
 from dvc_iso_lineage.formats import as_json, dot, mermaid, openlineage
-from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.readers import git
@@ -82,6 +82,7 @@ class _Subject:
         self.project, self.scope, self.progress = project, project.scope(targets), progress
         self.lineage = project.mask(project.lineage(self.scope))
         self._namespace = namespace
+        project.warn_of_masking(typed.in_lineage(project.project.config))
 
     @cached_property
     def receipts(self) -> list[Receipt]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 from dvc_iso_lineage.errors import InputError
 
@@ -111,7 +111,7 @@ def parse_python_params(text: str, file: str) -> Any:
         raise ValueError("not valid Python") from None
 
 
-def legacy_md5(file: BinaryIO) -> str:
+def legacy_md5(file: IO[bytes]) -> str:
     from dvc_data.hashfile.hash import fobj_md5
 
     return str(fobj_md5(file, name="md5-dos2unix"))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, is_url
 from dvc_iso_lineage.readers import dvc_internals
@@ -26,16 +26,6 @@ class Request(NamedTuple):
 def like(entry: Entry) -> Request:
     """Ask for the kind of hash that an entry has."""
     return Request(entry.path, bool(entry.hash and entry.hash.is_legacy))
-
-
-class _Reporting:
-    def __init__(self, file: BinaryIO, report: Callable[[int], None]) -> None:
-        self._file, self._report = file, report
-
-    def read(self, size: int) -> bytes:
-        chunk = self._file.read(size)
-        self._report(len(chunk))
-        return chunk
 
 
 def hash_all(
@@ -80,9 +70,13 @@ def _md5s(
             progress(count, total)
 
     def md5(job: tuple[str, bool]) -> str:
-        with open(job[0], "rb") as file:
-            reporting = cast(BinaryIO, _Reporting(file, report))
-            return dvc_internals.legacy_md5(reporting) if job[1] else _md5(reporting)
+        path, legacy = job
+        with open(path, "rb", buffering=-1 if legacy else 0) as file:
+            if not legacy:
+                return _md5(file, sizes[job], report)
+            found = dvc_internals.legacy_md5(file)
+        report(sizes[job])
+        return found
 
     found = {job: md5(job) for job, size in sizes.items() if size < LARGE_FILE}
     large = [job for job in sizes if job not in found]
@@ -90,9 +84,11 @@ def _md5s(
         return found | dict(zip(large, pool.map(md5, large), strict=True))
 
 
-def _md5(file: BinaryIO) -> str:
+def _md5(file: Any, size: int, report: Callable[[int], None]) -> str:
     """DVC 3 takes a plain MD5. Importing its hashing would add a quarter of a second to `run`."""
     md5 = hashlib.md5(usedforsecurity=False)
-    while chunk := file.read(LARGE_FILE):
-        md5.update(chunk)
+    buffer = memoryview(bytearray(min(size + 1, 2**18)))  # Small enough to stay in the CPU's cache.
+    while count := file.readinto(buffer):
+        md5.update(buffer[:count])
+        report(count)
     return md5.hexdigest()
