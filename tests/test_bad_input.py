@@ -106,3 +106,12 @@ def test_input_past_a_limit_is_refused_within_caps_on_memory_and_time(ran, file,
 def test_masking_a_long_command_stays_within_the_caps(folder):
     folder.write({"dvc.lock": f"s: {{cmd: '{'$(key=' * 30_000}'}}"})
     assert capped(folder).returncode == 0
+
+
+def test_a_params_file_that_cannot_be_read_is_not_checked(empty):
+    stages = "stages: {s: {cmd: touch out, params: [p.json: [k]], outs: [out]}}"
+    empty.write({"dvc.yaml": stages, "p.json": '{"k": 1}'}).dvc("repro")
+    done = empty.write({"p.json": '{"k": 1,'}).tool("emit", "-o", "-")
+    assert "p.json:k = 1" in done.stdout
+    assert "warning: p.json: cannot be read" in done.stderr
+    assert "definition-changed" in {each["code"] for each in empty.verdict()["not_checked"]}

@@ -88,6 +88,7 @@ def test_parameters_are_masked_by_name_at_any_depth():
         "key": "id",
         "more": {"map_key": "9f8e7d6c5b", "api_token": 99887766, "fill_pass": "linear"},
     }
+    assert Masker(Mask()).parameter("token", {"model": "bert"}) == {"model": "bert"}
     assert Masker(Mask()).parameter("", values) == {
         "db": {"user": "gis", "password": "***", "use_token": True},
         "secrets": {"maps": "***", "region": "eu"},

@@ -106,7 +106,7 @@ def _params(project: Opened, lineage: Lineage) -> Iterator[Result]:
         values = files.values(rest)
         yield from recorded.changed_params(step, values)
         for file in sorted(rest.keys() - values.keys()):
-            yield NotChecked(Code.DEFINITION_CHANGED, step.id, f"{file} is not here")
+            yield NotChecked(Code.DEFINITION_CHANGED, step.id, files.fault(file) or "")
 
 
 def _history(project: Opened, lineage: Lineage, has_git: bool) -> Iterator[Result]:

@@ -49,8 +49,14 @@ def rank(key: str) -> Rank:
     *above, last = map(_words, key.split("."))
     own = _rank([*above[-1], *last] if above and last == ["key"] else last)
     if _SETTINGS.isdisjoint(last[-1:]):
-        return max([own, *(_rank(words) for words in above if words[-1:] != ["pass"])])
+        return max([own, *map(_rank_as_section, above)])
     return own
+
+
+def _rank_as_section(words: list[str]) -> Rank:
+    """One named `token` or `pass` is as likely to hold a tokeniser's or a filter's settings."""
+    ceiling = Rank.DOUBTFUL if words[-1:] in (["token"], ["pass"]) else Rank.CERTAIN
+    return min(_rank(words), ceiling)
 
 
 def _words(name: str) -> list[str]:

@@ -39,7 +39,7 @@ class _Stage(Struct):
     params: list[str | dict[str, list[str | int] | None]] = []
     frozen: bool = False
     always_changed: bool = False
-    desc: str | None = None
+    desc: str | int | float | None = None
     meta: Any = None
     # Ours: the expressions whose values end `cmd`, and whether it was one string before.
     expressions: list[str] = []
@@ -138,7 +138,7 @@ def _definition(
         params=_params(stage, wdir),
         variables=variables,
         template=stage.template,
-        desc=stage.desc,
+        desc=None if stage.desc is None else str(stage.desc),
         meta=stage.meta,
         frozen=stage.frozen,
         always_changed=stage.always_changed,

@@ -49,6 +49,7 @@ class ParamsFiles:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.load: Callable[[str], Any] = cache(self._load)
+        self.fault: Callable[[str], str | None] = cache(self._fault)
         self._select = cache(self._select_from)
         self._plain = cache(lambda file: plain(self.load(file)))
 
@@ -63,9 +64,16 @@ class ParamsFiles:
         found = {key: _dig(data, key) for key in keys}
         return {key: value for key, value in found.items() if value is not _ABSENT}
 
+    def _fault(self, file: str) -> str | None:
+        """Say why a file cannot be compared with the lock, which still has the values."""
+        try:
+            return f"{file} is not here" if self.load(file) is None else None
+        except InputError as error:
+            return str(error)
+
     def values(self, params: dict[str, tuple[str, ...]]) -> Values:
-        """Give what DVC would lock for a stage now, less the files and keys that are absent."""
-        present = (file for file in params if self.load(file) is not None)
+        """Give what DVC would lock for a stage now, less absent keys and faulty files."""
+        present = (file for file in params if not self.fault(file))
         return {file: self._select(file, params[file]) for file in present}
 
 

@@ -112,6 +112,8 @@ class _Found:
         stages = list(stages)
         files = {file for stage in stages for file in stage.params}
         shared = {file for file in files if self._in_every_clone(file)}
+        faults = (self.params.fault(file) for file in sorted(shared) if self.tree.exists(file))
+        self.warnings += [f"{fault} It is not compared with the lock." for fault in faults if fault]
         return {
             stage.id: self.params.values(
                 {f: keys for f, keys in stage.params.items() if f in shared}

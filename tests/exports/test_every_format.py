@@ -86,7 +86,7 @@ def test_the_command_prints_or_writes(storied, tmp_path):
         (["--send"], "needs --format openlineage"),
         (["--format", "parquet"], "Name a folder"),
         (["--format", "parquet", "-o", "raw.txt"], "Name a folder"),
-        (["-o", "metadata"], "cannot be written"),
+        (["-o", "metadata"], "is a folder"),
     ],
 )
 def test_misuse_gets_a_remedy(storied, arguments, remedy):
