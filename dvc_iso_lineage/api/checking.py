@@ -71,9 +71,9 @@ def _orphans(project: Opened, scope: Scope | None) -> Iterator[str]:
     for path in scope.paths if scope else deliverables:
         if path in kept:
             continue
-        if project.outputs.holding(path):
-            if path != project.outputs.holding(path)[0][1].path:
-                yield from _absent_from_output(project, path)
+        if holders := project.outputs.holding(path):
+            if path != (directory := holders[0][1].path):
+                yield from _absent_from_output(project, path, directory)
         elif not project.outputs.within(path):
             yield path
         else:
@@ -82,9 +82,8 @@ def _orphans(project: Opened, scope: Scope | None) -> Iterator[str]:
             yield from (each for each in inside if not used.holding(each) and each not in kept)
 
 
-def _absent_from_output(project: Opened, path: str) -> Iterator[str]:
+def _absent_from_output(project: Opened, path: str, directory: str) -> Iterator[str]:
     """The lock does not list a directory's files, but the directory does if it is here."""
-    directory = project.outputs.holding(path)[0][1].path
     if (project.root / directory).exists() and not (project.root / path).exists():
         yield path
 

@@ -14,7 +14,7 @@ from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.formats.iso import dialects, encode
 from dvc_iso_lineage.formats.iso import lineage as mapping
 from dvc_iso_lineage.graph import own
-from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.project import Wiring
@@ -37,6 +37,14 @@ def dialect_named(name: str | None) -> Dialect | None:
     if name and name not in list(Dialect):
         raise LineageError(f"`{name}` is not a dialect. Use one of: {', '.join(Dialect)}.")
     return Dialect(name) if name else None
+
+
+def render(project: Opened, lineage: Lineage, dialect: Dialect | None) -> bytes:
+    """Give `lineage_xml`, with the warnings that its author should see."""
+    xml = lineage_xml(project, lineage, dialect)
+    warn_of_breaks(project, lineage)
+    project.warn_of_masking(typed.in_lineage(project.project.config))
+    return xml
 
 
 def warn_of_breaks(project: Opened, lineage: Lineage) -> None:

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dvc_iso_lineage.api import documents
-from dvc_iso_lineage.api.loading import Folder, Opened, log, opened
-from dvc_iso_lineage.model import layout, typed
-from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.api.loading import Folder, log, opened
+from dvc_iso_lineage.model import layout
 
 
 def to_xml(
@@ -15,7 +14,8 @@ def to_xml(
 ) -> bytes:
     """Give the validated `LI_Lineage` of the targets, or of the whole project."""
     with opened(folder) as project:
-        return _render(project, project.lineage(project.scope(targets)), dialect)
+        lineage = project.lineage(project.scope(targets))
+        return documents.render(project, lineage, documents.dialect_named(dialect))
 
 
 def emit(
@@ -31,17 +31,11 @@ def emit(
         if output is None:
             documents.refuse_to_replace(project, layout.LINEAGE)
         path = project.root / layout.LINEAGE if output is None else Path(output)
-        documents.write(project, path, _render(project, lineage, dialect), lineage)
+        xml = documents.render(project, lineage, documents.dialect_named(dialect))
+        documents.write(project, path, xml, lineage)
         if "DVC_STAGE" in os.environ and not project.project.wirings:
             log.info(
                 "Run `dvc-iso-lineage init` to make this stage run last, keep `dvc status` clean, "
                 "and record times and tools."
             )
         return path
-
-
-def _render(project: Opened, lineage: Lineage, dialect: str | None) -> bytes:
-    xml = documents.lineage_xml(project, lineage, documents.dialect_named(dialect))
-    documents.warn_of_breaks(project, lineage)
-    project.warn_of_masking(typed.in_lineage(project.project.config))
-    return xml

@@ -4,7 +4,7 @@ from dvc_iso_lineage.api import documents, observing
 from dvc_iso_lineage.api.loading import opened
 from dvc_iso_lineage.audit.workspace import BYTECODE
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.model import layout, typed
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.readers import disk
 from dvc_iso_lineage.writers import own_pipeline
 
@@ -19,9 +19,7 @@ def run(name: str) -> None:
         own_pipeline.refresh(project.root, project.project, name)
         project = observing.observe(project, documents.wired_lineage(project, wiring))
         lineage = documents.wired_lineage(project, wiring)
-        xml = documents.lineage_xml(project, lineage, wiring.dialect)
-        documents.warn_of_breaks(project, lineage)
-        project.warn_of_masking(typed.in_lineage(project.project.config))
+        xml = documents.render(project, lineage, wiring.dialect)
         documents.write(project, project.root / wiring.output, xml, lineage)
         code = {each.path for step in lineage.steps for each in step.software if each.nfiles}
         for path in sorted(code):

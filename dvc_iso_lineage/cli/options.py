@@ -33,6 +33,21 @@ dialect = click.option(
     type=click.Choice([dialect.value for dialect in Dialect]),
     help="The edition of ISO 19115. [default: from the config, else 19139]",
 )
+profile = click.option(
+    "--profile",
+    "profiles",
+    multiple=True,
+    type=click.Choice(["inspire", "gemini", "strict"]),
+    help="Also apply a bundled profile. Can be repeated.",
+)
+target = click.option(
+    "--target",
+    "targets",
+    metavar="TARGET",
+    multiple=True,
+    type=click.Path(),
+    help="The output, stage or dvc.yaml that the file was made for. Can be repeated.",
+)
 container = click.option(
     "--container",
     metavar="IMAGE",

@@ -3,14 +3,13 @@
 import click
 
 from dvc_iso_lineage.cli import options
-from dvc_iso_lineage.cli.validate import profile_option, target_option
 
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
 @click.option("--csw", metavar="URL", required=True, help="The catalogue's CSW-T address.")
-@profile_option
-@target_option
+@options.profile
+@options.target
 @click.option("--dry-run", is_flag=True, help="Validate and check, but open no connection.")
 @click.option("--force", is_flag=True, help="Replace a record that has a later date.")
 @click.option(

@@ -4,26 +4,10 @@ import click
 
 from dvc_iso_lineage.cli import options
 
-profile_option = click.option(
-    "--profile",
-    "profiles",
-    multiple=True,
-    type=click.Choice(["inspire", "gemini", "strict"]),
-    help="Also apply a bundled profile. Can be repeated.",
-)
-target_option = click.option(
-    "--target",
-    "targets",
-    metavar="TARGET",
-    multiple=True,
-    type=click.Path(),
-    help="The output, stage or dvc.yaml that the file was made for. Can be repeated.",
-)
-
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
-@profile_option
+@options.profile
 @click.option(
     "--schema",
     "schemas",
@@ -37,7 +21,7 @@ target_option = click.option(
     is_flag=True,
     help="Confirm that the file covers every stage, with current hashes.",
 )
-@target_option
+@options.target
 @options.formats("text", "json", "github")
 @options.directory
 def validate(

@@ -8,11 +8,9 @@ from msgspec import to_builtins
 
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding, Severity, Verdict
-from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Source, Step
+from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, Link, Source, Step
 from dvc_iso_lineage.model.trace import Trace
 from dvc_iso_lineage.publication import identifiers, statement
-
-_WORST_FIRST = (LinkStatus.BROKEN, LinkStatus.NOT_COMPARABLE, LinkStatus.CONFIRMED)
 
 
 def dumps(data: Any) -> str:
@@ -77,7 +75,7 @@ def _edges(step: Step) -> list[dict[str, Any]]:
         {
             "from": producer,
             "to": step.id,
-            "status": min((link.status for link in links), key=_WORST_FIRST.index),
+            "status": min((link.status for link in links), key=WORST_FIRST.index),
             "links": [
                 {"output": link.output.path, "input": link.input.path, "status": link.status}
                 for link in links

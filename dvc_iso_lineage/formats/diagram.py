@@ -7,17 +7,15 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from dvc_iso_lineage.formats.remarks import Remark, Remarks, findings
+from dvc_iso_lineage.formats.remarks import Remark, Remarks, findings, stale_inputs
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code, Finding
-from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
+from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, LinkStatus, Source, Step
 from dvc_iso_lineage.publication import identifiers, wording
 
 # More sources or results than this on the same steps become one box.
 MOST_FILES = 3
 MOST_NOTES = 20
-
-_WORST_FIRST = (LinkStatus.BROKEN, LinkStatus.NOT_COMPARABLE, LinkStatus.CONFIRMED, None)
 
 
 class Kind(StrEnum):
@@ -58,7 +56,7 @@ class Diagram(Struct, frozen=True):
 def of(lineage: Lineage) -> Diagram:
     remarks = Remarks(lineage)
     ids = {step.id: identifiers.step(step.id) for step in lineage.steps}
-    stale = {(f.step, p) for f in lineage.findings if f.code == Code.STALE_INPUT for p in f.paths}
+    stale = stale_inputs(lineage)
     used = {(link.producer, link.output.path) for step in lineage.steps for link in step.links}
     nodes = []
     edges: list[tuple[str, str, LinkStatus | None]] = []
@@ -95,7 +93,7 @@ def _worst(
 ) -> dict[tuple[str, str], LinkStatus | None]:
     merged: dict[tuple[str, str], LinkStatus | None] = {}
     for start, end, status in edges:
-        merged[start, end] = min(status, merged.get((start, end)), key=_WORST_FIRST.index)
+        merged[start, end] = min(status, merged.get((start, end)), key=WORST_FIRST.index)
     return merged
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from dvc_iso_lineage.model.finding import ABOUT_FILES, Finding
+from dvc_iso_lineage.model.finding import ABOUT_FILES, Code, Finding
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import Disclosure
 from dvc_iso_lineage.publication import wording
@@ -38,6 +38,12 @@ class Remarks:
 
 def _paths(step: Step) -> Iterable[str]:
     return (each.path for each in (*step.inputs, *step.software, *step.outputs))
+
+
+def stale_inputs(lineage: Lineage) -> set[tuple[str | None, str]]:
+    """Give the step and the path of each input that has changed since the step ran."""
+    stale = (each for each in lineage.findings if each.code == Code.STALE_INPUT)
+    return {(each.step, path) for each in stale for path in each.paths}
 
 
 def findings(remarks: Iterable[Remark]) -> list[Finding]:

@@ -9,9 +9,9 @@ from urllib.parse import quote
 from prov.identifier import Namespace, QualifiedName
 from prov.model import PROV, ProvDocument
 
-from dvc_iso_lineage.formats.remarks import Remark, Remarks, sentence
+from dvc_iso_lineage.formats.remarks import Remark, Remarks, sentence, stale_inputs
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.finding import Code, Finding
+from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.publication import identifiers, statement, wording
@@ -39,12 +39,7 @@ class _Builder:
             "project", f"urn:dvc-iso-lineage:project:{quote(namespace, safe='/:')}:"
         )
         self._sources = {(each.path, each.entry.digest): each for each in lineage.sources}
-        self._stale = {
-            (each.step, path)
-            for each in lineage.findings
-            if each.code == Code.STALE_INPUT
-            for path in each.paths
-        }
+        self._stale = stale_inputs(lineage)
         self._stated: set[object] = set()
 
     def build(self, receipts: Iterable[Receipt]) -> ProvDocument:

@@ -17,6 +17,10 @@ class LinkStatus(StrEnum):
     NOT_COMPARABLE = "not comparable"
 
 
+# Several links shown as one take the worst status. None is a link with no hashes to compare.
+WORST_FIRST = (LinkStatus.BROKEN, LinkStatus.NOT_COMPARABLE, LinkStatus.CONFIRMED, None)
+
+
 class Link(Struct, frozen=True, gc=False):
     """A step's input that is, holds or lies in the output of the step `producer`."""
 

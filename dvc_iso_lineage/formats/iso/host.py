@@ -32,7 +32,7 @@ _BEFORE = frozenset(
     contentInfo distributionInfo""".split()
 )
 _UPDATES = ("revision", "lastUpdate", "lastRevision")
-_HREF = f"{{{XLINK['xlink']}}}href"
+HREF = f"{{{XLINK['xlink']}}}href"
 NIL = frozenset({"nilReason", "nil"})
 
 
@@ -72,7 +72,7 @@ def lineage(root: Element, replace: bool) -> Element:
     holder = _in_part_3(root, level) if is_part_3 else _in_quality(root, level)
     if (found := holder.find("{*}LI_Lineage")) is not None:
         return found
-    if (holder.get(_HREF) or holder.get("uuidref")) and not replace:
+    if (holder.get(HREF) or holder.get("uuidref")) and not replace:
         cause = "has its lineage in another document, and has room for only one"
         raise HostError(
             cause, "Copy that lineage in, or drop it with --replace.", holder.sourceline
