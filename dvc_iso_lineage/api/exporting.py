@@ -53,6 +53,8 @@ def export_tables(
     with opened(folder) as project:
         subject = _Subject(project, targets)
         files = parquet.files(subject.lineage, subject.receipts)
+        for name in files:
+            project.guard(Path(output, name))
         for name, content in files.items():
             atomic.write(Path(output, name), content)
         return [Path(output, name) for name in files]

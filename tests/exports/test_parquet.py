@@ -3,7 +3,10 @@
 from datetime import datetime
 
 import pyarrow as pa
+import pytest
 from exports.reading import REASON, tables
+
+from dvc_iso_lineage.errors import LineageError
 
 
 def columns(table, *names):
@@ -51,3 +54,11 @@ def test_receipts_include_failed_and_superseded_runs(storied, tmp_path):
         (each["id"], datetime.fromisoformat(each["time"]), each.get("exit_status"))
         for each in storied.receipts()
     ]
+
+
+def test_a_table_never_replaces_a_file_of_the_pipeline(ran):
+    ran.write({"data/links.parquet": "roads"}).dvc("add", "data/links.parquet")
+    with pytest.raises(LineageError, match="belongs to the pipeline"):
+        tables(ran, ran / "data")
+    assert ran.read("data/links.parquet") == "roads"
+    assert not (ran / "data/steps.parquet").exists()
