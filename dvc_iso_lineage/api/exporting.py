@@ -165,7 +165,10 @@ def _committed(project: Opened, lineage: Lineage) -> dict[str, datetime]:
         if (lock := layout.lock_of(pipeline)) not in changed:
             last = ("rev-list", "-1", "--timestamp", "HEAD", "--", lock)
             if found := git.ask(project.root, "--literal-pathspecs", *last):
-                times[pipeline] = datetime.fromtimestamp(int(found.split()[0]), UTC)
+                time, commit = found.split()
+                # A shallow clone's oldest commit only seems to have added every file.
+                if git.commit_of(project.root, f"{commit}^") or not git.is_shallow(project.root):
+                    times[pipeline] = datetime.fromtimestamp(int(time), UTC)
     return times
 
 

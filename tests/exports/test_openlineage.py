@@ -90,6 +90,15 @@ def test_a_step_with_no_receipt_is_dated_by_its_commit_or_not_at_all(ran):
     assert found == {("1970-01-01T00:00:00.000000Z", "unknown")}
 
 
+def test_the_oldest_commit_of_a_shallow_clone_dates_no_lock(ran):
+    ran.commit()
+    clone = ran.clone()
+    assert {ours(each["job"])["eventTimeBasis"] for each in events(clone)} == {"unknown"}
+    clone.edit("dvc.lock", "stages:", "stages: ")
+    clone.commit()
+    assert {ours(each["job"])["eventTimeBasis"] for each in events(clone)} == {"lock committed"}
+
+
 @pytest.mark.parametrize(
     ("remote", "namespace"),
     [
