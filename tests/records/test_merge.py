@@ -278,6 +278,11 @@ def test_an_edited_statement_that_stays_is_pointed_out(wired, caplog):
     assert "generated sentences outside the marks" in caplog.text
 
 
+def test_a_pasted_sentence_about_tools_is_pointed_out(wired, caplog):
+    merged_in(wired, THEIRS.replace("By hand", "The measured tools were GDAL 3.9"))
+    assert "generated sentences outside the marks" in caplog.text
+
+
 def test_descriptive_keys_beside_into_are_named(ran, caplog):
     config = "record: {into: theirs.xml, abstract: Mine., keep_fresh: true}\n"
     ran.write({"theirs.xml": THEIRS.encode(), "metadata/lineage.yaml": config})

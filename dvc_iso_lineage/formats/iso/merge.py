@@ -44,7 +44,8 @@ _OUR_LINE = re.compile(
 _LEFT_OVER = re.compile(
     r"by its Data Version Control \(DVC\) pipeline|was made in [\d,]+ steps? from"
     r"|links? between steps(,| is confirmed)|The steps, in order, are|No run time, commit"
-    r"|Those runs used|The environment then held|steps? (was|were) (measured while|recorded after)"
+    r"|The measured tools were|The environment then held"
+    r"|steps? (was|were) (measured while|recorded after)"
 )
 _IDS = ("id", f"{{{GML['gml']}}}id", "{http://www.opengis.net/gml}id")
 
