@@ -110,6 +110,7 @@ def test_log_gives_each_version_with_its_causes(ran):
     text = ran.tool("log", "report.json", "-n", "1").stdout
     assert "total  18 -> 27" in text
     assert "raw.txt" not in text
+    assert ran.tool("log", "report.json").stdout.endswith("  first recorded\n")
 
 
 def test_what_cannot_be_compared_gets_its_remedy(ran):

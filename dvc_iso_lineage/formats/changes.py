@@ -155,7 +155,7 @@ def _version(version: Version) -> Iterator[str]:
     )
     yield f"{version.hash[:7] if version.hash else '(gone) '}  {commit or 'not committed'}"
     if not (changes := version.changes):
-        yield "  first made"
+        yield "  first recorded"
         return
     yield from (f"  {line}" for line in _effects([e for e in changes.effects if e.metric]))
     yield from _reasons(changes, changes.effects)
