@@ -199,6 +199,14 @@ def test_unpinned_and_the_configs_severities(ran):
     assert errors == ["scale"]
 
 
+def test_a_required_pin_covers_a_group_in_a_folder_with_an_at_sign(empty):
+    group = "stages: {fit: {foreach: [a, b], do: {cmd: 'echo > ${item}', outs: ['${item}']}}}"
+    require = "require: {container: true, stages: ['v@2/dvc.yaml:fit']}"
+    empty.write({"v@2/dvc.yaml": group, CONFIG: require}).dvc("repro", "-P")
+    errors = [f["subject"] for f in empty.verdict()["findings"] if f["severity"] == "error"]
+    assert errors == ["v@2/dvc.yaml:fit@a", "v@2/dvc.yaml:fit@b"]
+
+
 def test_a_floating_value_is_unpinned(wired):
     wired.edit("dvc.yaml", "params: [factor]", "params: [factor, table]")
     wired.write({"params.yaml": "factor: 2\ntable: {version: latest}\n"}).dvc("repro")

@@ -9,6 +9,7 @@ from dvc_iso_lineage.graph.software import looks_like_code
 from dvc_iso_lineage.model.config import Require
 from dvc_iso_lineage.model.content import Values, leaves
 from dvc_iso_lineage.model.finding import Code, Finding
+from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.project import Definition
 from dvc_iso_lineage.model.receipt import Receipt
@@ -67,7 +68,7 @@ def required(
     definition: Definition, params: Values, receipt: Receipt | None, require: Require
 ) -> list[str]:
     """Name the required pins that a run lacks, or would lack."""
-    names = (definition.id, definition.id.partition("@")[0])
+    names = (definition.id, group_of(definition.id))
     if not any(fnmatchcase(name, pattern) for name in names for pattern in require.stages):
         return []
     missing = []

@@ -10,6 +10,7 @@ from msgspec import Struct
 from dvc_iso_lineage.formats.remarks import Remark, Remarks, findings, stale_inputs
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code, Finding
+from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, LinkStatus, Source, Step
 from dvc_iso_lineage.publication import identifiers, wording
 
@@ -100,7 +101,7 @@ def _worst(
 def collapsed(diagram: Diagram) -> Diagram:
     """Make one box of each foreach group, and of the many files on the same boxes."""
     groups = {
-        node.id: _group_of(node.about) for node in diagram.nodes if isinstance(node.about, Step)
+        node.id: group_of(node.about.id) for node in diagram.nodes if isinstance(node.about, Step)
     }
     beside = defaultdict(set)
     for start, end in diagram.edges:
@@ -117,12 +118,6 @@ def collapsed(diagram: Diagram) -> Diagram:
     box_of = {node.id: box.id for box in boxes for node in box.members or (box,)}
     edges = ((box_of[start], box_of[end], status) for (start, end), status in diagram.edges.items())
     return Diagram(tuple(sorted(boxes, key=lambda box: box.level)), _worst(edges))
-
-
-def _group_of(step: Step) -> str:
-    """Cut the member's key off the address. A folder's name may hold an @ too."""
-    name = step.id.removeprefix(f"{step.pipeline}:")
-    return step.id.removesuffix(name) + (name.partition("@")[0] or name)
 
 
 def _box(kind: Kind, key: str, members: list[Node]) -> Node:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dvc_iso_lineage.formats import changes as words
 from dvc_iso_lineage.formats.mermaid import label
 from dvc_iso_lineage.model.changes import Cause, Changes, Effect
+from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.publication import wording
 
 # GitHub refuses a comment of over 65,536 characters, and draws no graph of over 500 edges.
@@ -120,7 +121,7 @@ def _graph(changes: Changes, most: int) -> Iterator[str]:
     """Draw the causes and the steps that they reach, with each foreach group as one box."""
     members = defaultdict(set)
     for effect in changes.effects:
-        members[effect.step.partition("@")[0]].add(effect.step)
+        members[group_of(effect.step)].add(effect.step)
     causes = sorted(changes.causes, key=lambda cause: -cause.downstream)[: min(most, 10)]
     ids = {group: f"s{number}" for number, group in enumerate([*members][:most])}
     yield "flowchart LR"
@@ -130,15 +131,15 @@ def _graph(changes: Changes, most: int) -> Iterator[str]:
         yield f"  {id}[{_quoted(name)}]"
     edges: dict[str, None] = {}
     for number, cause in enumerate(causes):
-        targets = [ids[g] for step in cause.steps if (g := step.partition("@")[0]) in ids]
+        targets = [ids[g] for step in cause.steps if (g := group_of(step)) in ids]
         if targets and cause.downstream:
             yield f"  c{number}([{_quoted(f'{cause.kind} {cause.name}')}])"
             edges |= {f"  c{number} -.-> {id}": None for id in targets}
     for effect in changes.effects:
-        if effect.unexplained and (found := ids.get(effect.step.partition("@")[0])):
+        if effect.unexplained and (found := ids.get(group_of(effect.step))):
             edges[f'  unknown{{{{"no recorded cause"}}}} -.-> {found}'] = None
     for pair in changes.edges:
-        start, end = (ids.get(step.partition("@")[0]) for step in pair)
+        start, end = (ids.get(group_of(step)) for step in pair)
         if start and end and start != end:
             edges[f"  {start} --> {end}"] = None
     yield from [*edges][:MAX_EDGES]

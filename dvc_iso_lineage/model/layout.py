@@ -18,5 +18,11 @@ def address(pipeline: str, name: str) -> str:
     return name if pipeline == "dvc.yaml" else f"{pipeline}:{name}"
 
 
+def group_of(stage: str) -> str:
+    """Cut a foreach member's key off its address. A folder's name may hold an @ too."""
+    name = stage.partition("dvc.yaml:")[2] or stage
+    return stage.removesuffix(name) + (name.partition("@")[0] or name)
+
+
 def lock_of(pipeline: str) -> str:
     return pipeline.removesuffix("yaml") + "lock"

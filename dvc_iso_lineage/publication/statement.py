@@ -6,6 +6,7 @@ from textwrap import shorten
 
 from dvc_iso_lineage.graph.selection import final_outputs
 from dvc_iso_lineage.model.finding import BREAKS, Code
+from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.publication import wording
@@ -64,7 +65,7 @@ def _making(lineage: Lineage) -> Iterator[str]:
 
 
 def _name(step: Step) -> str:
-    return step.id.removeprefix(f"{step.pipeline}:").partition("@")[0]
+    return group_of(step.id).removeprefix(f"{step.pipeline}:")
 
 
 def _source(source: Source) -> str:
