@@ -207,6 +207,15 @@ def test_a_required_pin_covers_a_group_in_a_folder_with_an_at_sign(empty):
     assert errors == ["v@2/dvc.yaml:fit@a", "v@2/dvc.yaml:fit@b"]
 
 
+@pytest.mark.parametrize("script", ["fit.sh", '"fit.sh"'])
+def test_a_script_that_nothing_versions_is_unpinned(empty, script):
+    stage = f"stages:\n  fit:\n    cmd: dvc-iso-lineage run -- sh {script}\n    outs: [out]\n"
+    empty.write({"dvc.yaml": stage, "fit.sh": "echo > out"}).dvc("repro")
+    assert [f["message"] for f in empty.verdict()["findings"]] == [
+        "fit runs a script that is neither a dependency nor at a commit"
+    ]
+
+
 def test_a_floating_value_is_unpinned(wired):
     wired.edit("dvc.yaml", "params: [factor]", "params: [factor, table]")
     wired.write({"params.yaml": "factor: 2\ntable: {version: latest}\n"}).dvc("repro")

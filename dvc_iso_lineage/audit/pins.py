@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from dvc_iso_lineage.graph.software import looks_like_code
+from dvc_iso_lineage.graph.software import scripts
 from dvc_iso_lineage.model.config import Require
 from dvc_iso_lineage.model.content import Values, leaves
 from dvc_iso_lineage.model.finding import Code, Finding
@@ -41,7 +41,7 @@ def _gaps(step: Step) -> Iterator[str]:
     receipts = step.receipts
     if not receipts:
         yield "has no recorded code version or tool versions"
-    elif not (step.software or any(map(_is_committed, receipts))) and _runs_a_script(step):
+    elif not (step.software or any(map(_is_committed, receipts))) and scripts(step.commands):
         yield "runs a script that is neither a dependency nor at a commit"
     for values in step.params.values():
         yield from (f"has {key} = {value}" for key, value in leaves(values) if _floats(value))
@@ -57,11 +57,6 @@ def _floats(value: Any) -> bool:
 
 def _is_committed(receipt: Receipt | None) -> bool:
     return bool(receipt and receipt.commit and not receipt.uncommitted)
-
-
-def _runs_a_script(step: Step) -> bool:
-    words = (word for command in step.commands for word in command.split())
-    return any("." in word and looks_like_code(word) for word in words)
 
 
 def required(

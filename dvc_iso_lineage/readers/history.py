@@ -1,11 +1,10 @@
 """What the locks held at earlier commits, and how the code stands to HEAD."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from dvc_iso_lineage.errors import InputError
-from dvc_iso_lineage.graph.software import is_software, looks_like_code
+from dvc_iso_lineage.graph.software import is_software, looks_like_code, scripts
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
@@ -68,10 +67,5 @@ class Code:
         if not self.commit:
             return None
         code = [path for path in stage.deps if is_software(path, self._config)]
-        paths = (*code, *_scripts(stage.commands, stage.wdir))
+        paths = (*code, *(resolve(stage.wdir, word) for word in scripts(stage.commands)))
         return self._edited or any(map(self._changes.overlapping, paths))
-
-
-def _scripts(commands: Iterable[str], wdir: str) -> Iterator[str]:
-    words = (word.strip("\"'") for command in commands for word in command.split())
-    return (resolve(wdir, word) for word in words if "." in word and looks_like_code(word))
