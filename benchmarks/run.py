@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import synthetic
 
+from dvc_iso_lineage.files import store
+from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.readers.project import read_dvc_files
-from dvc_iso_lineage.readers.trees import Workspace
-from dvc_iso_lineage.writers import store
+from dvc_iso_lineage.project.snapshots import read_dvc_files
 
 TOOL = "dvc-iso-lineage"
 EMIT = f"{TOOL} emit -o emitted.xml"

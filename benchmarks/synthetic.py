@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 
+from dvc_iso_lineage.files import store
+from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.receipt import Basis, Receipt
-from dvc_iso_lineage.readers.project import read_dvc_files
-from dvc_iso_lineage.readers.trees import Workspace
-from dvc_iso_lineage.writers import store
+from dvc_iso_lineage.project.snapshots import read_dvc_files
 
 TOOLS = {"DVC": "3.68.0", "Python": "3.11.7", "GDAL (rasterio)": "3.10.3", "numpy": "2.4.6"}
 CONFIG = """\

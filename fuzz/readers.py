@@ -13,14 +13,15 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["dvc_iso_lineage"]):
-    from dvc_iso_lineage.api import documents
-    from dvc_iso_lineage.api.loading import Opened
+    from dvc_iso_lineage.commands import documents
     from dvc_iso_lineage.errors import LineageError
-    from dvc_iso_lineage.formats import as_json
+    from dvc_iso_lineage.files import store, trees
+    from dvc_iso_lineage.masking.masker import Masker
     from dvc_iso_lineage.model import layout
     from dvc_iso_lineage.model.config import Mask
-    from dvc_iso_lineage.publication.masking import Masker
-    from dvc_iso_lineage.readers import config, project, store, trees
+    from dvc_iso_lineage.project import config, snapshots
+    from dvc_iso_lineage.project.opening import Opened
+    from dvc_iso_lineage.reports import as_json
 
 STORED = Path(__file__).parent.parent / "tests/stored/1"
 FILES = {f.relative_to(STORED).as_posix(): f.read_bytes() for f in STORED.rglob("*") if f.is_file()}
@@ -48,7 +49,7 @@ class Memory(trees.Revision):
 def publish(changed: dict[str, bytes]) -> None:
     tree = Memory(FILES | changed)
     try:
-        opened = Opened(STORED, STORED, project.read(tree, config.read(tree)))
+        opened = Opened(STORED, STORED, snapshots.read(tree, config.read(tree)))
         documents.lineage_xml(opened, opened.lineage(), "19115-3")
         as_json.graph(opened.mask(opened.lineage()))
     except LineageError as error:

@@ -10,11 +10,14 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"api"},
-    {"writers"},
-    {"readers", "formats", "validation", "catalogue"},
-    {"publication"},
-    {"audit", "diff"},
-    {"graph"},
+    {"commands"},
+    {"exports"},
+    {"records", "runs", "stage", "diff", "catalogue"},
+    {"geodata"},
+    {"project", "validation"},
+    {"iso", "audit", "reports"},
+    {"graph", "text", "masking", "files"},
+    {"git"},
     {"model", "errors", "__init__"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
@@ -41,11 +44,11 @@ def test_imports_point_one_way():
 @pytest.mark.parametrize(
     ("libraries", "allowed"),
     [
-        ({"dvc", "dvc_data"}, ("readers.dvc_internals",)),
+        ({"dvc", "dvc_data"}, ("project.dvcfiles.dvc_internals",)),
         ({"click", "rich"}, ("cli.",)),
-        ({"yaml"}, ("readers.", "writers.")),
+        ({"yaml"}, ("files.", "stage.")),
         ({"owslib", "openlineage", "requests"}, ("catalogue.",)),
-        ({"subprocess"}, ("readers.", "api.")),
+        ({"subprocess"}, ("git", "files.trees", "runs.", "stage.")),
     ],
 )
 def test_libraries_stay_where_they_belong(libraries, allowed):

@@ -1,7 +1,7 @@
 import pytest
 
+from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
-from dvc_iso_lineage.publication.masking import Masker
 
 
 @pytest.mark.parametrize(

@@ -15,10 +15,10 @@ from projects import Project
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.model.project import comparable
-from dvc_iso_lineage.readers import yaml12
-from dvc_iso_lineage.readers.project import read_dvc_files
-from dvc_iso_lineage.readers.trees import Workspace
+from dvc_iso_lineage.files import yaml12
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.model.snapshot import comparable
+from dvc_iso_lineage.project.snapshots import read_dvc_files
 from dvc_iso_lineage.validation import document
 
 DIALECTS = ["19139", "19115-2", "19115-3"]

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dvc_iso_lineage import api
-from dvc_iso_lineage.readers import trees
+from dvc_iso_lineage.files import trees
 
 MD5 = "0123456789abcdef0123456789abcdef"
 

@@ -11,8 +11,8 @@ from dvc_iso_lineage.model.content import Values, leaves
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import Step
-from dvc_iso_lineage.model.project import Definition
 from dvc_iso_lineage.model.receipt import Receipt
+from dvc_iso_lineage.model.snapshot import Definition
 
 _FLOATING = re.compile(r"latest|default|newest|.*[:@/]latest", re.IGNORECASE)
 _LATEST_IN_COMMAND = re.compile(r"[:@=/ ]latest(?![\w.-])")

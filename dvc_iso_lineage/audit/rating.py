@@ -10,8 +10,8 @@ from dvc_iso_lineage.audit import recorded
 from dvc_iso_lineage.model.content import MASK, Entry
 from dvc_iso_lineage.model.finding import ABOUT_FILES, ERRORS, Finding, Severity
 from dvc_iso_lineage.model.lineage import Lineage
-from dvc_iso_lineage.model.project import Project, digest
 from dvc_iso_lineage.model.receipt import Disclosure
+from dvc_iso_lineage.model.snapshot import Project, digest
 
 _ORDER = {severity: place for place, severity in enumerate(Severity)}
 

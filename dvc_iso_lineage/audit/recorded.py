@@ -13,8 +13,8 @@ from dvc_iso_lineage.model.content import Entry, Values, leaves, matches, same_c
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.project import Definition, Project, Stage, same_value
 from dvc_iso_lineage.model.receipt import Basis
+from dvc_iso_lineage.model.snapshot import Definition, Project, Stage, same_value
 
 
 def findings(project: Project, lineage: Lineage) -> Iterator[Finding]:

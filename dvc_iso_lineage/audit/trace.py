@@ -9,8 +9,8 @@ from dvc_iso_lineage.graph.selection import outputs_of
 from dvc_iso_lineage.model.content import Entry, matches
 from dvc_iso_lineage.model.finding import ABOUT_FILES, BREAKS, Code, Finding
 from dvc_iso_lineage.model.lineage import Lineage, Step
-from dvc_iso_lineage.model.project import Project, Stage
 from dvc_iso_lineage.model.receipt import Receipt
+from dvc_iso_lineage.model.snapshot import Project, Stage
 from dvc_iso_lineage.model.trace import Branch
 
 

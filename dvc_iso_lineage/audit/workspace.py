@@ -8,17 +8,15 @@ from msgspec import Struct
 from dvc_iso_lineage.audit import recorded
 from dvc_iso_lineage.graph.runs import agree, identical
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, HashKind, in_project, is_url
+from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.project import Project, Stage
+from dvc_iso_lineage.model.snapshot import Project, Stage
 
 Result = Finding | NotChecked
 
 BYTECODE = "DVC hashes __pycache__ with it, which no clone has; add that name to .dvcignore"
-
-_OF_CONTENT = (HashKind.MD5, HashKind.LEGACY_MD5, HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
 
 
 class Disk(Struct, frozen=True):
@@ -43,10 +41,6 @@ class Disk(Struct, frozen=True):
     def verifies(self, entry: Entry) -> bool:
         found = self.found(entry)
         return bool(found and found.digest == entry.digest)
-
-
-def can_hash(entry: Entry) -> bool:
-    return bool(entry.hash and entry.hash.kind in _OF_CONTENT and not is_url(entry.path))
 
 
 def files(lineage: Lineage) -> dict[str, list[Entry]]:

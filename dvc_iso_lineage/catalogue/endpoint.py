@@ -12,8 +12,9 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 import requests
 
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model.config import Mask
-from dvc_iso_lineage.publication import masking, wording
+from dvc_iso_lineage.text import wording
 
 USERNAME, PASSWORD, TOKEN = "CSW_USERNAME", "CSW_PASSWORD", "CSW_TOKEN"
 _CREDENTIALS = f"Set {USERNAME} and {PASSWORD}, or {TOKEN}."
@@ -29,7 +30,7 @@ class Endpoint:
         _check(url, bool(self._authorization))
         # A key in the query may have any name. Short values are such as "CSW" and "2.0.2".
         secrets += [value for _, value in parse_qsl(urlsplit(url).query) if len(value) >= 8]
-        self._mask = masking.Masker(Mask(), secrets)
+        self._mask = masker.Masker(Mask(), secrets)
         self.name = self.safe(_bare(url))
 
     def safe(self, text: str) -> str:

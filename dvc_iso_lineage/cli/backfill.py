@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -11,12 +12,11 @@ from dvc_iso_lineage.cli import options
 @options.directory
 def backfill(stage: str, container: str | None) -> None:
     """Rerun a stage apart, and record it if the bytes match."""
-    from dvc_iso_lineage.api import backfilling
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.formats.text import joined
+    from dvc_iso_lineage.reports.terminal import joined
 
     with progress.hashing() as advance:
-        done = backfilling.backfill(stage, container=container, progress=advance)
+        done = api.backfill(stage, container=container, progress=advance)
     if done.differences:
         options.result(
             joined(f"{done.stage} was not reproduced: {each}." for each in done.differences)

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -15,12 +16,13 @@ def check(paths: tuple[str, ...], strict: bool, form: str) -> None:
 
     With PATHs, only those and what is upstream of them are judged.
     """
-    from dvc_iso_lineage.api import checking
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.formats import annotations, as_json, text
+    from dvc_iso_lineage.reports import annotations, as_json, terminal
 
     with progress.hashing() as advance:
-        verdict = checking.check(paths, progress=advance)
-    render = {"text": text.verdict, "json": as_json.verdict, "github": annotations.verdict}[form]
+        verdict = api.check(paths, progress=advance)
+    render = {"text": terminal.verdict, "json": as_json.verdict, "github": annotations.verdict}[
+        form
+    ]
     options.result(render(verdict, strict))
     raise SystemExit(not verdict.passes(strict))

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -18,8 +19,7 @@ def diff(old: str, new: str | None, path: str | None, form: str) -> None:
 
     OLD is HEAD and NEW is the workspace unless given. For a branch's own changes, give main...HEAD.
     """
-    from dvc_iso_lineage.api import comparing
-    from dvc_iso_lineage.formats import changes, markdown
+    from dvc_iso_lineage.reports import changes, markdown
 
     render = {"text": changes.text, "markdown": markdown.comment, "json": changes.json}[form]
-    options.result(render(comparing.diff(old, new, path=path)))
+    options.result(render(api.diff(old, new, path=path)))

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -15,10 +16,9 @@ def disclose(code: str, subject: str, reason: str) -> None:
 
     CODE and SUBJECT are as `check` gives them. The disclosure lapses when the hashes change.
     """
-    from dvc_iso_lineage.api import disclosing
     from dvc_iso_lineage.cli import progress
 
     with progress.hashing() as advance:
-        changed = disclosing.disclose(code, subject, reason, progress=advance)
+        changed = api.disclose(code, subject, reason, progress=advance)
     options.wrote(changed)
     options.say("Run `dvc repro lineage`, then commit." if changed else "Already disclosed.")

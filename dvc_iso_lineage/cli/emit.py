@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -18,13 +19,12 @@ def emit(
 
     A TARGET is an output, a stage or a dvc.yaml, and limits it to what is upstream.
     """
-    from dvc_iso_lineage.api import emitting
 
     if as_stage:
-        from dvc_iso_lineage.api import stage
+        from dvc_iso_lineage.commands.emit import as_stage as run_stage
 
-        stage.run(as_stage)
+        run_stage(as_stage)
     elif output == "-":
-        options.result(emitting.to_xml(targets, dialect=dialect))
+        options.result(api.to_xml(targets, dialect=dialect))
     else:
-        emitting.emit(targets, output=output, dialect=dialect)
+        api.emit(targets, output=output, dialect=dialect)

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -33,9 +34,8 @@ def export(
 
     A TARGET is an output, a stage or a dvc.yaml, and limits it to what is upstream.
     """
-    from dvc_iso_lineage.api import exporting
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.publication.wording import counted
+    from dvc_iso_lineage.text.wording import counted
 
     file = None if output == "-" else output
     if send and form != "openlineage":
@@ -43,18 +43,14 @@ def export(
     if form == "parquet":
         if not file:
             raise click.UsageError("Parquet is six files. Name a folder for them with -o.")
-        options.wrote([str(path) for path in exporting.export_tables(file, targets)])
+        options.wrote([str(path) for path in api.export_tables(file, targets)])
         return
     if output or not send:
         with progress.hashing() as advance:
-            text = exporting.export(
-                form, targets, output=file, namespace=namespace, progress=advance
-            )
+            text = api.export(form, targets, output=file, namespace=namespace, progress=advance)
         if file:
             options.wrote([file])
         else:
             options.result(text)
     if send:
-        options.say(
-            f"Sent {counted(exporting.send_events(targets, namespace=namespace), 'event')}."
-        )
+        options.say(f"Sent {counted(api.send_events(targets, namespace=namespace), 'event')}.")

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -10,8 +11,7 @@ from dvc_iso_lineage.cli import options
 @options.directory
 def init(pipeline: str | None) -> None:
     """Add the lineage stage to a pipeline. Safe to repeat."""
-    from dvc_iso_lineage.api import initialising
 
-    changed = initialising.init(pipeline)
+    changed = api.init(pipeline)
     options.wrote(changed)
     options.say("Run `dvc repro`, then commit metadata/." if changed else "Already wired.")

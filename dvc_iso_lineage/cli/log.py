@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -14,8 +15,7 @@ from dvc_iso_lineage.cli import options
 @options.directory
 def log(path: str, limit: int | None, form: str) -> None:
     """List an output's versions, each with its causes."""
-    from dvc_iso_lineage.api import comparing
-    from dvc_iso_lineage.formats import changes
+    from dvc_iso_lineage.reports import changes
 
     render = {"text": changes.log_text, "json": changes.log_json}[form]
-    options.result(render(comparing.log(path, limit=limit)))
+    options.result(render(api.log(path, limit=limit)))

@@ -58,10 +58,11 @@ class Group(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone.
         except (LineageError, OSError) as error:
+            from dvc_iso_lineage.masking import masker
             from dvc_iso_lineage.model.config import Mask
-            from dvc_iso_lineage.publication import masking, wording
+            from dvc_iso_lineage.text import wording
 
-            for line in masking.Masker(Mask()).text(f"error: {error}").split("\n"):
+            for line in masker.Masker(Mask()).text(f"error: {error}").split("\n"):
                 options.say(wording.visible(line))
             ctx.exit(1 if isinstance(error, RejectedError) else COULD_NOT_RUN)
 

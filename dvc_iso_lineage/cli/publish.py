@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -35,12 +36,11 @@ def publish(
     The record is validated and `check` is run first. Credentials come from CSW_USERNAME and
     CSW_PASSWORD, or from CSW_TOKEN.
     """
-    from dvc_iso_lineage.api import publishing
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.formats import text, validation
+    from dvc_iso_lineage.reports import terminal, validation
 
     with progress.hashing() as advance:
-        done = publishing.publish(
+        done = api.publish(
             file,
             csw,
             profiles=profiles,
@@ -52,10 +52,10 @@ def publish(
         )
     options.result(validation.text([done.validation]))
     if done.verdict:
-        options.result(text.verdict(done.verdict, strict=False))
+        options.result(terminal.verdict(done.verdict, strict=False))
     if done.replaced_title:
         said = f"The record that was replaced had another title: {done.replaced_title}"
-        options.result(text.joined([said]))
+        options.result(terminal.joined([said]))
     if done.failure:
         outcome = f"Failed: {done.failure}"
     elif done.action:
@@ -67,5 +67,5 @@ def publish(
         outcome = (
             f"Dry run: {done.identifier} would be sent to {done.catalogue}, which was not asked."
         )
-    options.result(text.joined([outcome]))
+    options.result(terminal.joined([outcome]))
     raise SystemExit(bool(done.failure))

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -30,10 +31,9 @@ def record(
     """
     from functools import partial
 
-    from dvc_iso_lineage.api import recording
     from dvc_iso_lineage.cli import progress
 
-    write = recording.record_xml if output == "-" else partial(recording.record, output=output)
+    write = api.record_xml if output == "-" else partial(api.record, output=output)
     with progress.hashing() as advance:
         found = write(targets, into=into, replace=replace, dialect=dialect, progress=advance)
     if isinstance(found, bytes):

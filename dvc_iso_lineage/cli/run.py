@@ -5,6 +5,7 @@ import signal
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -17,11 +18,10 @@ def run(command: tuple[str, ...], container: str | None) -> None:
 
     The command gets LINEAGE_RUN_ID and LINEAGE_CODE_VERSION.
     """
-    from dvc_iso_lineage.api import running
     from dvc_iso_lineage.cli import progress
 
     with progress.hashing() as advance:
-        status = running.run(command, container=container, progress=advance)
+        status = api.run(command, container=container, progress=advance)
     if status < 0:  # End by the same signal, so that the caller sees what we saw.
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -14,14 +15,13 @@ def trace(path: str | None, run_id: str | None, form: str) -> None:
     """Follow a file or a run back to its sources."""
     if (path is None) == (run_id is None):
         raise click.UsageError("Give either a PATH or --run ID.")
-    from dvc_iso_lineage.api import tracing
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.formats import as_json, text
+    from dvc_iso_lineage.reports import as_json, terminal
 
     if run_id is not None:
-        found = tracing.trace_run(run_id)
+        found = api.trace_run(run_id)
     else:
         with progress.hashing() as advance:
-            found = tracing.trace_path(path or ".", progress=advance)
-    options.result(text.trace(found) if form == "text" else as_json.trace(found))
+            found = api.trace_path(path or ".", progress=advance)
+    options.result(terminal.trace(found) if form == "text" else as_json.trace(found))
     raise SystemExit(not found.accounted_for)

@@ -2,6 +2,7 @@
 
 import click
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
 
 
@@ -33,10 +34,9 @@ def validate(
     form: str,
 ) -> None:
     """Check XML against the ISO schemas and profiles, offline. - is standard input."""
-    from dvc_iso_lineage.api import validating
-    from dvc_iso_lineage.formats import text, validation
+    from dvc_iso_lineage.reports import terminal, validation
 
-    results = validating.validate(
+    results = api.validate(
         files, profiles=profiles, schemas=schemas, against_lock=against_lock, targets=targets
     )
     render = {"text": validation.text, "json": validation.json, "github": validation.github}[form]
@@ -44,5 +44,5 @@ def validate(
     errors = [f"error: {result.error}" for result in results if result.error]
     # GitHub reads commands from both streams, and already has these as annotations.
     if errors and form != "github":
-        options.say(text.joined(errors).rstrip())
+        options.say(terminal.joined(errors).rstrip())
     raise SystemExit(2 if errors else int(any(result.problems for result in results)))

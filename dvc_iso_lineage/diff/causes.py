@@ -7,7 +7,7 @@ from dvc_iso_lineage.model.changes import Cause, CauseKind
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry, Values, leaves, same_content
 from dvc_iso_lineage.model.lineage import Lineage, Step
-from dvc_iso_lineage.model.project import Definition, Project, same_value
+from dvc_iso_lineage.model.snapshot import Definition, Project, same_value
 
 
 class Side(NamedTuple):

@@ -12,7 +12,7 @@ from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.model.lineage import Step
-from dvc_iso_lineage.model.project import comparable
+from dvc_iso_lineage.model.snapshot import comparable
 
 
 class _Why(NamedTuple):

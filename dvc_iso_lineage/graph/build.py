@@ -13,8 +13,8 @@ from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry, matches
 from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.project import Project, Stage
 from dvc_iso_lineage.model.receipt import Basis
+from dvc_iso_lineage.model.snapshot import Project, Stage
 
 _STATUS = {True: LinkStatus.CONFIRMED, False: LinkStatus.BROKEN, None: LinkStatus.NOT_COMPARABLE}
 

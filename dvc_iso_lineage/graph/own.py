@@ -7,7 +7,7 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import describes_lineage, segments
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.paths import PathIndex, resolve
-from dvc_iso_lineage.model.project import Definition, Stage, Wiring
+from dvc_iso_lineage.model.snapshot import Definition, Stage, Wiring
 
 AS_STAGE = "dvc-iso-lineage emit --as-stage"
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from dvc_iso_lineage.model.content import Entry, is_url, same_content
-from dvc_iso_lineage.model.project import Stage
 from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.snapshot import Stage
 
 
 def agree(ones: tuple[Entry, ...], others: tuple[Entry, ...]) -> bool:

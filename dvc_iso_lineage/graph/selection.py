@@ -8,7 +8,7 @@ from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.project import Project
+from dvc_iso_lineage.model.snapshot import Project
 
 
 class Scope(Struct, frozen=True):
@@ -33,14 +33,6 @@ def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:
         if step.id in found:
             found.update(link.producer for link in step.links)
     return found
-
-
-def final_outputs(lineage: Lineage) -> list[str]:
-    """Give what was asked for, or else the outputs of the steps that nothing follows."""
-    followed = {link.producer for step in lineage.steps for link in step.links}
-    last = [step for step in lineage.steps if step.id not in followed]
-    paths = [out.path for step in reversed(last) for out in step.outputs]
-    return list(lineage.targets) or paths
 
 
 def select(project: Project, lineage: Lineage, scope: Scope) -> Lineage:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dvc_iso_lineage.model.content import Entry, matches, parents
 from dvc_iso_lineage.model.lineage import Source, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.project import Project, Tracked
+from dvc_iso_lineage.model.snapshot import Project, Tracked
 
 
 def of(steps: list[Step], project: Project) -> tuple[Source, ...]:

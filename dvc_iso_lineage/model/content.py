@@ -101,3 +101,10 @@ def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield from leaves(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
+
+
+_OF_CONTENT = (HashKind.MD5, HashKind.LEGACY_MD5, HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
+
+
+def can_hash(entry: Entry) -> bool:
+    return bool(entry.hash and entry.hash.kind in _OF_CONTENT and not is_url(entry.path))

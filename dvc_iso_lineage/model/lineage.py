@@ -100,3 +100,11 @@ class Lineage(Struct, frozen=True):
     processor: Party | None = None
     # The paths that were asked for, if any.
     targets: tuple[str, ...] = ()
+
+
+def final_outputs(lineage: Lineage) -> list[str]:
+    """Give what was asked for, or else the outputs of the steps that nothing follows."""
+    followed = {link.producer for step in lineage.steps for link in step.links}
+    last = [step for step in lineage.steps if step.id not in followed]
+    paths = [out.path for step in reversed(last) for out in step.outputs]
+    return list(lineage.targets) or paths

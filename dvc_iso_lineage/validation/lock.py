@@ -14,7 +14,7 @@ from msgspec import structs
 from dvc_iso_lineage.graph.selection import upstream
 from dvc_iso_lineage.model.lineage import Lineage, Source, Step
 from dvc_iso_lineage.model.problem import Problem
-from dvc_iso_lineage.publication import identifiers, wording
+from dvc_iso_lineage.text import identifiers, wording
 
 _OURS = re.compile(r"(step|source)-.*-[0-9a-f]{10}")
 _LEVEL = re.compile(r"^\[\d+\] ")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from dvc_iso_lineage.model.problem import Problem
-from dvc_iso_lineage.publication.wording import prose
+from dvc_iso_lineage.text.wording import prose
 from dvc_iso_lineage.validation import lock
 
 _REMEDY = "Write the file again, or name the --target that it was made for."

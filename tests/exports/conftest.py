@@ -10,7 +10,7 @@ import pytest
 from exports.reading import CASES, REASON, SECRET
 from projects import PIPELINE, Project
 
-from dvc_iso_lineage.api.exporting import export
+from dvc_iso_lineage.commands.export import export
 
 QUIET = "quic background-networking component-update sync gpu".split()
 

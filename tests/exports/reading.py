@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from lxml import etree
 from prov.model import ProvDocument
 
-from dvc_iso_lineage.api.exporting import export, export_tables
+from dvc_iso_lineage.commands.export import export, export_tables
 
 FORMATS = "json html mermaid dot prov-json prov-n openlineage parquet".split()
 SECRET = "planted-4f9c1e7b"

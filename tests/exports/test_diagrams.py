@@ -3,8 +3,8 @@
 import pytest
 from exports import reading, synthetic
 
-from dvc_iso_lineage.api.exporting import export
-from dvc_iso_lineage.formats.mermaid import label
+from dvc_iso_lineage.commands.export import export
+from dvc_iso_lineage.text.mermaid import label
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from exports import reading
 from exports.reading import CASES, FORMATS, REASON, SECRET
 
-from dvc_iso_lineage.api.exporting import export
+from dvc_iso_lineage.commands.export import export
 from dvc_iso_lineage.errors import LineageError
 
 # The others spell a line break out, as the XML does.

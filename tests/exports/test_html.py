@@ -7,7 +7,7 @@ import pytest
 from exports import synthetic
 from exports.reading import CASES, REASON
 
-from dvc_iso_lineage.api.exporting import export
+from dvc_iso_lineage.commands.export import export
 
 
 def parsed(project, *targets):

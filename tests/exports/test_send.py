@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 from exports.reading import events
 
-from dvc_iso_lineage.api.exporting import send_events
+from dvc_iso_lineage.commands.export import send_events
 from dvc_iso_lineage.errors import LineageError
 
 KEY = "key-8d2f61c09a"

@@ -14,8 +14,8 @@ from pyarrow import parquet
 from pyogrio import raw
 from pyproj import CRS, Transformer
 
+from dvc_iso_lineage.geodata import files, gdal
 from dvc_iso_lineage.model.geodata import Box, Geodata, around
-from dvc_iso_lineage.readers.geo import files, gdal
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

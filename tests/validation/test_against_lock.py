@@ -6,8 +6,8 @@ import re
 import pytest
 from validation.edits import after, find, record, save, string
 
-from dvc_iso_lineage.api.emitting import emit
-from dvc_iso_lineage.api.validating import validate
+from dvc_iso_lineage.commands.emit import emit
+from dvc_iso_lineage.commands.validate import validate
 
 RAW = hashlib.md5(b"3\n1\n2\n").hexdigest()
 CLEAN = hashlib.md5(b"1\n2\n3\n").hexdigest()

@@ -9,7 +9,7 @@ from validation.edits import RECORD, put, record, save
 
 from dvc_iso_lineage.cli.main import main
 from dvc_iso_lineage.cli.validate import validate
-from dvc_iso_lineage.formats.github import annotation
+from dvc_iso_lineage.reports.github import annotation
 from dvc_iso_lineage.validation import profiles
 
 

@@ -25,9 +25,9 @@ from validation.edits import (
     twice,
 )
 
-from dvc_iso_lineage.api.validating import schema_paths, validate
+from dvc_iso_lineage.commands.validate import schema_paths, validate
 from dvc_iso_lineage.errors import InputError
-from dvc_iso_lineage.readers import xml
+from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.validation import bundle, document, profiles
 
 PUBLIC = Path(__file__).parents[3] / "shared/records"

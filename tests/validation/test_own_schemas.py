@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 from validation.edits import RECORD, drop, lineage, put, record, save, twice
 
-from dvc_iso_lineage.api.validating import validate
+from dvc_iso_lineage.commands.validate import validate
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.validation.bundle import GMD, GML, OLD_GML, PART_3, SCHEMAS
 

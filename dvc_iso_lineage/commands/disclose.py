@@ -1,0 +1,69 @@
+"""Own up to a gap, in every published form."""
+
+from datetime import UTC, datetime
+
+from dvc_iso_lineage.audit.rating import Bindings
+from dvc_iso_lineage.commands import check, documents
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files import store
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.finding import Code, Finding
+from dvc_iso_lineage.model.receipt import Disclosure
+from dvc_iso_lineage.project.dvcfiles.hashing import Progress
+from dvc_iso_lineage.project.opening import Folder, Opened, opened
+from dvc_iso_lineage.text.wording import listed
+
+
+def disclose(
+    code: str, subject: str, reason: str, *, folder: Folder = ".", progress: Progress | None = None
+) -> list[str]:
+    """Add a disclosure for a finding that stands now, and name the files that changed."""
+    if not reason.strip():
+        raise LineageError("The reason is empty. Say what happened, as an auditor should read it.")
+    if code == Code.OUTDATED_XML:
+        raise LineageError("An outdated XML is not a gap to disclose. Run `dvc repro`.")
+    with opened(folder) as project:
+        bindings = Bindings(project.project, project.graph)
+        found = _matching(project, code, subject, progress)
+        new = {
+            (each.subject, each.found): Disclosure(
+                code=code,
+                subject=each.subject,
+                reason=reason.strip(),
+                time=datetime.now(UTC),
+                bound_to=bindings.of(each.subject),
+                found=each.found,
+            )
+            for each in found
+            if not each.disclosure or each.disclosure.reason != project.mask.text(reason.strip())
+        }
+        written = store.add(project.root, layout.DISCLOSURES, map(project.mask, new.values()))
+    with opened(folder) as project:
+        return written + documents.refresh(project)
+
+
+def _matching(project: Opened, code: str, subject: str, progress: Progress | None) -> list[Finding]:
+    """Find the findings by their subject, or by the file or the step that they are about."""
+    names = {subject, project.path(subject), *project.stages(subject)}
+    is_orphan = code == Code.ORPHAN_OUTPUT
+    scope = project.scope([subject], orphans=True) if is_orphan else None
+    findings = [f for f in check.judge(project, scope, progress)[1].findings if f.code == code]
+    found = [
+        each
+        for each in findings
+        if subject == project.mask.name(each.subject)
+        or not names.isdisjoint({each.subject, each.step, *each.paths})
+    ]
+    if not found:
+        others = list(dict.fromkeys(each.subject for each in findings))
+        hint = (
+            f"It stands for {listed(others)}." if others else "`dvc-iso-lineage check` lists them."
+        )
+        raise LineageError(f"There is no finding {code} for `{subject}`. {hint}")
+    if all(each.required for each in found):
+        raise LineageError(
+            f"That pin is required by {layout.CONFIG}. Supply it, or change `require`."
+        )
+    if is_orphan and not all(each.found for each in found):
+        raise LineageError(f"`{subject}` is not here, so a disclosure cannot be bound to its hash.")
+    return [each for each in found if not each.required]

@@ -1,0 +1,138 @@
+"""The XML files that a project keeps, and what each should hold now."""
+
+import fnmatch
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files import atomic
+from dvc_iso_lineage.graph import own
+from dvc_iso_lineage.iso import dialects, encode
+from dvc_iso_lineage.iso import lineage as mapping
+from dvc_iso_lineage.model import layout, typed
+from dvc_iso_lineage.model.dialect import Dialect
+from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.snapshot import Wiring
+from dvc_iso_lineage.project import overwriting
+from dvc_iso_lineage.project.opening import Opened, log
+from dvc_iso_lineage.text.wording import counted
+from dvc_iso_lineage.validation import document
+
+MOST_WARNINGS = 10
+
+
+class Document(NamedTuple):
+    # From the root.
+    path: str
+    render: Callable[[], bytes]
+    # What writes it, unless that is our stage or a plain `emit`.
+    command: str | None = None
+
+
+def dialect_named(name: str | None) -> Dialect | None:
+    if name and name not in list(Dialect):
+        raise LineageError(f"`{name}` is not a dialect. Use one of: {', '.join(Dialect)}.")
+    return Dialect(name) if name else None
+
+
+def render(project: Opened, lineage: Lineage, dialect: Dialect | None) -> bytes:
+    """Give `lineage_xml`, with the warnings that its author should see."""
+    xml = lineage_xml(project, lineage, dialect)
+    warn_of_breaks(project, lineage)
+    project.warn_of_masking(typed.in_lineage(project.project.config))
+    return xml
+
+
+def warn_of_breaks(project: Opened, lineage: Lineage) -> None:
+    grave = [each for each in lineage.findings if each.is_grave and not each.disclosure]
+    for finding in grave[:MOST_WARNINGS]:
+        project.warn(f"{finding.code}: {finding.message}")
+    if grave[MOST_WARNINGS:]:
+        project.warn(f"and {len(grave) - MOST_WARNINGS:,} more; `dvc-iso-lineage check` lists them")
+    if patterns := project.project.config.sources:
+        used = {e.path for step in project.graph.steps for e in (*step.inputs, *step.software)}
+        for each in patterns:
+            if each not in used and not fnmatch.filter(used, each):
+                project.warn(f"{layout.CONFIG} describes the source {each}, which no step uses")
+
+
+def write(project: Opened, path: Path, content: bytes, lineage: Lineage) -> None:
+    project.guard(path)
+    log.info(
+        "%s %s: %s, %s.",
+        "Wrote" if atomic.write(path, content) else "Unchanged:",
+        project.mask.text(project.path(os.path.abspath(path))),
+        counted(len(lineage.steps), "step"),
+        counted(len(lineage.sources), "source"),
+    )
+
+
+def require_valid(root: etree._Element) -> None:
+    if problems := document.problems(root):
+        raise LineageError(
+            f"The XML would be invalid, so nothing was written: {problems[0].message} "
+            "This is a fault in dvc-iso-lineage; please report it."
+        )
+
+
+def lineage_xml(project: Opened, lineage: Lineage, dialect: Dialect | None = None) -> bytes:
+    table = dialects.TABLES[dialect or project.project.config.dialect]
+    root = encode.encode(mapping.tree(project.mask(lineage)), table)
+    require_valid(root)
+    return encode.document(root)
+
+
+def wired_lineage(project: Opened, wiring: Wiring) -> Lineage:
+    return project.lineage(project.scope(wiring.targets or [wiring.pipeline], project.root))
+
+
+def kept(project: Opened) -> Iterator[Document]:
+    """Yield what our stages write, and the lineage and records that were written by hand."""
+
+    def render(wiring: Wiring) -> bytes:
+        return lineage_xml(project, wired_lineage(project, wiring), wiring.dialect)
+
+    pasted = filter(None, map(own.pasted, project.project.own))
+    wirings = {each.output: each for each in (*pasted, *project.project.wirings.values())}
+    yield from (Document(path, partial(render, wiring)) for path, wiring in wirings.items())
+    file = project.root / layout.LINEAGE
+    if layout.LINEAGE not in wirings and file.is_file() and encode.is_generated(file.read_bytes()):
+        yield Document(layout.LINEAGE, lambda: lineage_xml(project, project.lineage()))
+    if project.project.config.record or project.project.config.records:
+        yield from _records(project)
+
+
+def _records(project: Opened) -> Iterator[Document]:
+    from dvc_iso_lineage.geodata import surveying
+    from dvc_iso_lineage.records import datasets, draft
+
+    surveys = surveying.Surveys(project)
+
+    def render(dataset: datasets.Dataset) -> bytes:
+        overwriting.guard_record(project, dataset.output, dataset.into)
+        return draft.Draft(dataset, surveys).as_configured()
+
+    for each in datasets.configured(project):
+        file = project.root / each.output
+        is_written = file.is_file() and (each.into or encode.is_generated(file.read_bytes()))
+        if each.about.keep_fresh or is_written:
+            command = f"dvc-iso-lineage record {each.name}".strip()
+            yield Document(each.output, partial(render, each), command)
+
+
+def is_current(project: Opened, each: Document) -> bool:
+    file = project.root / each.path
+    # Git may have changed the line endings.
+    content = file.read_bytes().replace(b"\r\n", b"\n") if file.is_file() else None
+    return content == each.render().replace(b"\r\n", b"\n")
+
+
+def refresh(project: Opened) -> list[str]:
+    """Bring the documents that are there up to date, and name those that changed."""
+    there = (each for each in kept(project) if (project.root / each.path).is_file())
+    return [each.path for each in there if atomic.write(project.root / each.path, each.render())]

@@ -1,0 +1,51 @@
+"""List the versions of an output, each with its causes."""
+
+from itertools import islice
+from pathlib import Path
+
+from msgspec import structs
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.diff.causes import Side
+from dvc_iso_lineage.diff.history import (
+    DEEPEN,
+    History,
+    compared,
+    hash_at,
+    outputs_at,
+    require_git,
+    upstream_of,
+)
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.masking import masker
+from dvc_iso_lineage.model.changes import Version
+from dvc_iso_lineage.project.opening import Folder, reading
+
+
+def log(path: str, *, limit: int | None = None, folder: Folder = ".") -> list[Version]:
+    """List an output's versions, newest first, along the first parent of each merge."""
+    with reading(folder) as (root, start, config):
+        require_git(root)
+        if git.is_shallow(root):
+            raise LineageError(f"The history of `{path}` is not all here. {DEEPEN}")
+        history = History(root, start, config)
+        wanted = history.path(path)
+        versions = (_version(root, wanted, *each) for each in history.versions(wanted))
+        if found := list(islice(versions, limit)):
+            return found
+        raise LineageError(f"No stage ever made `{path}`. Give an output's path.")
+
+
+def _version(root: Path, path: str, commit: str | None, side: Side, before: Side | None) -> Version:
+    about = commit and git.ask(
+        root, "show", "--no-patch", "--no-show-signature", "--format=%cs %s", commit
+    )
+    date, _, subject = (about or "").partition(" ")
+    mask = masker.of(side.project)
+    found = Version(commit, date or None, mask.text(subject) or None, hash_at(side, path))
+    if before is None or not outputs_at(before, path):
+        return found
+    changes = compared(*upstream_of([before, side], path))
+    made = {mask.text(out.path) for each in (before, side) for _, out in outputs_at(each, path)}
+    effects = tuple(effect for effect in changes.effects if effect.path in made)
+    return structs.replace(found, changes=structs.replace(changes, effects=effects))

@@ -1,0 +1,92 @@
+"""The wrapper around a stage's command, which measures its run."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from dvc_iso_lineage.audit import pins
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files import trees
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.receipt import Basis
+from dvc_iso_lineage.model.snapshot import Definition, Project, Stage
+from dvc_iso_lineage.project import config
+from dvc_iso_lineage.project.dvcfiles import hashing
+from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
+from dvc_iso_lineage.project.opening import Opened, masked_errors
+from dvc_iso_lineage.runs import processes, receipts, running, toolchain
+
+
+def run(
+    command: Sequence[str],
+    *,
+    container: str | None = None,
+    progress: hashing.Progress | None = None,
+) -> int:
+    """Run a stage's command and write its receipt. A negative status is a signal's number."""
+    project, definition = _open(list(command))
+    params = project.project.current_params[definition.id]
+    with masked_errors(project.mask):
+        clerk = receipts.Clerk(project)
+        receipt = clerk.begin(Basis.MEASURED, definition, container=container or None)
+        if missing := pins.required(definition, params, receipt, project.project.config.require):
+            raise LineageError(
+                f"{definition.id or 'The command'} was not started: it lacks {', '.join(missing)}. "
+                f"Supply that, or change `require` in {layout.CONFIG}."
+            )
+        program = shutil.which(command[0])
+        if not program:
+            raise LineageError(
+                f"`{command[0]}` is not a program that can be run. "
+                "For a shell's syntax, wrap it as: run -- sh -c '...'"
+            )
+        words = toolchain.programs((shlex.join(command),))
+        # Windows does not look for batch files by itself; elsewhere the name stays as given.
+        argv = [program if os.name == "nt" else command[0], *command[1:]]
+        receipt = processes.measure(receipt, [argv], words, project.root, project.path("."))
+        # After the run, as DVC does: a directory of code has a __pycache__ by then.
+        outs = () if receipt.failed else definition.outs
+        entries = _hashed(project, definition, [*definition.deps, *outs], progress)
+        deps, written = (tuple(map(entries.__getitem__, each)) for each in (definition.deps, outs))
+        stage = Stage(
+            definition.id, definition.pipeline, definition.commands, deps, written, params
+        )
+        clerk.store([clerk.finish(receipt, stage, definition)])
+    return receipt.exit_status or 0
+
+
+def _open(command: list[str]) -> tuple[Opened, Definition]:
+    """Read one stage, not the project. DVC_ROOT is no help: an experiment gets its parent's."""
+    here = Path.cwd().resolve()
+    tree = trees.Workspace(trees.find_root(here))
+    address = os.environ.get("DVC_STAGE")
+    if address:
+        definition = running.definition(tree, address, here, command)
+    else:
+        definition = Definition("", "dvc.yaml", "", ".", (shlex.join(command),))
+    current = {definition.id: ParamsFiles(tree).values(definition.params)}
+    one = Project({}, {definition.id: definition}, current, config=config.read(tree))
+    project = Opened(tree.root, here, one)
+    if not address:
+        project.warn("This is not a stage that DVC is running, so the receipt names no files.")
+    return project, definition
+
+
+def _hashed(
+    project: Opened, stage: Definition, paths: list[str], progress: hashing.Progress | None
+) -> dict[str, Entry]:
+    """Give the entries that DVC is about to lock."""
+    legacy = running.legacy_hashes(trees.Workspace(project.root), stage) if paths else {}
+    requests = [hashing.Request(path, old) for path in paths for old in {False, path in legacy}]
+    found = hashing.hash_all(project.root, requests, progress)
+
+    def entry(path: str) -> Entry:
+        old = found.get(hashing.Request(path, True))
+        if old and old.digest == legacy[path]:
+            return old
+        return found.get(hashing.Request(path), Entry(path))
+
+    return {path: entry(path) for path in paths}

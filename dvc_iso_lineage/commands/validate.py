@@ -1,0 +1,179 @@
+"""Judge XML files, offline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+from dvc_iso_lineage.commands import documents
+from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.files import xml
+from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.iso import dialects, encode
+from dvc_iso_lineage.iso import lineage as mapping
+from dvc_iso_lineage.masking.masker import Masker
+from dvc_iso_lineage.model.config import Mask
+from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.problem import Problem, Validation
+from dvc_iso_lineage.project.opening import Opened, opened
+from dvc_iso_lineage.records import datasets
+from dvc_iso_lineage.text import identifiers
+from dvc_iso_lineage.validation import (
+    bundle,
+    document,
+    lock,
+    profiles,
+    schemafiles,
+    userxsd,
+    wording,
+)
+
+File = str | PathLike[str]
+
+
+class Check(NamedTuple):
+    name: str
+    # From a file and its root to its problems and its warnings.
+    run: Callable[[Path, etree._Element], tuple[list[Problem], list[Problem]]]
+    is_xsd: bool = False
+
+
+def validate(
+    files: File | Iterable[File],
+    *,
+    profiles: Sequence[str] = (),
+    schemas: Sequence[File] = (),
+    against_lock: bool = False,
+    targets: Sequence[str] = (),
+    folder: File = ".",
+) -> list[Validation]:
+    """Judge each file by ISO's schemas, then by bundled profiles and by schemas of your own.
+
+    With `against_lock`, it must also be current and cover `targets`: by default what our stage
+    or the config writes to it, or else the whole project that `folder` is in.
+
+    A file that cannot be judged gets an `error`, and does not stop the rest. A schema or a project
+    that cannot be read raises `LineageError`.
+    """
+    checks = [profile_check(name) for name in dict.fromkeys(profiles)]
+    checks += [_schema_check(Path(schema)) for schema in schemas]
+    if against_lock or targets:
+        with opened(folder) as project:
+            checks.append(lock_check(project, targets, whole=True))
+    # A catalogue's XSD may allow what ISO's does not, such as a root of its own. Then it decides.
+    iso_decides = bool(profiles) or not any(check.is_xsd for check in checks)
+    paths = [files] if isinstance(files, str | PathLike) else files
+    return [_validate(Path(path), checks, iso_decides) for path in paths]
+
+
+def schema_paths() -> dict[str, Path]:
+    """Give the bundled file of each edition and profile, for other tools to run."""
+    editions = {name: bundle.path(name) for name in bundle.EDITIONS}
+    config = {"config": bundle.SCHEMAS / "lineage.schema.json"}
+    return editions | {name: profiles.path(name) for name in profiles.NAMES} | config
+
+
+def profile_check(name: str) -> Check:
+    profiles.path(name)  # Refuse a misspelt name once, not for each file.
+    return Check(name, lambda _, root: (profiles.problems(root, name), []))
+
+
+def lock_check(project: Opened, targets: Sequence[str], whole: bool) -> Check:
+    """Without `whole`, a file of unknown purpose may describe any part of the project."""
+    lineage = project.mask(project.lineage())
+    wirings = {each.output: each for each in project.project.wirings.values()}
+    records = {each.output: each for each in datasets.configured(project)}
+    asked = project.lineage(project.scope(targets)) if targets or whole else None
+
+    def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
+        file, scope = project.path(str(path.absolute())), asked
+        if file in records and not targets:
+            scope = records[file].lineage
+        elif file in wirings and not targets:
+            scope = documents.wired_lineage(project, wirings[file])
+        required = [project.mask.name(step.id) for step in scope.steps] if scope else []
+        found = lock.problems(root, lineage, required)
+        # What the lock contradicts says more than the words that follow from it.
+        found, unchecked = (found, []) if found else _compare_words(project, root, scope)
+        return list(map(project.mask, found)), unchecked
+
+    return Check("dvc.lock", run)
+
+
+def _compare_words(
+    project: Opened, root: etree._Element, scope: Lineage | None
+) -> tuple[list[Problem], list[Problem]]:
+    """Take the best fit of the lineages that have the file's steps, as its target is not in it."""
+    written, whole = lock.generated(root), project.lineage()
+    ids = {s.id for s in whole.steps if identifiers.step(project.mask.name(s.id)) in written}
+    if not ids:
+        return [], []
+    results = []
+    for each in (scope, whole, project.lineage(Scope(frozenset(ids)))):
+        if each and {step.id for step in each.steps} == ids:
+            now = encode.encode(mapping.tree(project.mask(each)), dialects.GMI)
+            results.append(wording.compare(root, now))
+            if not any(results[-1]):
+                break
+    return min(results, key=lambda result: [*map(len, result)])
+
+
+def _schema_check(path: Path) -> Check:
+    from dvc_iso_lineage.validation import schematron
+
+    tag = schemafiles.read(path).tag
+    if tag == f"{userxsd.XS}schema":
+        check = userxsd.load(path)
+        return Check(path.name, lambda _, root: (check(root), []), is_xsd=True)
+    if tag == f"{schematron.SCH}schema":
+        rules = schematron.Rules(path)
+        return Check(path.name, lambda _, root: rules.judge(root))
+    cause = f"is neither an XSD nor ISO Schematron: its root is {tag!s}"
+    raise InputError(str(path), cause, "Give one of those to --schema.")
+
+
+def _validate(path: Path, checks: list[Check], iso_decides: bool) -> Validation:
+    try:
+        root = xml.parse(xml.read(path), str(path)).getroot()
+    except InputError as error:
+        return Validation(file=str(path), error=str(error))
+    return judge(path, root, checks, iso_decides)
+
+
+def judge(path: Path, root: etree._Element, checks: list[Check], iso_decides: bool) -> Validation:
+    checked, errors = [], []
+    problems, warnings = document.beyond_schema(root), document.warnings(root)
+    try:
+        against_iso = document.against_schema(root)
+    except bundle.UnsupportedRootError as error:
+        if iso_decides:
+            return Validation(file=str(path), error=f"{path}: {error}")
+    else:
+        (problems if iso_decides else warnings).extend(against_iso)
+        if iso_decides or not against_iso:
+            checked.append(f"ISO {bundle.edition(root)}")
+    for check in checks:
+        try:
+            failed, advised = check.run(path, root)
+        except LineageError as error:
+            errors.append(str(error))
+        else:
+            checked.append(check.name)
+            problems += failed
+            warnings += advised
+    return Validation(
+        file=str(path),
+        checked=tuple(checked),
+        problems=_shown(problems),
+        warnings=_shown(warnings),
+        error=f"{path}: {' '.join(errors)}" if errors else None,
+    )
+
+
+def _shown(problems: list[Problem]) -> tuple[Problem, ...]:
+    """Messages quote the file, which may hold a secret."""
+    return Masker(Mask())(tuple(sorted(problems, key=lambda problem: problem.line or 0)))

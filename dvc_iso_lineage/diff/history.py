@@ -1,0 +1,127 @@
+"""Read a project at its earlier revisions, with no checkout and no data."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import groupby
+from pathlib import Path
+
+from msgspec import structs
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.diff.causes import Side
+from dvc_iso_lineage.diff.compare import compare
+from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.files import store, trees
+from dvc_iso_lineage.graph import selection
+from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.masking import masker
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes
+from dvc_iso_lineage.model.config import Config
+from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.receipt import Receipt
+from dvc_iso_lineage.model.snapshot import Project
+from dvc_iso_lineage.project import snapshots
+from dvc_iso_lineage.project.dvcfiles import metrics
+from dvc_iso_lineage.project.opening import Opened
+
+WORKSPACE = "workspace"
+
+
+DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in CI."
+
+
+class History:
+    """Reads every revision with today's config and receipts, as both only ever know more."""
+
+    def __init__(self, root: Path, start: Path, config: Config) -> None:
+        self._root, self._start, self._config = root, start, config
+        self._receipts = store.read_all(trees.Workspace(root), layout.RECEIPTS, Receipt)
+        self._nowhere = Opened(root, start, Project({}, {}, config=config))
+        self.path = self._nowhere.path
+
+    def side(self, name: str, commit: str | None) -> Side:
+        opening = (
+            trees.revision(self._root, commit)
+            if commit
+            else nullcontext(trees.Workspace(self._root))
+        )
+        try:
+            with opening as tree:
+                project = snapshots.read(tree, self._config, self._receipts)
+                lineage = Opened(self._root, self._start, project).graph
+                values: Values = {}
+                for step in lineage.steps:
+                    files = project.definitions[step.id].metrics
+                    recorded = {
+                        k: v for receipt in step.receipts for k, v in receipt.metrics.items()
+                    }
+                    rest = tuple(file for file in files if file not in recorded)
+                    values |= recorded | metrics.read(tree, rest, step.outputs, self._root)
+        except InputError as error:
+            raise LineageError(f"At `{name}`, {error}") from None
+        return Side(name, project, lineage, values)
+
+    def versions(self, path: str) -> Iterator[tuple[str | None, Side, Side | None]]:
+        """Going back, yield the first commit and side of each version, and the side before it.
+
+        That is where the step last ran before, as what changed since then is what it took up.
+        """
+        first: tuple[str | None, Side] | None = None
+        for _, run in groupby(self._sides(), lambda each: _last_runs(each[1], path)):
+            earliest = deque(run, maxlen=1)[0]
+            if first and hash_at(first[1], path) != hash_at(earliest[1], path):
+                yield *first, earliest[1]
+            first = earliest
+        if first and hash_at(first[1], path):
+            yield *first, None
+
+    def _sides(self) -> Iterator[tuple[str | None, Side]]:
+        for commit in (None, *git.commits_changing(self._root, [":(glob)**/dvc.lock"])):
+            try:
+                yield commit, self.side(commit[:12] if commit else WORKSPACE, commit)
+            except LineageError as error:
+                self._nowhere.warn(f"A version may be missing from this list. {error}")
+
+
+def _last_runs(side: Side, path: str) -> list[object]:
+    stages = (side.project.stages[step.id] for step, _ in outputs_at(side, path))
+    return [(stage.signature, stage.deps, stage.outs) for stage in stages]
+
+
+def require_git(root: Path) -> None:
+    if not git.is_repository(root):
+        raise LineageError(f"{root} is not in a Git repository, so it has no revisions to compare.")
+
+
+def outputs_at(side: Side, path: str) -> list[tuple[Step, Entry]]:
+    return selection.outputs_of(side.lineage.steps).overlapping(path)
+
+
+def hash_at(side: Side, path: str) -> str | None:
+    """Give the hash of the output at or around a path, or those of the outputs within it."""
+    return " ".join(out.digest or "?" for _, out in outputs_at(side, path)) or None
+
+
+def upstream_of(sides: list[Side], path: str) -> list[Side]:
+    """Keep what is upstream on either side, or a step that was only linked in would seem new."""
+    ids: set[str] = set()
+    for side in sides:
+        ids |= selection.upstream(side.lineage, (step.id for step, _ in outputs_at(side, path)))
+    scope = Scope(frozenset(ids))
+    return [s._replace(lineage=selection.select(s.project, s.lineage, scope)) for s in sides]
+
+
+def compared(old: Side, new: Side) -> Changes:
+    """Compare first and mask after, so that a changed secret still shows as a cause."""
+    changes, mask = compare(old, new), masker.of(new.project, old.project)
+
+    def with_masked_values(cause: Cause) -> Cause:
+        key = cause.name if cause.kind == CauseKind.PARAMETER else ""
+        return structs.replace(
+            cause, old=mask.parameter(key, cause.old), new=mask.parameter(key, cause.new)
+        )
+
+    return mask(structs.replace(changes, causes=tuple(map(with_masked_values, changes.causes))))

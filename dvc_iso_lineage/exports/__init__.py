@@ -1,0 +1,1 @@
+"""Write the lineage in formats other than ISO."""

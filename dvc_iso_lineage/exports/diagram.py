@@ -1,0 +1,156 @@
+"""The boxes and arrows that HTML, Mermaid and DOT draw."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+
+from msgspec import Struct
+
+from dvc_iso_lineage.exports.remarks import Remark, Remarks, findings, stale_inputs
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Code, Finding
+from dvc_iso_lineage.model.layout import group_of
+from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, LinkStatus, Source, Step
+from dvc_iso_lineage.text import identifiers, wording
+
+# More sources or results than this on the same steps become one box.
+MOST_FILES = 3
+MOST_NOTES = 20
+
+
+class Kind(StrEnum):
+    SOURCE = "source"
+    STEP = "step"
+    # An output that no step uses, or a deliverable that no step made.
+    RESULT = "result"
+
+
+class Node(Struct, frozen=True):
+    id: str
+    kind: Kind
+    name: str
+    # Higher than that of all that is upstream of it.
+    level: int
+    remarks: tuple[Remark, ...] = ()
+    about: Step | Source | Entry | None = None
+    members: tuple["Node", ...] = ()
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [each for each in findings(self.remarks) if each.is_grave]
+
+    @property
+    def flag(self) -> str:
+        """Say in a few words why it is marked, if it is."""
+        words = (f"{f.code} (disclosed)" if f.disclosure else f.code for f in self.faults)
+        return ", ".join(dict.fromkeys(words))
+
+
+class Diagram(Struct, frozen=True):
+    # In dependency order.
+    nodes: tuple[Node, ...]
+    # From and to. There is no status where there are no two hashes to compare.
+    edges: dict[tuple[str, str], LinkStatus | None]
+
+
+def of(lineage: Lineage) -> Diagram:
+    remarks = Remarks(lineage)
+    ids = {step.id: identifiers.step(step.id) for step in lineage.steps}
+    stale = stale_inputs(lineage)
+    used = {(link.producer, link.output.path) for step in lineage.steps for link in step.links}
+    nodes = []
+    edges: list[tuple[str, str, LinkStatus | None]] = []
+    for id, source in identifiers.sources(lineage):
+        nodes.append(
+            Node(id, Kind.SOURCE, source.path, 0, (*remarks.on_file(source.path),), source)
+        )
+        for user in source.used_by:
+            edges.append(
+                (id, ids[user], LinkStatus.BROKEN if (user, source.path) in stale else None)
+            )
+    for step in lineage.steps:
+        nodes.append(
+            Node(ids[step.id], Kind.STEP, step.id, step.level, (*remarks.on_step(step),), step)
+        )
+        edges += [(ids[link.producer], ids[step.id], link.status) for link in step.links]
+        for out in step.outputs:
+            if (step.id, out.path) not in used:
+                id, on_it = identifiers.output(step.id, out.path), remarks.on_file(out.path)
+                nodes.append(Node(id, Kind.RESULT, out.path, step.level + 1, (*on_it,), out))
+                edges.append((ids[step.id], id, None))
+    return Diagram((*nodes, *_orphans(lineage)), _worst(edges))
+
+
+def _orphans(lineage: Lineage) -> Iterator[Node]:
+    for each in lineage.findings:
+        if each.code == Code.ORPHAN_OUTPUT:
+            remarks = (each, each.disclosure) if each.disclosure else (each,)
+            yield Node(identifiers.output("", each.subject), Kind.RESULT, each.subject, 0, remarks)
+
+
+def _worst(
+    edges: Iterable[tuple[str, str, LinkStatus | None]],
+) -> dict[tuple[str, str], LinkStatus | None]:
+    merged: dict[tuple[str, str], LinkStatus | None] = {}
+    for start, end, status in edges:
+        merged[start, end] = min(status, merged.get((start, end)), key=WORST_FIRST.index)
+    return merged
+
+
+def collapsed(diagram: Diagram) -> Diagram:
+    """Make one box of each foreach group, and of the many files on the same boxes."""
+    groups = {
+        node.id: group_of(node.about.id) for node in diagram.nodes if isinstance(node.about, Step)
+    }
+    beside = defaultdict(set)
+    for start, end in diagram.edges:
+        beside[start].add(groups.get(end, ""))
+        beside[end].add(groups.get(start, ""))
+    alike = defaultdict(list)
+    for node in diagram.nodes:
+        key = groups.get(node.id) or "\0".join(sorted(beside[node.id]))
+        alike[node.kind, key].append(node)
+    boxes = []
+    for (kind, key), members in alike.items():
+        few = 1 if kind == Kind.STEP else MOST_FILES
+        boxes += members if len(members) <= few else [_box(kind, key, members)]
+    box_of = {node.id: box.id for box in boxes for node in box.members or (box,)}
+    edges = ((box_of[start], box_of[end], status) for (start, end), status in diagram.edges.items())
+    return Diagram(tuple(sorted(boxes, key=lambda box: box.level)), _worst(edges))
+
+
+def _box(kind: Kind, key: str, members: list[Node]) -> Node:
+    name = key
+    if kind != Kind.STEP:
+        folder = posixpath.commonprefix([each.name for each in members]).rpartition("/")[0]
+        name = f"{folder}/…" if folder else f"{members[0].name}, …"
+    return Node(
+        id=identifiers.named(f"{kind}s", key),
+        kind=kind,
+        name=name,
+        level=max(each.level for each in members),
+        remarks=tuple(remark for each in members for remark in each.remarks),
+        members=tuple(members),
+    )
+
+
+def lines(node: Node) -> list[str]:
+    """Give the text of a box, for the formats that size it to fit."""
+    count = wording.counted(len(node.members), node.kind) if node.members else ""
+    return [node.name, *filter(None, (count, node.flag and f"✖ {node.flag}"))]
+
+
+def notes(lineage: Lineage) -> Iterator[str]:
+    """Tell the first faults in full, the other findings by code, and every disclosure."""
+    rest = defaultdict(list)
+    told = 0
+    for each in lineage.findings:
+        if each.is_grave and told < MOST_NOTES:
+            told += 1
+            yield wording.finding(each)
+        else:
+            rest[each.code, "disclosed" if each.disclosure else each.severity].append(each.subject)
+    for (code, severity), subjects in rest.items():
+        yield f"Finding {code} ({severity}) for {wording.listed(subjects, 3)}"
+    yield from map(wording.disclosure, lineage.disclosures)

@@ -1,0 +1,49 @@
+"""Graphviz's language, with every step drawn."""
+
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
+
+from dvc_iso_lineage.exports import diagram
+from dvc_iso_lineage.exports.diagram import Kind
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus
+from dvc_iso_lineage.text.wording import visible
+
+_FAULT = 'color="#d1242f", penwidth=2.5'
+_SHAPES = {
+    Kind.SOURCE: "shape=box, style=rounded",
+    Kind.STEP: "shape=box",
+    Kind.RESULT: "shape=note",
+}
+_ARROWS = {
+    None: "",
+    LinkStatus.CONFIRMED: "",
+    LinkStatus.NOT_COMPARABLE: ' [label=" not comparable", style=dotted]',
+    LinkStatus.BROKEN: f' [label=" broken", style=dashed, arrowhead=tee, {_FAULT}]',
+}
+# Graphviz expands \N and its like in a label, and HTML's entities too.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_WIDTH = 100
+
+
+def graph(lineage: Lineage) -> str:
+    return "digraph lineage {\n" + "".join(f"  {each};\n" for each in _statements(lineage)) + "}\n"
+
+
+def _statements(lineage: Lineage) -> Iterator[str]:
+    drawn = diagram.of(lineage)
+    yield from (f'{each} [fontname="Helvetica", fontsize=11]' for each in ("graph", "node", "edge"))
+    if notes := [*diagram.notes(lineage)]:
+        yield "label=" + _label(notes, "\\l")
+    for node in drawn.nodes:
+        looks = f"{_SHAPES[node.kind]}, {_FAULT}" if node.flag else _SHAPES[node.kind]
+        label = _label(diagram.lines(node), "\\n")
+        yield f'"{node.id}" [label={label}, {looks}]'
+    for (start, end), status in drawn.edges.items():
+        yield f'"{start}" -> "{end}"{_ARROWS[status]}'
+
+
+def _label(lines: Iterable[str], end: str) -> str:
+    """Quote each line by itself, as Graphviz refuses a string of more than 16 kB."""
+    shown = map(visible, lines)
+    parts = (part for line in shown for part in (wrap(line, _WIDTH) if line[_WIDTH:] else [line]))
+    return " + ".join(f'"{part.translate(_ESCAPES)}{end}"' for part in parts)

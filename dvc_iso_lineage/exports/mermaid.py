@@ -1,0 +1,50 @@
+"""Mermaid, which GitHub and GitLab draw inside Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from dvc_iso_lineage.exports import diagram
+from dvc_iso_lineage.exports.diagram import Diagram, Kind
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus
+from dvc_iso_lineage.text.mermaid import label
+
+# Mermaid's defaults for maxTextSize and maxEdges, which a diagram cannot raise by itself.
+MOST_CHARACTERS = 50_000
+MOST_EDGES = 500
+
+_SHAPES = {Kind.SOURCE: '(["{}"])', Kind.STEP: '["{}"]', Kind.RESULT: '[/"{}"/]'}
+_EDGE = re.compile(r"^  \w+ [-=~]", re.MULTILINE)
+_ARROWS = {
+    None: "-->",
+    LinkStatus.CONFIRMED: "-->",
+    LinkStatus.NOT_COMPARABLE: '-.->|"not comparable"|',
+    LinkStatus.BROKEN: '==x|"broken"|',
+}
+
+
+def graph(lineage: Lineage) -> str:
+    """Draw every step, or each group as one where Mermaid would refuse so many."""
+    full, notes = diagram.of(lineage), [*diagram.notes(lineage)]
+    text = "".join(_lines(full, notes))
+    return text if fits(text) else "".join(_lines(diagram.collapsed(full), notes))
+
+
+def fits(text: str) -> bool:
+    return len(text) <= MOST_CHARACTERS and len(_EDGE.findall(text)) <= MOST_EDGES
+
+
+def _lines(drawn: Diagram, notes: list[str]) -> Iterator[str]:
+    # The digest that ends an identifier: the rest may hold what Mermaid takes for an arrow.
+    ids = {node.id: f"{node.kind}_{node.id.rpartition('-')[2]}" for node in drawn.nodes}
+    yield "flowchart TD\n"
+    yield "  classDef fault stroke:#d1242f,stroke-width:3px\n"
+    yield "  classDef note fill:none,stroke-dasharray:3,text-align:left\n"
+    for node in drawn.nodes:
+        shape = _SHAPES[node.kind].format("<br>".join(map(label, diagram.lines(node))))
+        yield f"  {ids[node.id]}{shape}{':::fault' if node.flag else ''}\n"
+    for (start, end), status in drawn.edges.items():
+        yield f"  {ids[start]} {_ARROWS[status]} {ids[end]}\n"
+    if notes:
+        yield f'  notes["{"<br><br>".join(map(label, notes))}"]:::note\n'
+        # An unseen link keeps them below the graph.
+        yield f"  {ids[drawn.nodes[-1].id]} ~~~ notes\n"

@@ -1,0 +1,245 @@
+"""OpenLineage 2-0-2 events. Only a measured receipt is a run: the spec wants its START."""
+
+import json
+import re
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from dvc_iso_lineage.exports.remarks import Remark, Remarks
+from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
+from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
+from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.text import wording
+
+Json = dict[str, Any]
+
+PRODUCER = "urn:dvc-iso-lineage"
+# The name of our own facets.
+OURS = "dvcIsoLineage"
+# eventTime is required. This is a value that nobody can take for the time of a run.
+UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
+
+_SPEC = "https://openlineage.io/spec"
+_CORE = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs"
+_VERSIONS = {
+    "DatasetVersionDatasetFacet": "1-0-1",
+    "DocumentationJobFacet": "1-1-0",
+    "ErrorMessageRunFacet": "1-0-1",
+    "JobTypeJobFacet": "2-0-4",
+    "SourceCodeJobFacet": "1-0-1",
+    "SourceCodeLocationJobFacet": "1-1-0",
+}
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+class Setting(Struct, frozen=True):
+    """What the events need beyond the lineage."""
+
+    namespace: str
+    # The repository's address, and the root's place in it, such as "maps/".
+    repository: str | None = None
+    prefix: str = ""
+    # By dvc.yaml: the time of the commit that holds its lock as it is now.
+    committed: dict[str, datetime] = {}
+
+
+def lines(events: Iterable[Json]) -> str:
+    # ASCII, as some readers of JSON Lines also split at Unicode's line separators.
+    return "".join(f"{json.dumps(event, separators=(',', ':'))}\n" for event in events)
+
+
+def events(lineage: Lineage, receipts: Iterable[Receipt], setting: Setting) -> list[Json]:
+    """Give the runs in the order of time, then the steps that no measured run accounts for."""
+    builder = _Builder(lineage, setting)
+    runs = (each for each in receipts if _is_run(each) and each.stage)
+    timed = sorted((e for run in runs for e in builder.run(run)), key=lambda e: e["eventTime"])
+    return [*timed, *(builder.job(step) for step in lineage.steps if not _is_run(step.receipt))]
+
+
+def _is_run(receipt: Receipt | None) -> bool:
+    return bool(receipt and receipt.basis == Basis.MEASURED and receipt.started)
+
+
+def _content(receipt: Receipt) -> object:
+    return receipt.signature, receipt.deps, receipt.outs, receipt.failed
+
+
+class _Builder:
+    def __init__(self, lineage: Lineage, setting: Setting) -> None:
+        self._setting, self._remarks, self._last = setting, Remarks(lineage), lineage.steps[-1]
+        self._steps = {step.id: step for step in lineage.steps}
+        self._current = {_content(step.receipt): step for step in lineage.steps if step.receipt}
+        self._software = {each.path for step in lineage.steps for each in step.software}
+
+    def job(self, step: Step) -> Json:
+        if step.receipt:
+            time, basis = step.receipt.time, "observed"
+        elif committed := self._setting.committed.get(step.pipeline):
+            time, basis = committed, "lock committed"
+        else:
+            time, basis = UNKNOWN_TIME, "unknown"
+        return _event("JobEvent", time) | {
+            "job": self._job(step, step.receipt, eventTimeBasis=basis),
+            "inputs": [*self._inputs(step)],
+            "outputs": [*map(self._dataset, step.outputs)],
+        }
+
+    def run(self, receipt: Receipt) -> Iterator[Json]:
+        assert receipt.started
+        if step := self._current.get(_content(receipt)):
+            job, inputs, outputs = self._job(step, receipt), [*self._inputs(step)], step.outputs
+        else:  # It failed or was superseded, so today's links and findings are not about it.
+            job, outputs = self._former_job(receipt), receipt.outs
+            inputs = [self._dataset(e) for e in receipt.deps if e.path not in self._software]
+        # A pattern of the config's may have masked a part of the id.
+        id = (
+            receipt.id
+            if _UUID.fullmatch(receipt.id)
+            else uuid.uuid5(uuid.NAMESPACE_URL, receipt.id)
+        )
+        begun = {"codeVersion": receipt.code_version, "container": receipt.container}
+        begun |= {"user": receipt.user, "host": receipt.host}
+        yield _event("RunEvent", receipt.started) | {
+            "eventType": "START",
+            "run": {"runId": str(id), "facets": {OURS: _facet("RunFacet", **begun)}},
+            "job": job,
+            "inputs": inputs,
+            "outputs": [],
+        }
+        yield _event("RunEvent", receipt.time) | {
+            "eventType": "FAIL" if receipt.failed else "COMPLETE",
+            "run": {"runId": str(id), "facets": _outcome(receipt, begun)},
+            "job": job,
+            "inputs": inputs,
+            "outputs": [*map(self._dataset, outputs)],
+        }
+
+    def _job(self, step: Step, receipt: Receipt | None, **more: str) -> Json:
+        on_inputs = (r for each in step.inputs for r in self._remarks.on_file(each.path))
+        remarks = [*self._remarks.on_step(step), *on_inputs]
+        # What concerns no step would be lost otherwise.
+        remarks += self._remarks.elsewhere if step is self._last else ()
+        ours = _facet(
+            "JobFacet",
+            parameters=[*wording.settings(step.params)],
+            software=[*map(wording.entry, step.software)],
+            notes=[] if _is_run(receipt) and not step.reproduced else [*wording.runs(step)],
+            findings=[_remark(each) for each in remarks if isinstance(each, Finding)],
+            disclosures=[_remark(each) for each in remarks if not isinstance(each, Finding)],
+            **more,
+        )
+        facets = self._code(step.commands, step.pipeline, receipt) | {OURS: ours}
+        if step.desc:
+            facets["documentation"] = _facet("DocumentationJobFacet", description=step.desc)
+        return {"namespace": self._setting.namespace, "name": step.id, "facets": facets}
+
+    def _former_job(self, receipt: Receipt) -> Json:
+        step = self._steps.get(receipt.stage)
+        ours = _facet(
+            "JobFacet",
+            parameters=[*wording.settings(receipt.params)],
+            software=[wording.entry(each) for each in receipt.deps if each.path in self._software],
+        )
+        facets = self._code(receipt.commands, step.pipeline if step else None, receipt)
+        # A catalogue shows a job's latest facets: a failed rerun must not wipe today's findings.
+        facets[f"{OURS}_former"] = ours
+        return {"namespace": self._setting.namespace, "name": receipt.stage, "facets": facets}
+
+    def _code(
+        self, commands: tuple[str, ...], pipeline: str | None, receipt: Receipt | None
+    ) -> Json:
+        facets = {
+            "jobType": _facet(
+                "JobTypeJobFacet", processingType="BATCH", integration="DVC", jobType="STAGE"
+            ),
+            "sourceCode": _facet(
+                "SourceCodeJobFacet", language="shell", sourceCode="\n".join(commands)
+            ),
+        }
+        # With no remote, a commit's own URI (a SWHID) still says which code it was.
+        commit = receipt and receipt.commit
+        if url := self._setting.repository or (commit and f"swh:1:rev:{commit}"):
+            facets["sourceCodeLocation"] = _facet(
+                "SourceCodeLocationJobFacet",
+                type="git",
+                url=quote(url, safe="/:%[]*"),
+                repoUrl=self._setting.repository,
+                path=pipeline and self._setting.prefix + pipeline,
+                version=receipt and receipt.code_version,
+            )
+        return facets
+
+    def _inputs(self, step: Step) -> Iterator[Json]:
+        links: dict[Entry, list[Link]] = defaultdict(list)
+        for link in step.links:
+            links[link.input].append(link)
+        datasets = {
+            entry.path: self._dataset(entry) | _link_facet(links.get(entry, ()))
+            for entry in (*links, *step.inputs)
+        }
+        # A catalogue joins by name, so it would miss a link between a directory and a file in it.
+        for link in step.links:
+            if link.output.path not in datasets and link.status != LinkStatus.BROKEN:
+                unversioned = self._dataset(Entry(link.output.path))
+                datasets[link.output.path] = unversioned | _link_facet([link])
+        return (datasets[path] for path in sorted(datasets))
+
+    def _dataset(self, entry: Entry) -> Json:
+        namespace, name = self._setting.namespace, entry.path
+        if is_url(entry.path):
+            scheme, _, rest = entry.path.partition("://")
+            host, _, name = rest.partition("/")
+            namespace = f"{scheme}://{host.rpartition('@')[2]}"
+        elif is_absolute(entry.path):
+            namespace = "file"
+        version = _facet("DatasetVersionDatasetFacet", datasetVersion=entry.digest)
+        facets = {"version": version} if entry.hash else {}
+        return {"namespace": namespace, "name": name or "/", "facets": facets}
+
+
+def _event(kind: str, time: datetime) -> Json:
+    moment = time.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+    return {"eventTime": moment, "producer": PRODUCER, "schemaURL": f"{_CORE}/{kind}"}
+
+
+def _facet(kind: str, **fields: object) -> Json:
+    version = _VERSIONS.get(kind)
+    schema = f"{_SPEC}/facets/{version}/{kind}.json#/$defs" if version else _CORE
+    known = {key: value for key, value in fields.items() if value is not None}
+    return {"_producer": PRODUCER, "_schemaURL": f"{schema}/{kind}", **known}
+
+
+def _link_facet(links: Iterable[Link]) -> Json:
+    found = [{"producer": link.producer, "status": link.status.value} for link in links]
+    return {"inputFacets": {OURS: _facet("InputDatasetFacet", links=found)}} if found else {}
+
+
+def _outcome(receipt: Receipt, begun: Json) -> Json:
+    ended = {"exitStatus": receipt.exit_status, "tools": dict(sorted(receipt.tools.items()))}
+    metrics = [*wording.settings(receipt.metrics)]
+    facets = {OURS: _facet("RunFacet", **begun, **ended, metrics=metrics)}
+    if receipt.failed:
+        message = f"The command ended with status {receipt.exit_status}."
+        facets["errorMessage"] = _facet(
+            "ErrorMessageRunFacet", message=message, programmingLanguage="shell"
+        )
+    return facets
+
+
+def _remark(remark: Remark) -> Json:
+    about = {"code": str(remark.code), "subject": remark.subject}
+    if isinstance(remark, Finding):
+        disclosed = bool(remark.disclosure)
+        return about | {
+            "severity": remark.severity.value,
+            "message": remark.message,
+            "disclosed": disclosed,
+        }
+    return about | {"reason": remark.reason, "time": wording.moment(remark.time)}

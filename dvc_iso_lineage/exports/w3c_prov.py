@@ -1,0 +1,189 @@
+"""W3C PROV. A relation is stated only where the hashes or a receipt bear it out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+from urllib.parse import quote
+
+from prov.identifier import Namespace, QualifiedName
+from prov.model import PROV, ProvDocument
+
+from dvc_iso_lineage.exports.remarks import Remark, Remarks, sentence, stale_inputs
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
+from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.text import identifiers, statement, wording
+
+TERMS = Namespace("lineage", "urn:dvc-iso-lineage:terms:")
+
+Facts = Iterable[tuple[str, Any]]
+
+
+def as_json(lineage: Lineage, receipts: Iterable[Receipt], namespace: str) -> str:
+    document = _Builder(lineage, namespace).build(receipts)
+    return f"{document.serialize(format='json', indent=2, ensure_ascii=False)}\n"
+
+
+def as_notation(lineage: Lineage, receipts: Iterable[Receipt], namespace: str) -> str:
+    return f"{_Builder(lineage, namespace).build(receipts).get_provn()}\n"
+
+
+class _Builder:
+    def __init__(self, lineage: Lineage, namespace: str) -> None:
+        self._lineage, self._remarks = lineage, Remarks(lineage)
+        self._document = ProvDocument()
+        self._document.add_namespace(TERMS)
+        self._names = self._document.add_namespace(
+            "project", f"urn:dvc-iso-lineage:project:{quote(namespace, safe='/:')}:"
+        )
+        self._sources = {(each.path, each.entry.digest): each for each in lineage.sources}
+        self._stale = stale_inputs(lineage)
+        self._stated: set[object] = set()
+
+    def build(self, receipts: Iterable[Receipt]) -> ProvDocument:
+        lineage = self._lineage
+        about = [
+            ("prov:label", lineage.title),
+            ("statement", " ".join(statement.sentences(lineage))),
+            *_remarks(self._remarks.elsewhere),
+        ]
+        self._document.entity(self._names["lineage"], _attributes(about))
+        agents = [self._agent("SoftwareAgent", "DVC")]
+        if who := lineage.processor:
+            agents.append(self._agent("Organization", who.organisation, ("email", who.email)))
+        for step in lineage.steps:
+            self._step(step, agents)
+        for versions in _histories(lineage, receipts):
+            for older, newer in pairwise(self._entity(each, "") for each in versions):
+                self._document.revision(newer, older)
+        return self._document
+
+    def _is_new(self, key: object) -> bool:
+        known = key in self._stated
+        self._stated.add(key)
+        return not known
+
+    def _agent(self, kind: str, name: str, *facts: tuple[str, Any]) -> QualifiedName:
+        id = self._names[identifiers.named(kind.lower(), name)]
+        if self._is_new(id):
+            about = [("prov:type", PROV[kind]), ("prov:label", name), *facts]
+            self._document.agent(id, _attributes(about))
+        return id
+
+    def _entity(self, entry: Entry, step: str) -> QualifiedName:
+        id = self._names[identifiers.version(entry, step)]
+        if self._is_new(id):
+            source = self._sources.get((entry.path, entry.digest))
+            about = [
+                ("prov:label", wording.source_title(source) if source else entry.path),
+                ("path", entry.path),
+                ("hash", entry.digest),
+                ("hashKind", entry.hash and entry.hash.kind.value),
+                ("size", entry.size),
+                *(("note", line) for line in (wording.source_facts(source) if source else ())),
+                *_remarks(self._remarks.on_file(entry.path)),
+            ]
+            self._document.entity(id, _attributes(about))
+        return id
+
+    def _step(self, step: Step, agents: list[QualifiedName]) -> None:
+        id = self._names[identifiers.step(step.id)]
+        # Another receipt's time and tools are not those of the run that wrote the outputs.
+        run = step.receipt if step.receipt and step.receipt.basis == Basis.MEASURED else None
+        about = _attributes([*_step_facts(step), *_remarks(self._remarks.on_step(step))])
+        started, ended = (run.started, run.time) if run else (None, None)
+        self._document.activity(id, started, ended, about)
+        for agent in (*agents, *(self._took_part(run) if run else ())):
+            self._document.association(id, agent)
+        inputs = self._uses(step, id)
+        for out in step.outputs:
+            made = self._entity(out, step.id)
+            self._document.generation(made, id)
+            self._document.attribution(made, agents[-1])
+            for used in inputs:
+                self._document.derivation(made, used, id)
+
+    def _took_part(self, run: Receipt) -> Iterator[QualifiedName]:
+        for name, version in sorted(run.tools.items()):
+            yield self._agent("SoftwareAgent", f"{name} {version}", ("version", version))
+        if run.user:
+            yield self._agent("Person", run.user)
+
+    def _uses(self, step: Step, id: QualifiedName) -> list[QualifiedName]:
+        """State what a step used, by the hashes in its own lock entry, and return the data."""
+        links = defaultdict(list)
+        for link in step.links:
+            links[link.input].append(link)
+        inputs = []
+        # A params file that a step wrote is in the links alone.
+        for entry in dict.fromkeys((*step.inputs, *links)):
+            inputs.append(self._entity(entry, step.id))
+            statuses = {link.status.value for link in links[entry]}
+            if (step.id, entry.path) in self._stale:
+                statuses.add(LinkStatus.BROKEN.value)
+            about = [("prov:role", "input"), *(("link", each) for each in sorted(statuses))]
+            self._document.usage(id, inputs[-1], other_attributes=_attributes(about))
+            for link in links[entry]:
+                self._bridge(link, inputs[-1])
+        role = _attributes([("prov:role", "software")])
+        for entry in step.software:
+            self._document.usage(id, self._entity(entry, step.id), other_attributes=role)
+        return inputs
+
+    def _bridge(self, link: Link, used: QualifiedName) -> None:
+        """Join an input to an output that is not the same entity. A broken link stays apart."""
+        made = self._entity(link.output, link.producer)
+        if link.status == LinkStatus.BROKEN or made == used or not self._is_new((used, made)):
+            return
+        about = _attributes([("link", link.status.value)])
+        self._document.influence(used, made, other_attributes=about)
+
+
+def _step_facts(step: Step) -> Facts:
+    yield "prov:label", step.id
+    yield "command", "\n".join(map(wording.visible, step.commands))
+    yield "description", step.desc and wording.prose(step.desc)
+    yield "workingDirectory", step.wdir
+    yield "frozen", step.frozen or None
+    yield from (("parameter", each) for each in wording.settings(step.params))
+    yield from (("note", each) for each in wording.runs(step))
+    if receipt := step.receipt:
+        yield "basis", receipt.basis.value
+        if receipt.basis == Basis.MEASURED:
+            yield from (("runId", receipt.id), ("codeVersion", receipt.code_version))
+        else:
+            yield "observedAt", receipt.time
+    if step.reproduced:
+        yield "reproducedAt", step.reproduced.time
+
+
+def _remarks(remarks: Iterable[Remark]) -> Facts:
+    return (("finding" if isinstance(r, Finding) else "disclosure", sentence(r)) for r in remarks)
+
+
+def _attributes(facts: Facts) -> list[tuple[Any, Any]]:
+    """Name each fact that is known. Only the commands come in several lines."""
+    return [
+        (
+            PROV[name.removeprefix("prov:")] if name.startswith("prov:") else TERMS[name],
+            wording.visible(value) if isinstance(value, str) and name != "command" else value,
+        )
+        for name, value in facts
+        if value is not None
+    ]
+
+
+def _histories(lineage: Lineage, receipts: Iterable[Receipt]) -> Iterator[list[Entry]]:
+    """Yield each output's versions in the order of their first receipts, up to the current one."""
+    seen: dict[str, dict[str | None, Entry]] = defaultdict(dict)
+    for receipt in receipts:
+        # The time of a reproduction does not tell when that version was first made.
+        if receipt.basis != Basis.REPRODUCED:
+            for each in (*receipt.replaced, *receipt.outs):
+                if each.hash:
+                    seen[each.path].setdefault(each.digest, each)
+    for out in (out for step in lineage.steps for out in step.outputs):
+        if out.digest in (versions := seen[out.path]):
+            yield [*versions.values()][: [*versions].index(out.digest) + 1]

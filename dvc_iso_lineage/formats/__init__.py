@@ -1,1 +1,0 @@
-"""One module per format, from a masked lineage to text."""

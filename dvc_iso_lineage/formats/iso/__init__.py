@@ -1,1 +1,0 @@
-"""ISO 19115: one mapping, a table per dialect, one encoder."""

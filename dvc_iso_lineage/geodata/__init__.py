@@ -1,0 +1,1 @@
+"""Read the extent, reference system and format of the data."""

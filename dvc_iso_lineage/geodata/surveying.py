@@ -1,0 +1,130 @@
+"""Keep what GDAL reads from the data by content hash, so that a clone without data knows it too."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import structs
+
+from dvc_iso_lineage.errors import needs_extra
+from dvc_iso_lineage.files import store
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.geodata import files
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind, can_hash
+from dvc_iso_lineage.model.geodata import Geodata, Survey, combined, unplaced
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
+from dvc_iso_lineage.project.opening import Opened
+
+_DIRECTORIES = (HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
+
+
+class Item(NamedTuple):
+    """A file and the sidecars that the lock has for it, or a directory, or a part of one."""
+
+    entries: tuple[Entry, ...]
+    within: str = ""
+
+    @property
+    def path(self) -> str:
+        return "/".join(filter(None, (self.entries[0].path, self.within)))
+
+    @property
+    def content(self) -> tuple[Hash, ...]:
+        return tuple(entry.hash for entry in self.entries if entry.hash)
+
+    @property
+    def is_directory(self) -> bool:
+        return any(each.kind in _DIRECTORIES for each in self.content)
+
+    @property
+    def may_be_geodata(self) -> bool:
+        """Whether a box that leaves it out could be too small."""
+        return files.is_geodata_by_name(self.path) or (
+            self.is_directory and not os.path.splitext(self.within)[1]
+        )
+
+
+def item(entry: Entry, beside: dict[str, Entry]) -> Item:
+    sidecars = (beside[path] for path in files.sidecars(entry.path) if path in beside)
+    return Item((entry, *sidecars))
+
+
+def _unread(suffix: str) -> Geodata:
+    return unplaced(f"is in a format that is not read ({suffix})")
+
+
+class Surveys:
+    def __init__(self, project: Opened, progress: hashing.Progress | None = None) -> None:
+        self._project, self._progress = project, progress
+        self._tried: set[Item] = set()
+        self.written: list[str] = []
+
+    @cached_property
+    def _known(self) -> dict[tuple[tuple[Hash, ...], str], Geodata]:
+        # Two branches may have read the same bytes with two GDALs. The file names settle it.
+        stored = store.read_all(Workspace(self._project.root), layout.GEODATA, Survey)
+        return {(each.content, each.within): each.found for each in stored.values()}
+
+    def of(self, each: Item) -> Geodata | None:
+        if suffix := files.unread_by_name(each.path):
+            return _unread(suffix)
+        return self._known.get((each.content, each.within))
+
+    def take(self, items: Iterable[Item], note_absence: bool) -> None:
+        """Read what is here as the lock has it, and is not yet known.
+
+        With `note_absence`, a directory with no geodata is worth hashing in order to say so.
+        """
+        new = (each for each in items if each not in self._tried and self.of(each) is None)
+        groups = {each: self._datasets(each) for each in new if all(map(can_hash, each.entries))}
+        wanted = [e for e in groups if groups[e] or (note_absence and e.is_directory)]
+        self._tried.update(wanted)
+        requests = [hashing.like(entry) for each in wanted for entry in each.entries]
+        here = hashing.hash_all(self._project.root, requests, self._progress) if requests else {}
+        for each in wanted:
+            now = [here.get(hashing.like(entry)) for entry in each.entries]
+            is_locked = [e and e.digest for e in now] == [e.digest for e in each.entries]
+            if is_locked and self.of(each) is None:
+                self._keep(each, groups[each])
+
+    def _datasets(self, each: Item) -> list[list[str]]:
+        """List each file of geodata that is here, with its sidecars."""
+        if not (each.is_directory or files.format_of(each.path) or files.is_parquet(each.path)):
+            return []
+        root = self._project.root
+        paths = [os.path.normpath(root / entry.path) for entry in each.entries]
+        if each.is_directory and os.path.isdir(paths[0]):
+            paths = sorted(dvc_internals.file_finder(root)(root / paths[0]))
+        part, hashed = os.path.normpath(root / each.path), set(paths)
+        return [
+            [path, *(sidecar for sidecar in files.sidecars(path) if sidecar in hashed)]
+            for path in paths
+            if path == part or path.startswith(part + os.sep)
+            if os.path.isfile(path) and (files.unread(path) or files.is_geodata(path))
+        ]
+
+    def _keep(self, each: Item, datasets: list[list[str]]) -> None:
+        try:
+            found = combined([*self._read(datasets)])
+        except ValueError as error:
+            self._project.warn(str(error))
+            return
+        masked = (self._project.mask.text(crs) if "[" in crs else crs for crs in found.crs)
+        found = structs.replace(found, crs=tuple(masked))
+        survey = Survey(content=each.content, within=each.within, found=found)
+        self.written += store.add(self._project.root, layout.GEODATA, [survey])
+        self._known[each.content, each.within] = found
+
+    def _read(self, datasets: list[list[str]]) -> Iterator[Geodata]:
+        for paths in datasets:
+            if suffix := files.unread(paths[0]):
+                yield _unread(suffix)
+                continue
+            with needs_extra("geo"):
+                from dvc_iso_lineage.geodata import gdal
+            try:
+                yield gdal.read(paths)
+            except ValueError as error:
+                raise ValueError(f"{self._project.path(paths[0])} was not read: {error}") from None

@@ -1,0 +1,90 @@
+"""Features, through pyogrio's GDAL."""
+
+import io
+import mmap
+import re
+import struct
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyogrio
+from pyogrio import raw
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from dvc_iso_lineage.geodata import files, placing
+from dvc_iso_lineage.model.geodata import Box, Geodata, around
+
+ERRORS = (DataSourceError, DataLayerError)
+
+_LINKED_CRS = re.compile(rb'(?is)"crs"\s*:\s*\{.{0,4096}?"type"\s*:\s*"(?:link|url)')
+_POINT, _LINE, _POLYGON = 1, 2, 3
+
+
+def read(path: str, form: files.Format) -> list[Geodata]:
+    if form is files.GEOJSON:
+        _refuse_links(path)
+        path = f"GeoJSON:{path}"
+    # A shapefile's index may not be in the lock, and GDAL can make one beside the link.
+    # SQLite's own file layer would follow the link, and put its journal beside the data.
+    settings = {"SHAPE_RESTORE_SHX": form is files.SHAPEFILE, "SQLITE_USE_OGR_VFS": True}
+    before = {key: pyogrio.get_gdal_config_option(key) for key in settings}
+    pyogrio.set_gdal_config_options(settings)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return [_layer(path, name) for name, shape in pyogrio.list_layers(path) if shape]
+    finally:
+        pyogrio.set_gdal_config_options(before)
+
+
+def _refuse_links(path: str) -> None:
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        if _LINKED_CRS.search(text):
+            raise ValueError("its reference system is a link, which GDAL would download")
+
+
+def _layer(path: str, layer: str) -> Geodata:
+    crs = placing.known(pyogrio.read_info(path, layer=layer)["crs"])
+    # From the features: the extent in a file's header is not always kept up to date.
+    ids, each = pyogrio.read_bounds(path, layer=layer)
+    each = np.reshape(each, (4, -1))
+    drawn = np.isfinite(each).all(axis=0)
+    ids, each = np.asarray(ids)[drawn], each[:, drawn]
+    if not drawn.any():
+        return Geodata(crs=(placing.name(crs),) if crs else (), representations=("vector",))
+    bounds = _envelope(each)
+    if crs and crs.is_geographic and bounds[2] - bounds[0] > 180 and abs(each[::2]).max() <= 180:
+        bounds = _across_antimeridian(path, layer, ids, each) or bounds
+    return placing.placed(crs, bounds, "vector")
+
+
+def _envelope(each: Any) -> placing.Bounds:
+    return each[0].min(), each[1].min(), each[2].max(), each[3].max()
+
+
+def _across_antimeridian(path: str, layer: str, ids: Any, each: Any) -> placing.Bounds | None:
+    """Look at features one by one, and at the parts of those that were cut in two there."""
+    wide = each[2] - each[0] > 180
+    boxes = [Box(*bounds) for bounds in each[:, ~wide].T.tolist()]
+    if wide.any():
+        shapes = raw.read(path, layer=layer, fids=ids[wide], columns=[], force_2d=True)[2]
+        boxes += [box for shape in shapes for box in _parts(io.BytesIO(shape))]
+    box = around(boxes)
+    return (box.west, box.south, box.east + 360, box.north) if box and box.west > box.east else None
+
+
+def _parts(wkb: io.BytesIO) -> Iterator[Box]:
+    """Yield the bounds of each point, line and ring. pyogrio has made curves into lines."""
+    order = "<" if wkb.read(1) == b"\1" else ">"
+
+    def number() -> int:
+        return int(struct.unpack(f"{order}I", wkb.read(4))[0])
+
+    kind = number()
+    for _ in range(1 if kind in (_POINT, _LINE) else number()):
+        if kind > _POLYGON:
+            yield from _parts(wkb)
+        elif count := 1 if kind == _POINT else number():
+            points = np.frombuffer(wkb.read(16 * count), f"{order}f8").reshape(-1, 2)
+            yield Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())

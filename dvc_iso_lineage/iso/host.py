@@ -1,0 +1,190 @@
+"""Find the way around an existing record: its dialect, its lineage's place and its date."""
+
+from datetime import UTC, datetime
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from dvc_iso_lineage.iso import editing, encode, record, record_dialects
+from dvc_iso_lineage.iso.dialects import XLINK, Table
+from dvc_iso_lineage.iso.record_dialects import GMD, GMI, MDB, MDB_1
+from dvc_iso_lineage.iso.tree import Code, Node
+from dvc_iso_lineage.text import wording
+
+_GMI_1 = record_dialects.extended(GMI, {"gmi": "http://standards.iso.org/iso/19115/-2/gmi/1.0"})
+_TABLES = {
+    f"{{{table.namespaces[prefix]}}}{root}": table
+    for table, prefix, root in (
+        (GMD, "gmd", "MD_Metadata"),
+        (GMI, "gmi", "MI_Metadata"),
+        (_GMI_1, "gmi", "MI_Metadata"),
+        (MDB, "mdb", "MD_Metadata"),
+        (MDB_1, "mdb", "MD_Metadata"),
+    )
+}
+# The children of a record that come before its lineage, in either standard.
+_BEFORE = frozenset(
+    """fileIdentifier language characterSet parentIdentifier hierarchyLevel hierarchyLevelName
+    contact dateStamp metadataStandardName metadataStandardVersion dataSetURI locale
+    metadataIdentifier defaultLocale parentMetadata metadataScope dateInfo metadataStandard
+    metadataProfile alternativeMetadataReference otherLocale metadataLinkage
+    spatialRepresentationInfo referenceSystemInfo metadataExtensionInfo identificationInfo
+    contentInfo distributionInfo""".split()
+)
+_UPDATES = ("revision", "lastUpdate", "lastRevision")
+HREF = f"{{{XLINK['xlink']}}}href"
+NIL = frozenset({"nilReason", "nil"})
+
+
+class HostError(ValueError):
+    """A cause, a remedy and a line."""
+
+
+def table(root: Element) -> Table:
+    if root.tag not in _TABLES:
+        found = etree.QName(root)
+        raise HostError(
+            f"has the root {found.localname} (namespace {found.namespace or 'none'}), "
+            "which is not supported",
+            "Give an MD_Metadata or MI_Metadata of ISO 19139, 19115-2 or 19115-3 (mdb 1 or 2).",
+            root.sourceline,
+        )
+    return _TABLES[str(root.tag)]
+
+
+def new(root: Element, name: str) -> Element:
+    """Make an element that will take the record's own prefix once it is in the record."""
+    prefix, _, local = name.partition(":")
+    namespace = table(root).namespaces[prefix]
+    return etree.Element(f"{{{namespace}}}{local}", nsmap={prefix: namespace})
+
+
+def unset(element: Element, names: frozenset[str]) -> None:
+    for key in [key for key in element.attrib if etree.QName(key).localname in names]:
+        del element.attrib[key]
+
+
+def lineage(root: Element, replace: bool) -> Element:
+    """Give the LI_Lineage of the resource as a whole, which is added if there is none."""
+    level = _code(root.find("{*}hierarchyLevel/*")) or _code(root.find("{*}metadataScope/*/*/*"))
+    level = level or "dataset"
+    is_part_3 = "mdb" in table(root).namespaces
+    holder = _in_part_3(root, level) if is_part_3 else _in_quality(root, level)
+    if (found := holder.find("{*}LI_Lineage")) is not None:
+        return found
+    if (holder.get(HREF) or holder.get("uuidref")) and not replace:
+        cause = "has its lineage in another document, and has room for only one"
+        raise HostError(
+            cause, "Copy that lineage in, or drop it with --replace.", holder.sourceline
+        )
+    unset(holder, NIL | {"href", "uuidref"})
+    made = encode.encode(Node("Lineage", {"level": Code("MD_ScopeCode", level)}), table(root))
+    editing.insert(holder, _tidy(made), ())
+    return made
+
+
+def _tidy(element: Element) -> Element:
+    etree.cleanup_namespaces(element)
+    return element
+
+
+def _code(element: Element | None) -> str:
+    return "" if element is None else (element.get("codeListValue") or element.text or "").strip()
+
+
+def _by_scope(blocks: list[Element], level: str) -> Element | None:
+    """Choose by scope, not position: a block about a repository or a tile may come first."""
+    for wanted in (level, "dataset", "series", ""):
+        fitting = [b for b in blocks if _code(b.find("{*}scope/*/{*}level/*")) == wanted]
+        if fitting:
+            return min(fitting, key=lambda block: block.find(".//{*}statement") is None)
+    return None
+
+
+def _in_part_3(root: Element, level: str) -> Element:
+    found = _by_scope(root.findall("{*}resourceLineage/{*}LI_Lineage"), level)
+    holder = None if found is None else found.getparent()
+    if holder is None:
+        holder = new(root, "mdb:resourceLineage")
+        editing.insert(root, holder, _BEFORE | {"dataQualityInfo"})
+    return holder
+
+
+def _in_quality(root: Element, level: str) -> Element:
+    quality = _by_scope(root.findall("{*}dataQualityInfo/{*}DQ_DataQuality"), level)
+    if quality is None:
+        quality = encode.encode(Node("Quality", {"level": Code("MD_ScopeCode", level)}), GMD)
+        block = new(root, "gmd:dataQualityInfo")
+        block.append(_tidy(quality))
+        editing.insert(root, block, _BEFORE)  # GEMINI looks for the lineage in the first block.
+    holder = quality.find("{*}lineage")
+    if holder is None:
+        holder = new(root, "gmd:lineage")
+        editing.insert(quality, holder, ("scope", "report"))
+    return holder
+
+
+def date(root: Element) -> datetime | None:
+    """Give the time of the record's last change, if it can be read."""
+    holders = root.findall("{*}dateStamp") + [
+        holder
+        for each in root.iterfind("{*}dateInfo/{*}CI_Date")
+        if _code(each.find("{*}dateType/*")) in (*_UPDATES, "creation")
+        for holder in each.iterfind("{*}date")
+    ]
+    return max(filter(None, map(_time, holders)), default=None)
+
+
+def move_date(root: Element, time: datetime) -> bool:
+    """Move the record's date forward to `time`, never back. Say whether it could be read."""
+    if "mdb" not in table(root).namespaces:
+        stamp = root.find("{*}dateStamp")
+        return stamp is not None and _move(root, stamp, time)
+    dates = {
+        kind: [
+            holder
+            for each in root.iterfind("{*}dateInfo/{*}CI_Date")
+            if _code(each.find("{*}dateType/*")) == kind
+            for holder in each.iterfind("{*}date")
+        ]
+        for kind in (*_UPDATES, "creation")
+    }
+    if updates := [holder for kind in _UPDATES for holder in dates[kind]]:
+        return _move(root, max(updates, key=lambda each: _time(each) or time), time)
+    if not any((_time(each) or time) > time for each in dates["creation"]):
+        holder = new(root, "mdb:dateInfo")
+        date = encode.encode(record.dated(wording.moment(time), "revision"), table(root))
+        holder.append(_tidy(date))
+        editing.insert(root, holder, ("contact", "dateInfo"))
+    return True
+
+
+def _move(root: Element, holder: Element, time: datetime) -> bool:
+    before, value = _time(holder), holder.find("*")
+    if before is None and _text(holder):
+        return False
+    if before is None or before < time.replace(microsecond=0):
+        fresh = new(root, "gco:DateTime")
+        if value is None:
+            unset(holder, NIL)
+            editing.insert(holder, value := fresh, ())
+        value.tag, value.text = fresh.tag, wording.moment(time)
+        unset(value, NIL)
+        for comment in value:
+            comment.tail = None
+    return True
+
+
+def _text(holder: Element) -> str:
+    return str(holder.xpath("normalize-space()"))
+
+
+def _time(holder: Element) -> datetime | None:
+    text = _text(holder)
+    # A gco:Date can be a year or a month, and can have a zone.
+    day = f"{text.removesuffix('Z')}-01-01"[:10]
+    try:
+        found = datetime.fromisoformat(text if "T" in text else day)
+    except ValueError:
+        return None
+    return found if found.tzinfo else found.replace(tzinfo=UTC)

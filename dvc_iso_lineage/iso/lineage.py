@@ -1,0 +1,144 @@
+"""The one mapping from our lineage to ISO's. Generators spare what a dialect leaves out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from typing import Any
+
+from dvc_iso_lineage.iso.tree import UNKNOWN, Code, Literal, Node, Reference
+from dvc_iso_lineage.model.config import Party
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
+from dvc_iso_lineage.text import identifiers, statement, wording
+from dvc_iso_lineage.text.wording import visible
+
+_TYPES = {bool: "Boolean", int: "Integer", float: "Real", str: "CharacterString", list: "Sequence"}
+
+
+def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = ()) -> Node:
+    """Map a lineage. `places` has further properties for each of its sources, in their order."""
+    sources = identifiers.sources(lineage)
+    uses = defaultdict(list)
+    for id, source in sources:
+        for step in source.used_by:
+            uses[step].append(Reference(id))
+    remarks = defaultdict(list)
+    for finding in lineage.findings:
+        remarks[finding.step or finding.subject].append(wording.finding(finding))
+    for disclosure in lineage.disclosures:
+        remarks[disclosure.subject].append(wording.disclosure(disclosure))
+    processor = party(lineage.processor, "processor") if lineage.processor else None
+    return Node(
+        "Lineage",
+        {
+            "statement": "\n".join(statement.sentences(lineage)),
+            "processStep": (_step(s, uses[s.id], remarks[s.id], processor) for s in lineage.steps),
+            "source": (
+                _source(id, source, remarks[source.path], place)
+                for (id, source), place in zip(sources, chain(places, repeat({})), strict=False)
+            ),
+        },
+    )
+
+
+def party(who: Party, role: str) -> Node:
+    properties = {"organisation": visible(who.organisation), "email": visible(who.email or "")}
+    return Node("Responsibility", properties | {"role": Code("CI_RoleCode", role)})
+
+
+def identifier(code: str, kind: str) -> Node:
+    return Node("Identifier", {"code": visible(code), "codeSpace": kind, "undated": UNKNOWN})
+
+
+def _lines(*groups: Iterable[str]) -> str:
+    return "\n".join([visible(line) for group in groups for line in group])
+
+
+def _hashes(entries: Iterable[Entry]) -> list[Node]:
+    return [identifier(each.hash.value, each.hash.kind.value) for each in entries if each.hash]
+
+
+def _citation(title: str, identified_by: list[Node], **more: Any) -> Node:
+    properties = {"title": visible(title), "undated": UNKNOWN, "identifier": identified_by}
+    return Node("Citation", properties | more)
+
+
+def _step(step: Step, sources: list[Reference], remarks: list[str], processor: Node | None) -> Node:
+    id = identifiers.step(step.id)
+    time = step.receipt and wording.moment(step.receipt.time)
+    properties = {
+        "description": _lines([wording.headline(step)], wording.facts(step), remarks),
+        "rationale": step.desc and visible(wording.prose(step.desc)),
+        "dateTime": time and Node("Instant", {"time": time}, f"{id}-time"),
+        "processor": processor,
+        "source": sources,
+        "intermediate": _intermediates(step),
+        "processingInformation": _processing(step),
+        "output": (_product(out, identifiers.output(step.id, out.path)) for out in step.outputs),
+    }
+    return Node("ProcessStep", properties, id)
+
+
+def _intermediates(step: Step) -> Iterator[Node | Reference]:
+    """Refer to an output only where the hashes show that it is what was read."""
+    described = set()
+    for link in step.links:
+        if link.status == LinkStatus.CONFIRMED:
+            yield Reference(identifiers.output(link.producer, link.output.path))
+        elif link.input.path not in described:
+            described.add(link.input.path)
+            yield _product(link.input, None)
+
+
+def _product(entry: Entry, id: str | None) -> Node:
+    citation = _citation(entry.path, _hashes([entry]))
+    return Node("Product", {"description": visible(entry.path), "sourceCitation": citation}, id)
+
+
+def _processing(step: Step) -> Iterator[Node]:
+    toolchain = step.receipt and visible(wording.toolchain(step.receipt))
+    title = ", ".join(each.path for each in step.software) or (toolchain and "Toolchain")
+    software = title and _citation(title, _hashes(step.software), otherCitationDetails=toolchain)
+    properties = {
+        "identifier": identifier(step.id, "DVC stage"),
+        "softwareReference": software,
+        "runTimeParameters": _lines(wording.settings(step.params)),
+        "parameter": (
+            _parameter(file, key, value)
+            for file in sorted(step.params)
+            for key, value in sorted(step.params[file].items())
+        ),
+    }
+    yield Node("Processing", properties)
+
+
+def _parameter(file: str, key: str, value: Any) -> Node:
+    properties = {
+        "name": visible(key) or UNKNOWN,
+        "type": _TYPES.get(type(value), "Record"),
+        "direction": Literal("mrl:LE_ParameterDirection", "in"),
+        "description": visible(f"From {file}"),
+        # The lock says what was applied, not what the program would accept.
+        "optionality": UNKNOWN,
+        "repeatability": UNKNOWN,
+        "value": Literal(
+            "gco:Record", visible(value if isinstance(value, str) else wording.value(value))
+        ),
+    }
+    return Node("Parameter", properties)
+
+
+def _source(id: str, source: Source, remarks: list[str], place: dict[str, Any]) -> Node:
+    title, given = wording.source_title(source), source.config
+    revisions = [origin.revision for origin in source.origins if origin.revision]
+    citation = _citation(
+        title,
+        _hashes([source.entry]) + ([identifier(given.doi, "DOI")] if given and given.doi else []),
+        alternateTitle=title != source.path and visible(source.path),
+        edition=len(source.origins) == len(revisions) == 1 and visible(revisions[0]),
+        otherCitationDetails=given and given.licence and visible(f"Licence: {given.licence}"),
+    )
+    description = _lines([wording.entry(source.entry)], wording.source_facts(source), remarks)
+    uuid = visible(given.uuid) if given and given.uuid else None
+    properties = {"description": description, "sourceCitation": citation}
+    return Node("Source", properties | place, id, uuid)

@@ -1,0 +1,180 @@
+"""Mask secrets and user names in anything that is published, stored or printed."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import msgspec
+from msgspec import Struct, structs
+
+from dvc_iso_lineage.masking import secret_names, secrets
+from dvc_iso_lineage.model.config import Mask
+from dvc_iso_lineage.model.content import MASK, Hash, leaves
+from dvc_iso_lineage.model.snapshot import Project
+
+Value = TypeVar("Value")
+
+# Shorter values would match all over the text; they are still masked under their names.
+MIN_SECRET = 4
+# Fields that refer to a step or a file. Two of them never get the same masked text.
+_NAMES = frozenset({"id", "path", "producer", "step", "subject", "used_by", "paths", "stage"})
+# Fields that we computed, which no pattern should damage.
+_OURS = frozenset({"signature", "bound_to", "commit", "found", "code"})
+
+_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Masker:
+    def __init__(self, config: Mask, known: Iterable[str] = ()) -> None:
+        """`known` are values that are secret wherever they turn up."""
+        self._exempt = frozenset(config.exempt)
+        self._patterns = [re.compile(pattern) for pattern in config.patterns]
+        values = {value for value in known if len(value) >= MIN_SECRET} - self._exempt
+        forms = {form for value in values for form in _spellings(value)}
+        if forms:
+            longest_first = sorted(forms, key=lambda form: (-len(form), form))
+            self._patterns.append(re.compile("|".join(map(_whole, longest_first))))
+        self._has_own_patterns = bool(config.patterns)
+        self._known_in_json = [_json(form)[1:-1].encode() for form in forms]
+        self._texts: dict[str, str] = {}
+        self._names: dict[str, str] = {}
+        self._taken: set[str] = set()
+
+    def text(self, text: str) -> str:
+        if (masked := self._texts.get(text)) is None:
+            found = [*secrets.spans(text, self._exempt)]
+            for pattern in self._patterns:
+                # A pattern with a group masks the group alone.
+                found += [match.span(match.lastindex or 0) for match in pattern.finditer(text)]
+            masked = self._texts[text] = _cover(text, found) if found else text
+        return masked
+
+    def name(self, name: str) -> str:
+        masked = self.text(name)
+        if masked != name and name not in self._names:
+            unique, number = masked, 1
+            while unique in self._taken:
+                number += 1
+                unique = f"{masked} ({number})"
+            self._taken.add(unique)
+            self._names[name] = unique
+        return self._names.get(name, name)
+
+    def __call__(self, value: Value) -> Value:
+        """Copy a value of the model with all its text masked."""
+        masked: Value = self._walk(value, "")
+        return masked
+
+    def _walk(self, value: Any, field: str) -> Any:
+        if type(value) is str:
+            return self.name(value) if field in _NAMES else self.text(value)
+        if isinstance(value, Struct):
+            if isinstance(value, Hash) or self._is_clean(value):
+                return value
+            fields = structs.asdict(value).items()
+            changes = {k: self._walk(v, k) for k, v in fields if v and k not in _OURS}
+            return structs.replace(value, **changes)
+        if isinstance(value, tuple):
+            return tuple(self._walk(item, field) for item in value)
+        if isinstance(value, dict) and field in ("params", "metrics"):
+            return {self.text(file): self.parameter("", each) for file, each in value.items()}
+        return self.parameter("", value) if isinstance(value, (dict, list)) else value
+
+    def _is_clean(self, value: Struct) -> bool:
+        """Rule out a whole value at once. That is ten times as fast as going through it."""
+        if self._has_own_patterns:
+            return False
+        try:
+            text = msgspec.json.encode(value)
+        except UnicodeEncodeError:  # A file name that is not UTF-8.
+            return False
+        # No hint has a digit or a comma, and without digits most of the text repeats.
+        distinct = b" ".join(set(text.translate(None, b"0123456789").split(b",")))
+        return not (secrets.may_hold_one(distinct) or any(k in text for k in self._known_in_json))
+
+    def parameter(self, key: str, value: Any) -> Any:
+        """Mask a value by its own text, and whole if its dotted key is a secret's."""
+        if isinstance(value, dict):
+            prefix = f"{key}." if key else ""
+            return {self.name(k): self.parameter(prefix + k, item) for k, item in value.items()}
+        if isinstance(value, list):
+            return [self.parameter(name, item) for name, item in _items(key, value)]
+        if _is_secret(key, value, self._exempt):
+            return MASK
+        return self.text(value) if isinstance(value, str) else value
+
+
+def of(*projects: Project) -> Masker:
+    """Make a masker that also knows the values of the projects' secret parameters."""
+    config = projects[0].config.mask
+    return Masker(config, (v for each in projects for v in _known(each, frozenset(config.exempt))))
+
+
+def _items(key: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
+    """Name each item of a list by the option before it, or else by the list's key."""
+    for before, item in zip([None, *items], items, strict=False):
+        yield before if isinstance(before, str) and before.startswith("--") else key, item
+
+
+def _is_secret(key: str, value: Any, exempt: frozenset[str]) -> bool:
+    if type(value) not in (str, int, float) or not secret_names.is_secret(key, str(value)):
+        return False
+    return exempt.isdisjoint((key, key.rpartition(".")[2], str(value)))
+
+
+def _secret_values(value: Any, exempt: frozenset[str], key: str = "") -> Iterator[str]:
+    if isinstance(value, (dict, list)):
+        named = _items(key, value) if isinstance(value, list) else leaves(value, key and f"{key}.")
+        for name, item in named:
+            yield from _secret_values(item, exempt, name) if item else ()
+    elif _is_secret(key, value, exempt):
+        yield str(value)
+
+
+def _known(project: Project, exempt: frozenset[str]) -> set[str]:
+    holders = [
+        *(stage.params for stage in project.stages.values()),
+        *project.current_params.values(),
+    ]
+    maps = {id(values): values for holder in holders for values in holder.values()}
+    known = {value for values in maps.values() for value in _secret_values(values, exempt)}
+    for address, definition in project.definitions.items():
+        if used := set(_secret_values(definition.variables, exempt)):
+            known |= used
+            if stage := project.stages.get(address):
+                known.update(_former(definition.commands, stage.commands, used))
+    # A path under a name such as `credentials` says where the secret is, not what.
+    return known and known - {dep.path for stage in project.stages.values() for dep in stage.deps}
+
+
+def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str]) -> Iterator[str]:
+    """Find the words of the locked command that stand where a since changed secret does now."""
+    from difflib import SequenceMatcher
+
+    now, then = " ".join(defined).split(), " ".join(locked).split()
+    for change, start, end, old_start, old_end in SequenceMatcher(None, now, then).get_opcodes():
+        if change == "replace" and any(value in " ".join(now[start:end]) for value in values):
+            yield from then[old_start:old_end]
+
+
+def _spellings(value: str) -> set[str]:
+    quoted = shlex.quote(value).removeprefix("'").removesuffix("'")
+    return {value, quoted, quote(value, safe=""), _json(value)[1:-1]}
+
+
+def _whole(form: str) -> str:
+    """Make a pattern. A short secret may well be part of an innocent word."""
+    return re.escape(form) if len(form) >= 8 else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
+
+
+def _cover(text: str, spans: list[secrets.Span]) -> str:
+    parts: list[str] = []
+    done = 0
+    for start, end in sorted(span for span in spans if span[0] < span[1]):
+        if start > done or not parts:
+            parts += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join(parts) + text[done:]

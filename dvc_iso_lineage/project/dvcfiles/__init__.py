@@ -1,0 +1,1 @@
+"""Read DVC's own files, and hash data as DVC does."""

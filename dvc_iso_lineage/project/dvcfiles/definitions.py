@@ -1,0 +1,165 @@
+"""dvc.yaml: which stages exist, and what the lock lacks about them."""
+
+import json
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import shapes, yaml12
+from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.commands import unwrapped
+from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
+from dvc_iso_lineage.model.snapshot import Definition, digest
+from dvc_iso_lineage.project.dvcfiles import dvc_internals
+from dvc_iso_lineage.project.dvcfiles.lock import commands_of
+from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles, plain
+
+REMEDY = "Mend it so that `dvc stage list` works."
+
+_EXPRESSION = re.compile(r"(?<!\\)\$\{([^{}\n]{1,500})\}")
+_STEER_EXPANSION = ("foreach", "do", "matrix", "vars", "wdir")
+_Paths = list[str | dict[str, Any]]
+
+
+class _File(Struct):
+    stages: dict[Any, dict[str, Any]] | None = None
+    vars: list[Any] | None = None
+    metrics: list[str] | None = None
+
+
+class _Stage(Struct):
+    cmd: str | list[Any]
+    wdir: str | int = "."
+    deps: list[str | int] = []
+    outs: _Paths = []
+    metrics: _Paths = []
+    plots: _Paths = []
+    params: list[str | dict[str, list[str | int] | None]] = []
+    frozen: bool = False
+    always_changed: bool = False
+    desc: str | int | float | None = None
+    meta: Any = None
+    # Ours: the expressions whose values end `cmd`, and whether it was one string before.
+    expressions: list[str] = []
+    by_line: bool = False
+    template: str | None = None
+
+
+class _Stages(Struct):
+    stages: dict[str, _Stage]
+
+
+def read(
+    tree: Tree, pipeline: str, params: ParamsFiles, only: str | None = None
+) -> list[Definition] | None:
+    """Give the stages of a dvc.yaml, or the one named, or None if there is no such file."""
+    content = tree.read(pipeline)
+    if content is None:
+        return None
+    file = shapes.convert(yaml12.load(content, pipeline) or {}, _File, content, pipeline, REMEDY)
+    stages, templates, fixed = {}, {}, {}
+    for name, body in (file.stages or {}).items():
+        if only and only.partition("@")[0] != str(name):
+            continue
+        if "foreach" in body or "matrix" in body or "${" in repr(body):
+            templates[str(name)], fixed[str(name)] = _split(body)
+        else:
+            stages[str(name)] = body
+    if templates:
+        document = {"vars": file.vars or [], "stages": templates}
+        expanded = dvc_internals.expand(pipeline, document, params.load, _parsing(tree), only)
+        stages |= {name: fixed[group] | body for group, name, body in expanded}
+
+    typed = shapes.convert({"stages": stages}, _Stages, content, pipeline, REMEDY).stages
+    listed = (resolve(folder_of(pipeline), path) for path in file.metrics or ())
+    metrics = PathIndex((path, path) for path in listed) if file.metrics else None
+    return [_definition(pipeline, name, typed[name], metrics) for name in sorted(typed)]
+
+
+def _split(body: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Give what DVC must expand, and the rest: DVC copies all it is given for each member."""
+    if isinstance(body.get("do"), dict):
+        template, fixed = _split(body["do"])
+        return body | {"do": template}, fixed
+    template = {k: v for k, v in body.items() if k in _STEER_EXPANSION or "${" in repr(v)}
+    fixed = {key: value for key, value in body.items() if key not in template}
+    if "cmd" in body:
+        # Each ${...} is added to the commands, so that DVC hands back its value too.
+        used = json.dumps([body.get(key) for key in ("cmd", "deps", "outs")], ensure_ascii=False)
+        names = sorted(set(_EXPRESSION.findall(used)) - {"item", "key"})
+        is_list = isinstance(body["cmd"], list)
+        commands = body["cmd"] if is_list else [body["cmd"]]
+        template["cmd"] = [*commands, *(f"${{{name}}}" for name in names)]
+        written = digest(unwrapped(tuple(map(str, commands))))
+        fixed |= {"expressions": names, "by_line": not is_list, "template": written}
+    return template, fixed
+
+
+def _parsing(tree: Tree) -> dict[str, str]:
+    """Read the settings that decide how a map is spelled out in a command."""
+    content = tree.read(".dvc/config") or b""
+    if b"parsing" not in content:
+        return {}
+    import configparser
+
+    config = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        config.read_string(content.decode("utf-8-sig", "replace"))
+    except configparser.Error:
+        raise InputError(".dvc/config", "is not a valid config", REMEDY) from None
+    return dict(config["parsing"]) if "parsing" in config else {}
+
+
+def _definition(
+    pipeline: str, name: str, stage: _Stage, listed: PathIndex[str] | None
+) -> Definition:
+    wdir = resolve(folder_of(pipeline), str(stage.wdir))
+    cmd, variables = stage.cmd, {}
+    if isinstance(cmd, list):
+        split = len(cmd) - len(stage.expressions)
+        variables = dict(zip(stage.expressions, map(plain, cmd[split:]), strict=True))
+        cmd = str(cmd[0]) if stage.by_line else [str(each) for each in cmd[:split]]
+    outs = _paths([*stage.outs, *stage.metrics, *stage.plots], wdir)
+    metrics = set(_paths(stage.metrics, wdir))
+    if listed:
+        metrics.update(path for out in outs for path in listed.within(out))
+        metrics.update(out for out in outs if listed.holding(out))
+    return Definition(
+        id=layout.address(pipeline, name),
+        pipeline=pipeline,
+        name=name,
+        wdir=wdir,
+        commands=commands_of(cmd),
+        deps=tuple(sorted({resolve(wdir, str(path)) for path in stage.deps})),
+        outs=outs,
+        metrics=tuple(sorted(metrics)),
+        params=_params(stage, wdir),
+        variables=variables,
+        template=stage.template,
+        desc=None if stage.desc is None else str(stage.desc),
+        meta=stage.meta,
+        frozen=stage.frozen,
+        always_changed=stage.always_changed,
+    )
+
+
+def _paths(items: _Paths, wdir: str) -> tuple[str, ...]:
+    paths = (path for item in items for path in ([item] if isinstance(item, str) else item))
+    return tuple(sorted({resolve(wdir, path) for path in paths}))
+
+
+def _params(stage: _Stage, wdir: str) -> dict[str, tuple[str, ...]]:
+    keys: dict[str, list[str]] = {}
+    whole = set()
+    for item in stage.params:
+        if isinstance(item, str):
+            keys.setdefault(resolve(wdir, "params.yaml"), []).append(item)
+            continue
+        for file, names in item.items():
+            keys.setdefault(resolve(wdir, file), []).extend(map(str, names or ()))
+            if not names:
+                whole.add(resolve(wdir, file))
+    return {file: () if file in whole else tuple(names) for file, names in keys.items()}

@@ -1,0 +1,48 @@
+"""Find a project's DVC files without walking its data."""
+
+from collections.abc import Callable, Iterator
+
+from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.model.content import parents
+from dvc_iso_lineage.model.paths import join
+
+_NEVER = frozenset({".dvc", ".git", ".hg", "__pycache__", "node_modules"})
+# What marks another project or an environment. Packages in those can ship DVC files.
+_FOREIGN = (".dvc", ".git", "pyvenv.cfg", "conda-meta")
+
+
+def dvc_files(
+    tree: Tree, is_ignored: Callable[[str], bool], outs: set[str], deps: set[str]
+) -> Iterator[str]:
+    """Yield each dvc.yaml (also where only its lock is there) and each .dvc file.
+
+    The caller adds to `outs` and `deps` as it reads them. The search goes level by level, and
+    takes each level's pipelines before it lists any folder, so that it learns of data in time.
+    """
+    level = ["."]
+    while level:
+        with_pipeline = set()
+        for folder in level:
+            pipeline = join(folder, "dvc.yaml")
+            there = tree.exists(pipeline) or tree.exists(join(folder, "dvc.lock"))
+            if there and folder not in outs and not is_ignored(pipeline):
+                with_pipeline.add(folder)
+                yield pipeline
+        below = []
+        for folder in level:
+            if folder in outs:
+                continue
+            is_dep = not deps.isdisjoint({folder, *parents(folder)} - {"."})
+            folders, files = tree.list(folder, is_dep and folder not in with_pipeline)
+            for name in files:
+                is_dvc_file = name.endswith(".dvc") or name == "Dvcfile"
+                if is_dvc_file and not is_ignored(join(folder, name)):
+                    yield join(folder, name)
+            below += [join(folder, name) for name in folders if name not in _NEVER]
+        level = [
+            folder
+            for folder in below
+            if folder not in outs
+            and not is_ignored(f"{folder}/")
+            and not any(tree.exists(f"{folder}/{mark}") for mark in _FOREIGN)
+        ]

@@ -1,0 +1,94 @@
+"""Hash the workspace as DVC does. Always from the bytes: DVC's own shortcut trusts file times."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind, is_url
+from dvc_iso_lineage.project.dvcfiles import dvc_internals
+
+# Told of the bytes just read, and of the bytes to read in all. Several threads may call it.
+Progress = Callable[[int, int], None]
+
+# Below this, threads cost more than they gain.
+LARGE_FILE = 2**20
+
+
+class Request(NamedTuple):
+    path: str
+    legacy: bool = False
+
+
+def like(entry: Entry) -> Request:
+    """Ask for the kind of hash that an entry has."""
+    return Request(entry.path, bool(entry.hash and entry.hash.is_legacy))
+
+
+def hash_all(
+    root: Path, requests: Iterable[Request], progress: Progress | None = None
+) -> dict[Request, Entry]:
+    """Hash files and directories, each file once. What is absent or remote is left out."""
+    finder = cache(lambda: dvc_internals.file_finder(root))
+    members: dict[Request, list[str]] = {}
+    places = {
+        each: os.path.normpath(root / each.path) for each in requests if not is_url(each.path)
+    }
+    for request, place in places.items():
+        if os.path.isdir(place):
+            members[request] = [file for file in finder()(Path(place)) if os.path.isfile(file)]
+        elif os.path.isfile(place):
+            members[request] = [place]
+    sizes = {(f, r.legacy): os.path.getsize(f) for r, files in members.items() for f in files}
+    md5s = _md5s(sizes, progress)
+
+    def entry(request: Request, files: list[str]) -> Entry:
+        place, legacy = places[request], request.legacy
+        size = sum(sizes[file, legacy] for file in files)
+        if files == [place]:
+            kind = HashKind.LEGACY_MD5 if legacy else HashKind.MD5
+            return Entry(request.path, Hash(kind, md5s[place, legacy]), size)
+        listing = ((f[len(place) + 1 :].replace(os.sep, "/"), md5s[f, legacy]) for f in files)
+        kind = HashKind.LEGACY_DIRECTORY if legacy else HashKind.DIRECTORY
+        return Entry(
+            request.path, Hash(kind, dvc_internals.directory_md5(listing)), size, len(files)
+        )
+
+    return {request: entry(request, files) for request, files in members.items()}
+
+
+def _md5s(
+    sizes: dict[tuple[str, bool], int], progress: Progress | None
+) -> dict[tuple[str, bool], str]:
+    total = sum(sizes.values())
+
+    def report(count: int) -> None:
+        if progress and count:
+            progress(count, total)
+
+    def md5(job: tuple[str, bool]) -> str:
+        path, legacy = job
+        with open(path, "rb", buffering=-1 if legacy else 0) as file:
+            if not legacy:
+                return _md5(file, sizes[job], report)
+            found = dvc_internals.legacy_md5(file)
+        report(sizes[job])
+        return found
+
+    found = {job: md5(job) for job, size in sizes.items() if size < LARGE_FILE}
+    large = [job for job in sizes if job not in found]
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        return found | dict(zip(large, pool.map(md5, large), strict=True))
+
+
+def _md5(file: Any, size: int, report: Callable[[int], None]) -> str:
+    """DVC 3 takes a plain MD5. Importing its hashing would add a quarter of a second to `run`."""
+    md5 = hashlib.md5(usedforsecurity=False)
+    buffer = memoryview(bytearray(min(size + 1, 2**18)))  # Small enough to stay in the CPU's cache.
+    while count := file.readinto(buffer):
+        md5.update(buffer[:count])
+        report(count)
+    return md5.hexdigest()

@@ -1,0 +1,76 @@
+"""dvc.lock, as DVC 1, 2 and 3 write it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import shapes, yaml12
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.lineage import Origin
+from dvc_iso_lineage.model.paths import resolve
+from dvc_iso_lineage.model.snapshot import Stage
+from dvc_iso_lineage.project.dvcfiles.entries import RawEntry, entry
+from dvc_iso_lineage.project.dvcfiles.params import plain
+
+REMEDY = "Restore it with `git checkout`, or delete it and run `dvc repro`."
+
+
+class _Stage(Struct, forbid_unknown_fields=True):
+    cmd: str | list[str]
+    deps: list[RawEntry] = []
+    outs: list[RawEntry] = []
+    params: dict[str, dict[Any, Any] | None] = {}
+
+
+class _Lock(Struct):
+    schema: str
+    stages: dict[str, _Stage] | None = None
+
+
+def commands_of(cmd: str | list[str]) -> tuple[str, ...]:
+    """Split as DVC does, which runs each line of a string as a command of its own."""
+    lines = cmd if isinstance(cmd, list) else cmd.splitlines()
+    return tuple(line.strip() for line in lines if line.strip())
+
+
+def read(
+    content: bytes, pipeline: str, wdir_of: Callable[[str], str]
+) -> tuple[list[Stage], dict[str, Origin]]:
+    """Give the lock's stages, and where its ds:// dependencies point."""
+    stages, datasets = [], {}
+    lines: dict[Any, int] = {}
+    for name, raw in sorted(_parse(content, layout.lock_of(pipeline), lines).items()):
+        line = lines.get(name)
+        if not all(each.path for each in (*raw.deps, *raw.outs)):
+            raise InputError(layout.lock_of(pipeline), "has an entry with no path", REMEDY, line)
+        wdir = wdir_of(name)
+        params = {resolve(wdir, file): plain(keys or {}) for file, keys in raw.params.items()}
+        deps, outs = _entries(raw.deps, wdir), _entries(raw.outs, wdir)
+        address = layout.address(pipeline, name)
+        stages.append(Stage(address, pipeline, commands_of(raw.cmd), deps, outs, params, line))
+        for dep in raw.deps:
+            if dep.dataset and dep.dataset.url:
+                datasets[dep.path] = Origin(dep.dataset.url, dep.dataset.path)
+    return stages, datasets
+
+
+def _parse(content: bytes, file: str, lines: dict[Any, int]) -> dict[str, _Stage]:
+    # Only parameters have types: a hash of digits alone must stay text.
+    data = yaml12.load(content, file, typed="params", lines=lines) or {}
+    if data in ({}, {"stages": {}}, {"stages": None}):
+        return {}
+    if isinstance(data, dict) and "schema" not in data:  # DVC 1
+        return shapes.convert(data, dict[str, _Stage], content, file, REMEDY)
+    lock = shapes.convert(data, _Lock, content, file, REMEDY)
+    if lock.schema != "2.0":
+        line = shapes.line_of(content, ["schema"])
+        raise InputError(file, f"has the schema {lock.schema}", "Upgrade dvc-iso-lineage.", line)
+    return lock.stages or {}
+
+
+def _entries(raws: list[RawEntry], wdir: str) -> tuple[Entry, ...]:
+    found = {each.path: each for each in (entry(raw, wdir) for raw in raws)}
+    return tuple(found[path] for path in sorted(found))

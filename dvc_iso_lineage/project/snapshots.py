@@ -1,0 +1,137 @@
+"""Read a whole project from a tree."""
+
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import store
+from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.graph import own
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Config
+from dvc_iso_lineage.model.content import Values, in_project, parents
+from dvc_iso_lineage.model.lineage import Origin
+from dvc_iso_lineage.model.paths import folder_of
+from dvc_iso_lineage.model.receipt import Disclosure, Receipt
+from dvc_iso_lineage.model.snapshot import Definition, Project, Stage, Tracked, Wiring
+from dvc_iso_lineage.project.dvcfiles import definitions, discovery, ignore, lock, tracked
+from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
+
+
+def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) -> Project:
+    """Read the DVC files, the disclosures, and the receipts to add to those that are known."""
+    receipts = (known or {}) | store.read_all(tree, layout.RECEIPTS, Receipt, known or ())
+    disclosures = store.read_all(tree, layout.DISCLOSURES, Disclosure)
+    return msgspec.structs.replace(
+        read_dvc_files(tree),
+        config=config,
+        receipts=tuple(sorted(receipts.values(), key=_time)),
+        disclosures=tuple(sorted(disclosures.values(), key=_time)),
+    )
+
+
+def _time(stored: Receipt | Disclosure) -> float:
+    return stored.time.timestamp()
+
+
+def read_dvc_files(tree: Tree) -> Project:
+    found = _Found(tree)
+    for path in discovery.dvc_files(tree, found.is_ignored, found.outs, found.deps):
+        if path.endswith("dvc.yaml"):
+            found.add_pipeline(path)
+        else:
+            found.add_tracked(path)
+    if found.old_stage and not found.stages:
+        file, line = found.old_stage
+        remedy = "Define the stages in dvc.yaml with `dvc stage add`, then run `dvc repro`."
+        raise InputError(file, "is a stage of DVC 0.x, which wrote no dvc.lock", remedy, line)
+
+    ours, after = own.split(found.definitions, found.stages)
+    if after:
+        found.warnings.append(f"Left out, as they use the lineage: {', '.join(sorted(after))}.")
+    kept = {id: each for id, each in found.definitions.items() if id not in ours | after}
+    return Project(
+        stages={id: each for id, each in found.stages.items() if id not in ours | after},
+        definitions=kept,
+        current_params=found.current_params(kept.values()),
+        tracked=tuple(found.tracked),
+        datasets=found.datasets,
+        own=tuple(each for id, each in found.definitions.items() if id in ours),
+        wirings=_wirings(found.definitions.values()),
+        warnings=tuple(found.warnings),
+    )
+
+
+def read_pipeline(
+    tree: Tree, pipeline: str, params: ParamsFiles
+) -> tuple[list[Definition] | None, list[Stage], dict[str, Origin]]:
+    """Read a dvc.yaml and its lock. The lock's paths mean nothing without each stage's `wdir`."""
+    defined = definitions.read(tree, pipeline, params)
+    wdirs = {definition.name: definition.wdir for definition in defined or ()}
+    content, folder = tree.read(layout.lock_of(pipeline)) or b"", folder_of(pipeline)
+    return defined, *lock.read(content, pipeline, lambda name: wdirs.get(name, folder))
+
+
+class _Found:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.params = ParamsFiles(tree)
+        self.is_ignored: Callable[[str], bool] = ignore.matcher(tree)
+        self.definitions: dict[str, Definition] = {}
+        self.stages: dict[str, Stage] = {}
+        self.tracked: list[Tracked] = []
+        self.datasets: dict[str, Origin] = {}
+        self.outs: set[str] = set()
+        self.deps: set[str] = set()
+        self.warnings: list[str] = []
+        self.old_stage: tuple[str, int] | None = None
+
+    def add_pipeline(self, pipeline: str) -> None:
+        defined, stages, datasets = read_pipeline(self.tree, pipeline, self.params)
+        if defined is None:
+            defined = [stage.as_definition() for stage in stages]
+            self.warnings.append(
+                f"{layout.lock_of(pipeline)} has no dvc.yaml beside it, so it is read whole: "
+                "stages that were removed cannot be told apart, and any `wdir` is unknown."
+            )
+        self.definitions |= {definition.id: definition for definition in defined}
+        self.stages |= {stage.id: stage for stage in stages}
+        self.datasets |= datasets
+        self.outs.update(path for definition in defined for path in definition.outs)
+        self.deps.update(path for definition in defined for path in definition.deps)
+
+    def add_tracked(self, file: str) -> None:
+        outs, command_line = tracked.read(self.tree.read(file) or b"", file)
+        self.tracked += outs
+        self.outs.update(out.entry.path for out in outs)
+        if command_line:
+            self.old_stage = self.old_stage or (file, command_line)
+            self.warnings.append(f"{file} is a stage of DVC 0.x: its outputs count as sources.")
+
+    def current_params(self, stages: Iterable[Definition]) -> dict[str, Values]:
+        stages = list(stages)
+        files = {file for stage in stages for file in stage.params}
+        shared = {file for file in files if self._in_every_clone(file)}
+        faults = (self.params.fault(file) for file in sorted(shared) if self.tree.exists(file))
+        self.warnings += [f"{fault} It is not compared with the lock." for fault in faults if fault]
+        return {
+            stage.id: self.params.values(
+                {f: keys for f, keys in stage.params.items() if f in shared}
+            )
+            for stage in stages
+        }
+
+    def _in_every_clone(self, file: str) -> bool:
+        folders = [folder for folder in parents(file) if folder != "."]
+        ignored = any(map(self.is_ignored, [file, *(f"{folder}/" for folder in folders)]))
+        return in_project(file) and not ignored and self.outs.isdisjoint([file, *folders])
+
+
+def _wirings(stages: Iterable[Definition]) -> dict[str, Wiring]:
+    ours = (s for s in stages if s.pipeline == layout.PIPELINE and own.is_wired(s.commands))
+    try:
+        return {stage.name: msgspec.convert(stage.meta, Wiring) for stage in ours}
+    except msgspec.ValidationError as error:
+        remedy = "Restore it with `git checkout`, or delete it and run `dvc-iso-lineage init`."
+        raise InputError(layout.PIPELINE, f"has a damaged `meta`: {error}", remedy) from None

@@ -1,1 +1,0 @@
-"""Masking, identifiers and wording, decided once for every format."""

@@ -1,1 +1,0 @@
-"""Read files, Git and the environment into the model."""

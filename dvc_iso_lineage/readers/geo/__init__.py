@@ -1,1 +1,0 @@
-"""Geodata. Only `files` can be imported without the `geo` extra."""

@@ -1,1 +1,0 @@
-"""Holds nothing else, because this folder goes on the PYTHONPATH of wrapped commands."""

@@ -1,0 +1,1 @@
+"""Build whole ISO records for the datasets that the config describes."""

@@ -1,0 +1,135 @@
+"""The datasets that the config describes, and the files that make up each."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import structs
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.geodata import surveying
+from dvc_iso_lineage.geodata.surveying import Item
+from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.model import layout, typed
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.lineage import Lineage, final_outputs
+from dvc_iso_lineage.model.paths import resolve
+from dvc_iso_lineage.model.record_config import RecordConfig
+from dvc_iso_lineage.project.opening import Opened
+
+# What tells one record from another.
+_NOT_INHERITED = ("identifier", "uri", "targets", "output", "into")
+# What is published as it was typed, or not at all.
+_NOT_MASKED = {*_NOT_INHERITED, "url", "licence_url", "email"}
+
+
+class Dataset:
+    def __init__(
+        self, project: Opened, section: str, about: RecordConfig, folder: Path | None = None
+    ) -> None:
+        """`section` is its key in the config, and its targets are from `folder` or the root."""
+        self.project, self.section, self._folder = project, section, folder or project.root
+        self.about = structs.replace(about, title=about.title or project.project.config.title)
+        self.name = section.partition(".")[2]
+        self.into = resolve(".", about.into) if about.into else None
+        default = f"{layout.RECORDS}/{self.name}.xml" if self.name else layout.RECORD
+        self.output = resolve(".", about.output or about.into or default)
+
+    @property
+    def own(self) -> RecordConfig:
+        """What its own section says, without what it inherits."""
+        config = self.project.project.config
+        return config.records.get(self.name) or config.record or RecordConfig()
+
+    def key(self, name: str) -> typed.Key:
+        """Say where a value such as `parties.0.email` is typed, which may be in `record`."""
+        path = [int(part) if part.isdecimal() else part for part in name.split(".")]
+        is_own = self.name and getattr(self.own, str(path[0]), None) is not None
+        return ("records", self.name, *path) if is_own else ("record", *path)
+
+    def prose(self) -> Iterator[tuple[typed.Key, str]]:
+        """Yield the texts of its description that masking applies to."""
+        for key, text in typed.texts(self.about):
+            is_projects = key == ("title",) and text == self.project.project.config.title
+            if _NOT_MASKED.isdisjoint(key) and not is_projects:
+                yield self.key(typed.dotted(key)), text
+
+    @cached_property
+    def is_described(self) -> bool:
+        """Whether its section is about its data, which targets on the command line may not be."""
+        if self.name or self.about.targets == self.own.targets:
+            return True
+        return set(self.data) <= set(Dataset(self.project, self.section, self.own).data)
+
+    @cached_property
+    def scope(self) -> Scope | None:
+        return self.project.scope(self.about.targets, self._folder)
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return self.project.lineage(self.scope)
+
+    @cached_property
+    def data(self) -> list[Item]:
+        """What the targets name, or else what the pipeline ends in."""
+        outputs = self.project.outputs
+        scope = self.scope or Scope()
+        paths = [*scope.paths] if scope.stages and not scope.pipelines else []
+        named = scope.stages - {step.id for p in paths for step, _ in outputs.overlapping(p)}
+        paths += [o.path for step in self.lineage.steps if step.id in named for o in step.outputs]
+        if scope.pipelines or not scope.stages:
+            paths += final_outputs(self.lineage)
+        return list(dict.fromkeys(each for path in paths for each in self._items(path)))
+
+    def _items(self, path: str) -> Iterator[Item]:
+        outputs = self.project.outputs
+        for step, out in outputs.overlapping(path):
+            if path.startswith(f"{out.path}/"):
+                yield Item((out,), path.removeprefix(f"{out.path}/"))
+            else:
+                yield surveying.item(out, self._written[step.id])
+
+    @cached_property
+    def _written(self) -> dict[str, dict[str, Entry]]:
+        steps = self.project.graph.steps
+        return {step.id: {out.path: out for out in step.outputs} for step in steps}
+
+    @cached_property
+    def sources(self) -> list[Item]:
+        """One for each source of the lineage, in its order."""
+        read = {step.id: {each.path: each for each in step.inputs} for step in self.lineage.steps}
+        return [surveying.item(s.entry, read[s.used_by[0]]) for s in self.lineage.sources]
+
+
+def configured(project: Opened) -> list[Dataset]:
+    config = project.project.config
+    shared = structs.asdict(config.record or RecordConfig())
+    shared = {key: value for key, value in shared.items() if key not in _NOT_INHERITED}
+    found = [
+        Dataset(project, f"records.{name}", _filled(own, shared))
+        for name, own in config.records.items()
+    ]
+    for key, values in (
+        ("output", [each.output for each in found]),
+        ("identifier", [each.about.identifier for each in found if each.about.identifier]),
+    ):
+        if len(set(values)) < len(values):
+            cause = f"gives two of its `records` the {key} {max(values, key=values.count)}"
+            raise InputError(layout.CONFIG, cause, "Give each its own.")
+    return found or ([Dataset(project, "record", config.record)] if config.record else [])
+
+
+def _filled(own: RecordConfig, shared: dict[str, object]) -> RecordConfig:
+    return structs.replace(own, **{k: v for k, v in shared.items() if getattr(own, k) is None})
+
+
+def chosen(project: Opened, targets: Sequence[str]) -> list[Dataset]:
+    """Find the records with these names or these targets. Other targets get `record` alone."""
+    known, about = configured(project), project.project.config.record or RecordConfig()
+    if not targets:
+        return known or [Dataset(project, "record", about)]
+    if {each.name for each in known} >= set(targets):
+        return [each for each in known if each.name in targets]
+    asked = Dataset(project, "record", structs.replace(about, targets=(*targets,)), project.folder)
+    same = [each for each in known if each.about.targets and set(each.data) == set(asked.data)]
+    return same or [asked]

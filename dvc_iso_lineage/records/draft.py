@@ -1,0 +1,198 @@
+"""What a dataset's record should hold. This only reads, and only files that are committed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from lxml import etree
+from msgspec import structs
+
+from dvc_iso_lineage.errors import InputError, LineageError, RejectedError
+from dvc_iso_lineage.files import xml
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.geodata import files
+from dvc_iso_lineage.geodata.surveying import Item, Surveys
+from dvc_iso_lineage.iso import encode, host, merge, record, record_dialects, spelling
+from dvc_iso_lineage.iso import lineage as mapping
+from dvc_iso_lineage.iso.tree import Node
+from dvc_iso_lineage.masking import masker
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Mask, SourceConfig
+from dvc_iso_lineage.model.dialect import Dialect
+from dvc_iso_lineage.model.geodata import Geodata, combined
+from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.model.record_config import RecordConfig
+from dvc_iso_lineage.project import config
+from dvc_iso_lineage.records.datasets import Dataset
+from dvc_iso_lineage.records.judge import Judge
+from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.validation import document, profiles
+
+
+class Draft:
+    """One rendering of a record. `notes` then has what is worth a warning."""
+
+    def __init__(self, dataset: Dataset, surveys: Surveys) -> None:
+        self.dataset, self.surveys, self.project = dataset, surveys, dataset.project
+        self.config = dataset.project.project.config
+        self.judge = Judge(dataset.section)
+        self.notes: list[str] = []
+
+    def as_configured(self) -> bytes:
+        into = self.dataset.into
+        return self.merged(self.project.root / into, into) if into else self.whole()
+
+    def whole(self, dialect: Dialect | None = None) -> bytes:
+        dialect = dialect or self.config.dialect
+        about = self._dated(self.judge.record(self.dataset.about))
+        self._refuse_secrets(about)
+        geodata = self._geodata()
+        standard, table = record_dialects.STANDARDS[dialect], record_dialects.TABLES[dialect]
+        tree = record.tree(about, geodata, self._lineage(), standard, self.project.mask.text)
+        root = encode.encode(tree, table)
+        etree.cleanup_namespaces(root)
+        # With a key missing the profile is still run, so that one pass shows all there is to add.
+        self._refuse(
+            self._by_profile(root) + ([] if self.judge.faults else document.problems(root))
+        )
+        return encode.document(root)
+
+    def merged(self, file: Path, name: str, replace: bool = False) -> bytes:
+        original = xml.read(file)
+        tree = xml.parse(original, name)
+        root = tree.getroot()
+        before = etree.tostring(root, encoding="unicode")
+        try:
+            host.table(root)  # Its refusal says more than the validator's.
+            old = self._problems(root)
+            notes = merge.merge(root, self._lineage(), replace)
+        except host.HostError as error:
+            raise InputError(name, *error.args) from None
+        self.notes += [f"{name}: {note}" for note in notes]
+        if self._newest and not host.move_date(root, self._newest):
+            self.notes.append(f"{name}: its date is missing or unreadable, and was not moved.")
+        after = etree.tostring(root, encoding="unicode")
+        try:
+            content = spelling.like(original, tree.docinfo.encoding or "utf-8", before, after)
+        except (LookupError, UnicodeError) as error:
+            cause = f"is in an encoding that cannot be written ({error})"
+            raise InputError(name, cause, "Save it as UTF-8.") from None
+        self._compare(name, old, self._problems(xml.parse(content, name).getroot()))
+        return content
+
+    def _problems(self, root: etree._Element) -> list[Problem]:
+        return document.problems(root) + self._by_profile(root)
+
+    def _compare(self, name: str, before: list[Problem], after: list[Problem]) -> None:
+        """Report the errors that the record came with, and refuse any other."""
+        had, has = Counter(map(_gist, before)), Counter(map(_gist, after))
+        self.notes += [
+            f"{name}:{each.line}: already in the record: [{each.rule}] {each.message}"
+            for each in before
+            if _gist(each) in has
+        ]
+        # The config describes none of their record, so none of its keys would mend it.
+        new = {_gist(each): structs.replace(each, config_key=None) for each in after}
+        self._refuse([new[gist] for gist in has - had])
+
+    @cached_property
+    def _newest(self) -> datetime | None:
+        lineage = self.dataset.lineage
+        receipts = (receipt for step in lineage.steps for receipt in step.receipts)
+        times = [each.time for each in receipts] + [each.time for each in lineage.disclosures]
+        return max(times, default=None)
+
+    def _dated(self, about: RecordConfig) -> RecordConfig:
+        """The config's date must not hide a later run from harvesters."""
+        recorded = wording.moment(self._newest) if self._newest else ""
+        if not (recorded or about.metadata_date):
+            self.judge.fault("metadata_date", "is missing, and no receipt gives a date. Give one.")
+        return structs.replace(about, metadata_date=max(recorded, about.metadata_date or ""))
+
+    def _refuse_secrets(self, about: RecordConfig) -> None:
+        """A masked link leads nowhere, so one with a password or a token is not published."""
+        mask = masker.Masker(Mask(exempt=self.config.mask.exempt))
+        for key in ("uri", "url", "licence_url"):
+            if "://" in (link := getattr(about, key) or ""):
+                bare = self.judge.value(key, link, lambda url: urlsplit(url)._replace(path="/"))
+                if bare and mask.text(bare.geturl()) != bare.geturl():
+                    remedy = "Take that out, or add its name to `mask.exempt`."
+                    self.judge.fault(key, f"seems to hold a password or a token. {remedy}")
+
+    def _geodata(self) -> Geodata:
+        known = {each: self.surveys.of(each) for each in self.dataset.data}
+        unread = [each.path for each in known if known[each] is None and each.may_be_geodata]
+        parts = [part for part in known.values() if part]
+        found = combined(parts + [Geodata(unplaced=True)] * bool(unread))
+        found = self.judge.geodata(self.dataset.about, found)
+        if found.bbox:
+            return found
+        why = "none of its files is geodata with an extent"
+        if unread:
+            why = f"it could not be read from {wording.listed(unread, 3)} as dvc.lock has it"
+        elif causes := [self._why(e, part) for e, part in known.items() if part and part.unplaced]:
+            why = wording.listed(causes, 3)
+        remedy = "Run `dvc pull` and `dvc-iso-lineage record`, or set" if unread else "Set"
+        advice = f"as {why}. {remedy} `{self.dataset.section}.bbox`."
+        # A directory that is not here may well hold no geodata at all.
+        if any(map(files.is_geodata_by_name, unread)):
+            self.judge.fault("bbox", f"is missing, {advice}")
+        else:
+            self.notes.append(f"The record has no bounding box, {advice}")
+        return found
+
+    def _why(self, item: Item, found: Geodata) -> str:
+        locked = {entry.path for entry in item.entries}
+        beside = () if item.is_directory else files.sidecars(item.path)
+        # Both spellings of a name exist where the file system ignores case.
+        unlisted = {p.lower(): p for p in reversed(beside) if (self.project.root / p).is_file()}
+        left = sorted(unlisted[p] for p in unlisted.keys() - map(str.lower, locked))
+        if any(not path.lower().endswith(".shx") for path in left):  # An index places nothing.
+            return (
+                f"{item.path} is read without what is not in dvc.lock (list "
+                f"{wording.listed(left)} in the stage's `outs` and run `dvc repro`)"
+            )
+        subject = f"a file in {item.path}" if item.is_directory else item.path
+        return f"{subject} {' or '.join(found.why) or 'cannot be placed on the Earth'}"
+
+    def _lineage(self) -> Node:
+        return mapping.tree(self.project.mask(self.dataset.lineage), [*self._places()])
+
+    def _places(self) -> Iterator[dict[str, object]]:
+        for source, item in zip(self.dataset.lineage.sources, self.dataset.sources, strict=True):
+            given, found = source.config or SourceConfig(), self.surveys.of(item) or Geodata()
+            found = self.judge.place(f"sources.{source.path}.", given, found)
+            yield record.place(found, self.project.mask.text)
+
+    def _by_profile(self, root: etree._Element) -> list[Problem]:
+        return [each for name in self.config.profiles for each in profiles.problems(root, name)]
+
+    def _line(self, key: str, message: str) -> str:
+        name = key.removeprefix(f"{self.dataset.section}.")
+        if name == key or message.startswith("is missing"):
+            return ""
+        line = config.line_of(Workspace(self.project.root), self.dataset.key(name))
+        return f" (line {line})" if line else ""
+
+    def _refuse(self, problems: list[Problem]) -> None:
+        section, faults = self.dataset.section, self.judge.faults
+        lines = [f"{key}: {text}{self._line(key, text)}" for key, text in faults.items()]
+        for each in problems:
+            key = (each.config_key or "").replace("record.", f"{section}.", 1)
+            if not (key and any(f"{fault}.".startswith(f"{key}.") for fault in faults)):
+                remedy = f" Set it to {each.mending_value}." if each.mending_value else ""
+                lines.append(f"{key}: " * bool(key) + f"[{each.rule}] {each.message}{remedy}")
+        if faults:
+            head = f"{layout.CONFIG} does not yet describe the record, so it was not written:"
+            raise LineageError("\n  ".join([head, *lines]))
+        if lines:
+            head = "The record would have these errors, so it was not written:"
+            raise RejectedError("\n  ".join([head, *lines]))
+
+
+def _gist(problem: Problem) -> tuple[str, str]:
+    """What the schema expects next can change when an element is added before an old error."""
+    return problem.rule, problem.message.partition(" Expected")[0]

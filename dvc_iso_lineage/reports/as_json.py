@@ -1,0 +1,66 @@
+"""JSON for programs. docs/formats.md describes the keys."""
+
+import json
+from typing import Any
+
+from msgspec import to_builtins
+
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Finding, Severity, Verdict
+from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.trace import Trace
+
+
+def dumps(data: Any) -> str:
+    # Not msgspec's encoder, which would write a parameter that is NaN or infinite as null.
+    return json.dumps(to_builtins(data), indent=2, ensure_ascii=False) + "\n"
+
+
+def verdict(found: Verdict, strict: bool) -> str:
+    counts = {f"{severity}s": found.count(severity) for severity in Severity}
+    return dumps(
+        {
+            "passed": found.passes(strict),
+            "summary": counts
+            | {
+                "disclosed": sum(bool(each.disclosure) for each in found.findings),
+                "steps": found.steps,
+                "files_verified": found.files_verified,
+                "not_checked": len(found.not_checked),
+            },
+            "findings": [*map(finding, found.findings)],
+            "not_checked": found.not_checked,
+        }
+    )
+
+
+def finding(each: Finding) -> dict[str, Any]:
+    keys = ("code", "severity", "subject", "message", "remedy", "step", "paths", "disclosure")
+    return {key: getattr(each, key) for key in keys}
+
+
+def entry(each: Entry) -> dict[str, Any]:
+    kind = each.hash and each.hash.kind
+    return {"path": each.path, "hash": each.digest, "hash_kind": kind, "size": each.size}
+
+
+def step(each: Step) -> dict[str, Any]:
+    keys = ("id", "level", "pipeline", "wdir", "commands", "desc", "frozen", "params")
+    files = {key: [*map(entry, getattr(each, key))] for key in ("inputs", "software", "outputs")}
+    receipts = {"receipt": each.receipt, "reproduced": each.reproduced}
+    return {key: getattr(each, key) for key in keys} | files | receipts
+
+
+def trace(found: Trace) -> str:
+    branches = [
+        {
+            "depth": each.depth,
+            "file": each.entry and entry(each.entry),
+            "is_source": bool(each.source),
+            "step": each.step and ({"id": each.step.id} if each.repeated else step(each.step)),
+            "findings": [*map(finding, each.findings)],
+            "stops": each.stops,
+        }
+        for each in found.branches
+    ]
+    return dumps({"conclusion": found.conclusion, "tree": branches})

@@ -1,0 +1,189 @@
+"""A comparison as text, and the words that its Markdown shares."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+from msgspec import structs
+
+from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect, Version
+from dvc_iso_lineage.reports import as_json, terminal
+from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text.wording import counted, listed
+
+Item = TypeVar("Item")
+
+MOST = 20
+_HASHED = (CauseKind.SOURCE, CauseKind.CODE, CauseKind.INPUT)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300
+
+
+def _values(old: Any, new: Any) -> tuple[str, str]:
+    """Leave the quotes off text, unless they are all that differs."""
+
+    def bare(value: Any) -> str:
+        is_plain = isinstance(value, str) and value.strip() == value != ""
+        return "(none)" if value is None else value if is_plain else wording.value(value)
+
+    alike = bare(old) == bare(new) and old != new
+    return (wording.value(old), wording.value(new)) if alike else (bare(old), bare(new))
+
+
+def _hashes(old: str | None, new: str | None) -> tuple[str, str]:
+    length = None if old and new and old[:7] == new[:7] else 7
+    return (old or "(none)")[:length], (new or "(none)")[:length]
+
+
+def cause_change(cause: Cause) -> tuple[str, ...]:
+    """Give the old and the new, or else one phrase of ours."""
+    if cause.kind == CauseKind.FETCH:
+        return ("has no dependencies or always runs, so it may have fetched",)
+    if cause.kind == CauseKind.STAGE and not (cause.old and cause.new):
+        return ("added" if cause.new else "removed",)
+    if cause.kind == CauseKind.STAGE and cause.old == cause.new:
+        return ("declares other outputs",)
+    return _hashes(cause.old, cause.new) if cause.kind in _HASHED else _values(cause.old, cause.new)
+
+
+def effect_change(effect: Effect) -> tuple[str, str]:
+    if effect.metric is None:
+        return _hashes(effect.old, effect.new)
+    if _is_number(effect.old) and _is_number(effect.new):
+        return f"{effect.old:,}", f"{effect.new:,}"
+    return _values(effect.old, effect.new)
+
+
+def percentage(effect: Effect) -> str:
+    if not (_is_number(effect.old) and _is_number(effect.new) and effect.old):
+        return ""
+    change = 100 * (effect.new - effect.old) / abs(effect.old)
+    return f"{change:+.1f}%" if 0.05 <= abs(change) < math.inf else f"{change:+.1g}%"
+
+
+def reach(cause: Cause) -> str:
+    return (
+        f"{counted(cause.downstream, 'file')} downstream" if cause.downstream else "no file changed"
+    )
+
+
+def summary(changes: Changes) -> str:
+    files = [effect for effect in changes.effects if effect.metric is None]
+    if not (files or changes.causes):
+        return "Nothing that the locks record has changed."
+    active = sum(bool(cause.downstream) for cause in changes.causes)
+    text = f"{counted(len(files), 'file')} changed"
+    text += f", from {counted(active, 'cause')}." if active else "."
+    if idle := len(changes.causes) - active:
+        text += f" {counted(idle, 'change')} reached no file."
+    if unexplained := sum(effect.unexplained for effect in files):
+        text += f" {unexplained:,} changed with no recorded cause."
+    return text
+
+
+def some(items: Sequence[Item], most: int = MOST) -> tuple[Sequence[Item], list[str]]:
+    """Cut a list short, and give the line that says so."""
+    return items[:most], [f"... and {len(items) - most:,} more"] if items[most:] else []
+
+
+def _aligned(rows: list[list[str]], indent: str = "") -> Iterator[str]:
+    widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield indent + "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _effects(effects: list[Effect]) -> Iterator[str]:
+    shown, rest = some(effects)
+    files = {effect.path for effect in effects if effect.metric}
+    for effect in shown:
+        name = f"{effect.path}:{effect.metric}" if effect.metric and files - {effect.path} else None
+        change = percentage(effect) if effect.metric else ""
+        line = f"{name or effect.metric or effect.path}  {' -> '.join(effect_change(effect))}"
+        yield f"{line}  ({change})" if change else line
+    yield from rest
+
+
+def _causes(causes: list[Cause]) -> Iterator[str]:
+    shown, rest = some(causes)
+    rows = [[str(c.kind), c.name, " -> ".join(cause_change(c)), reach(c)] for c in shown]
+    yield from _aligned(rows, "  ")
+    yield from (f"  {line}" for line in rest)
+
+
+def _reasons(changes: Changes, effects: Sequence[Effect]) -> Iterator[str]:
+    if any(effect.unexplained for effect in effects):
+        yield "  NO RECORDED CAUSE: no command, input, parameter or code accounts for it"
+    if follows := sorted({path for effect in effects for path in effect.follows}):
+        yield f"  follows {listed(follows)}, which changed with no recorded cause"
+    places = sorted({place for effect in effects for place in effect.causes})
+    yield from _causes([changes.causes[place] for place in places])
+
+
+def _groups(changes: Changes) -> Iterator[str]:
+    """Put together the effects that have the same causes."""
+    groups = defaultdict(list)
+    for effect in changes.effects:
+        groups[effect.causes, effect.follows, effect.metric is None].append(effect)
+    shown, rest = some([*groups.values()], 50)
+    for effects in shown:
+        yield from _effects(effects)
+        yield from _reasons(changes, effects[:1])
+        yield ""
+    yield from (f"{line}; --for PATH narrows it down" for line in rest)
+    if idle := [cause for cause in changes.causes if not cause.downstream]:
+        yield from ("Also changed:", *_causes(idle), "")
+
+
+def text(changes: Changes) -> str:
+    shown, rest = some(changes.findings, 10)
+    notes = [*map(wording.finding, shown), *rest, *map(wording.disclosure, changes.disclosures)]
+    ending = f"{changes.old} -> {changes.new}: {summary(changes)}"
+    return terminal.joined([*_groups(changes), *notes, ending])
+
+
+def log_text(versions: Sequence[Version]) -> str:
+    return terminal.joined(line for version in versions for line in _version(version))
+
+
+def _version(version: Version) -> Iterator[str]:
+    commit = (
+        version.commit and f"commit {version.commit[:12]}  {version.committed}  {version.subject}"
+    )
+    yield f"{version.hash[:7] if version.hash else '(gone) '}  {commit or 'not committed'}"
+    if not (changes := version.changes):
+        yield "  first recorded"
+        return
+    yield from (f"  {line}" for line in _effects([e for e in changes.effects if e.metric]))
+    yield from _reasons(changes, changes.effects)
+
+
+def json(changes: Changes) -> str:
+    return as_json.dumps(_as_data(changes))
+
+
+def log_json(versions: Sequence[Version]) -> str:
+    keys = ("hash", "commit", "committed", "subject")
+    listed = [
+        {key: getattr(each, key) for key in keys}
+        | (_as_data(each.changes) if each.changes else {"causes": [], "effects": []})
+        for each in versions
+    ]
+    return as_json.dumps({"versions": listed})
+
+
+def _as_data(changes: Changes) -> dict[str, Any]:
+    return {
+        "old": changes.old,
+        "new": changes.new,
+        "causes": [{"id": id, **structs.asdict(cause)} for id, cause in enumerate(changes.causes)],
+        "effects": [
+            {"kind": "output" if each.metric is None else "metric", **structs.asdict(each)}
+            | {"unexplained": each.unexplained}
+            for each in changes.effects
+        ],
+        "findings": [*map(as_json.finding, changes.findings)],
+        "disclosures": changes.disclosures,
+    }

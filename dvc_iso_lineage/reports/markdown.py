@@ -1,0 +1,151 @@
+"""A comparison as a comment for a pull request."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from dvc_iso_lineage.model.changes import Cause, Changes, Effect
+from dvc_iso_lineage.model.layout import group_of
+from dvc_iso_lineage.reports import changes as words
+from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text.mermaid import label
+
+# GitHub refuses a comment of over 65,536 characters, and draws no graph of over 500 edges.
+MAX_BYTES = 60_000
+MAX_NODES = 40
+MAX_EDGES = 150
+MAX_TEXT = 200
+
+_SAFE = re.compile(r"[^`|<>&\\\s](?:[^`|<>&\\]*[^`|<>&\\\s])?")
+_ACTIVE = re.compile(r"[`|<>&\\*_~\[\]$!\"']")
+
+
+def comment(changes: Changes) -> str:
+    """Shorten the lists until it fits. The summary and the counts are always whole."""
+    for most in (200, 50, 10, 2):
+        text = "\n".join(_sections(changes, most)) + "\n"
+        if len(text.encode()) <= MAX_BYTES:
+            break
+    return text
+
+
+def code(text: str, limit: int = MAX_TEXT) -> str:
+    """Show a user's text as code, where GitHub makes no link, mention or markup of it."""
+    text = wording.visible(text if len(text) <= limit else f"{text[:limit]}...")
+    if _SAFE.fullmatch(text):
+        return f"`{text}`"
+    return f"<code>{_ACTIVE.sub(lambda found: f'&#{ord(found[0])};', text)}</code>"
+
+
+def _sections(changes: Changes, most: int) -> Iterator[str]:
+    yield from (f"### Lineage: {code(changes.old)} to {code(changes.new)}", "")
+    yield from (words.summary(changes), "")
+    files = [effect for effect in changes.effects if effect.metric is None]
+    brief = min(most, words.MOST)
+    if unexplained := [effect for effect in files if effect.unexplained]:
+        yield from ("**Changed with no recorded cause**", "")
+        yield from _table(
+            ["File", "Change", "Stage"], unexplained, brief, lambda e: [*_effect(e), code(e.step)]
+        )
+    if metrics := [effect for effect in changes.effects if effect.metric is not None]:
+        yield from _table(
+            ["Metric", "Change", "Because of"],
+            metrics,
+            brief,
+            lambda e: [*_effect(e), _because(e, changes)],
+        )
+    if changes.causes:
+        by_reach = sorted(changes.causes, key=lambda cause: -cause.downstream)
+        yield from _table(["Cause", "Name", "Change", "Reaches"], by_reach, brief, _cause)
+    yield from _notes(changes, brief)
+    if files:
+        yield from ("```mermaid", *_graph(changes, min(most, MAX_NODES)), "```", "")
+        yield from (
+            f"<details><summary>{wording.counted(len(files), 'changed file')}</summary>",
+            "",
+        )
+        yield from _table(
+            ["File", "Change", "Because of"],
+            files,
+            most,
+            lambda e: [*_effect(e), _because(e, changes)],
+        )
+        yield "</details>"
+
+
+def _table(
+    heads: list[str], items: Sequence[words.Item], most: int, row: Callable[[words.Item], list[str]]
+) -> Iterator[str]:
+    shown, rest = words.some(items, most)
+    for cells in (heads, ["---"] * len(heads), *map(row, shown)):
+        yield f"| {' | '.join(cells)} |"
+    yield ""
+    yield from (f"{line}; `dvc-iso-lineage diff --format json` has them all.\n" for line in rest)
+
+
+def _effect(effect: Effect) -> list[str]:
+    change = " → ".join(map(code, words.effect_change(effect)))
+    if effect.metric is None:
+        return [code(effect.path), change]
+    percentage = words.percentage(effect)
+    name = f"{code(effect.metric)} in {code(effect.path)}"
+    return [name, f"{change} (**{percentage}**)" if percentage else change]
+
+
+def _cause(cause: Cause) -> list[str]:
+    change = words.cause_change(cause)
+    shown = " → ".join(map(code, change)) if change[1:] else change[0]
+    return [cause.kind, code(cause.name), shown, words.reach(cause)]
+
+
+def _because(effect: Effect, changes: Changes) -> str:
+    names = [f"the unexplained {code(path)}" for path in effect.follows[:3]]
+    names += [code(changes.causes[place].name) for place in effect.causes[:3]]
+    rest = len(effect.causes) + len(effect.follows) - len(names)
+    return ", ".join(names + [f"{rest:,} more"] * (rest > 0)) or "**no recorded cause**"
+
+
+def _notes(changes: Changes, most: int) -> Iterator[str]:
+    notes = [
+        f"- Disclosed, {code(d.code)} of {code(d.subject)}: {code(d.reason, 1000)}"
+        for d in changes.disclosures
+    ]
+    notes += [
+        f"- **{f.code}**: {code(f.message, 400)}" for f in changes.findings if not f.disclosure
+    ]
+    shown, rest = words.some(notes, most)
+    yield from (*shown, *(f"- {line}" for line in rest), "") if notes else ()
+
+
+def _graph(changes: Changes, most: int) -> Iterator[str]:
+    """Draw the causes and the steps that they reach, with each foreach group as one box."""
+    members = defaultdict(set)
+    for effect in changes.effects:
+        members[group_of(effect.step)].add(effect.step)
+    causes = sorted(changes.causes, key=lambda cause: -cause.downstream)[: min(most, 10)]
+    ids = {group: f"s{number}" for number, group in enumerate([*members][:most])}
+    yield "flowchart LR"
+    for group, id in ids.items():
+        steps = members[group]
+        name = f"{group} ({len(steps):,} stages)" if len(steps) > 1 else min(steps)
+        yield f"  {id}[{_quoted(name)}]"
+    edges: dict[str, None] = {}
+    for number, cause in enumerate(causes):
+        targets = [ids[g] for step in cause.steps if (g := group_of(step)) in ids]
+        if targets and cause.downstream:
+            yield f"  c{number}([{_quoted(f'{cause.kind} {cause.name}')}])"
+            edges |= {f"  c{number} -.-> {id}": None for id in targets}
+    for effect in changes.effects:
+        if effect.unexplained and (found := ids.get(group_of(effect.step))):
+            edges[f'  unknown{{{{"no recorded cause"}}}} -.-> {found}'] = None
+    for pair in changes.edges:
+        start, end = (ids.get(group_of(step)) for step in pair)
+        if start and end and start != end:
+            edges[f"  {start} --> {end}"] = None
+    yield from [*edges][:MAX_EDGES]
+    if len(members) > len(ids) or len(edges) > MAX_EDGES or len(changes.causes) > len(causes):
+        yield '  more["(the graph shows only part of the change)"]'
+
+
+def _quoted(text: str) -> str:
+    return f'"{label(text[:60])}"'

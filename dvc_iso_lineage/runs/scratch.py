@@ -1,0 +1,87 @@
+"""Lay out a stage's code and pinned inputs in a folder of their own."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
+from dvc_iso_lineage.model.snapshot import Stage
+from dvc_iso_lineage.project.dvcfiles import cache
+
+
+def lay_out(root: Path, scratch: Path, stage: Stage, wdir: str) -> Path:
+    """Copy, never link, as the command may write to anything. Return the copy's root."""
+    paths = [*(dep.path for dep in stage.deps), *stage.params]
+    relative = [path for path in paths if not is_url(path) and not is_absolute(path)]
+    above = max(path.split("/").count("..") for path in (wdir, *relative))
+    copy = scratch.joinpath(*root.parts[-above - 1 :][-len(root.parts) + 1 :])
+    # A script may import or read what DVC was not told of. Git's files are the fair guess.
+    for path in dict.fromkeys([*git.tracked_files(root), *relative]):
+        _copy(root / path, Path(os.path.normpath(copy / path)))
+    for out in stage.outs:
+        _remove(copy / out.path)
+    for folder in (copy / wdir, copy / ".dvc", *((copy / out.path).parent for out in stage.outs)):
+        folder.mkdir(parents=True, exist_ok=True)
+    return copy
+
+
+def environment(root: Path, copy: Path, commands: tuple[str, ...]) -> dict[str, str]:
+    """Point the command at the copy, also where the project's code is installed as a package."""
+    for config in root.glob("*/pyvenv.cfg"):
+        name = config.parent.name
+        if any(f"{name}/" in each for each in commands) and not (copy / name).exists():
+            (copy / name).symlink_to(config.parent, target_is_directory=True)
+    given = os.environ.get("PYTHONPATH", "").replace(str(root), str(copy))
+    packages = [str(each) for each in (copy, copy / "src") if any(each.glob("*/__init__.py"))]
+    paths = os.pathsep.join(filter(None, (given, *packages)))
+    return {"DVC_ROOT": str(copy), "PYTHONPATH": paths}
+
+
+@contextmanager
+def guarding(root: Path, paths: list[str], spare: Path) -> Iterator[list[str]]:
+    """Put back the real outputs if a script finds its way to them, and list those."""
+
+    def state(path: str) -> list[tuple[Path, int]]:
+        files = [root / path, *sorted((root / path).rglob("*"))]
+        return [(file, file.stat().st_mtime_ns) for file in files if file.is_file()]
+
+    before = {path: state(path) for path in paths}
+    for path in paths:
+        _copy(root / path, spare / path)
+    touched: list[str] = []
+    try:
+        yield touched
+    finally:
+        touched += [path for path in paths if state(path) != before[path]]
+        for path in touched:
+            _remove(root / path)
+            _copy(spare / path, root / path)
+
+
+def restore(root: Path, copy: Path, entry: Entry) -> None:
+    """Put the locked version of a file in place, if DVC's cache still has it."""
+    if stored := cache.file_of(root, entry):
+        _copy(stored, copy / entry.path)
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_dir():
+        shutil.copytree(source, target, copy_function=_copy_file, dirs_exist_ok=True)
+    elif source.is_file():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _copy_file(source, target)
+
+
+def _copy_file(source: str | Path, target: str | Path) -> None:
+    shutil.copyfile(source, target)
+    os.chmod(target, os.stat(source).st_mode | 0o200)  # DVC's cache is read-only.
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,160 @@
+"""Ask tools for their versions. Only those listed here are ever run, never a user's script."""
+
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from dvc_iso_lineage.model.commands import segments
+from dvc_iso_lineage.project.dvcfiles import dvc_internals
+from dvc_iso_lineage.runs.probe import sitecustomize as probe
+
+Tools = dict[str, str]
+
+TIMEOUT = 30
+
+_PROGRAMS = dict.fromkeys(
+    """apptainer bash cdo conda docker duckdb gmt grass jq julia mamba micromamba mlr ncks
+    node osmium pdal perl pixi podman poetry psql qgis_process R Rscript saga_cmd
+    singularity sqlite3 tippecanoe uv whitebox_tools""".split(),
+    "--version",
+) | {"java": "-version"}
+_GDAL = re.compile(r"gdal(?:_?[a-z0-9_]+)?|ogr(?:2ogr|info|merge|tindex)|nearblack")
+_PROJ = frozenset({"cct", "cs2cs", "geod", "proj", "projinfo"})
+_PYTHON = re.compile(r"python(?:3(?:\.\d+)?)?")
+# These run the command somewhere else, where the Python on PATH says nothing.
+_ELSEWHERE = frozenset(
+    """apptainer conda docker hatch mamba micromamba pdm pipenv pixi podman poetry sbatch
+    singularity srun ssh uv uvx""".split()
+)
+_PREFIX = re.compile(r"\w+=.*|env|exec|nice|nohup|time|do|then")
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
+
+
+def programs(commands: tuple[str, ...]) -> list[str]:
+    """Give the word that each part of the commands starts with."""
+    found = []
+    for segment in segments(commands):
+        words = [word.strip("\"'(") for word in re.sub(r"\b(ba|z)?sh -c ", "", segment).split()]
+        found += [word for word in words if not _PREFIX.fullmatch(word)][:1]
+    return found
+
+
+class Toolchain:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._ask = cache(_ask)
+        self._find = cache(self._locate)
+        self._of_program = cache(self._version_of)
+        self._dvc = cache(self._dvc_version)
+
+    def of_programs(self, words: Iterable[str], wdir: str) -> Tools:
+        """Give the versions of DVC and of the known programs among the words."""
+        tools = self._dvc().copy()
+        for word in words:
+            tools |= self._of_program(word, wdir if "/" in word else ".")
+        return tools
+
+    def present_for(self, commands: tuple[str, ...], wdir: str) -> Tools:
+        """Give those too, and what is installed in the Python that the commands would find."""
+        words = programs(commands)
+        pythons = [word for word in words if _PYTHON.fullmatch(_name(word))]
+        if not pythons and _ELSEWHERE.isdisjoint(map(_name, words)):
+            pythons = ["python", "python3"]
+        python = next(filter(None, (self._find(word, wdir) for word in pythons)), None)
+        return self.of_programs(words, wdir) | (
+            _table(self._ask(python, probe.__file__)) if python else {}
+        )
+
+    def _locate(self, word: str, wdir: str) -> str | None:
+        """Find an installed program. One in the project is the user's, unless in an environment."""
+        is_path = bool(os.path.dirname(word))
+        found = shutil.which(str(self._root / wdir / word) if is_path else word)
+        if not found:
+            return None
+        place = Path(os.path.abspath(found))
+        folders = place.parents[:2]
+        in_environment = any(
+            (f / n).exists() for f in folders for n in ("pyvenv.cfg", "conda-meta")
+        )
+        is_users = place.parent.resolve().is_relative_to(self._root) or word.startswith(".")
+        return None if is_users and not in_environment else str(place)
+
+    def _version_of(self, word: str, wdir: str) -> Tools:
+        name = _name(word)
+        place = self._find(word, wdir)
+        if not place:
+            return {}
+        if name in _PROGRAMS:
+            return _first_version(name, self._ask(place, _PROGRAMS[name]))
+        folder = os.path.dirname(place)
+        tools: Tools = {}
+        if _GDAL.fullmatch(name) and (gdalinfo := shutil.which("gdalinfo", path=folder)):
+            tools |= _first_version("GDAL (command line)", self._ask(gdalinfo, "--version"))
+            proj = self._ask(gdalinfo, "--build").partition("PROJ_RUNTIME_VERSION")[2]
+            tools |= _first_version("PROJ (command line)", proj)
+        elif name in _PROJ and (cs2cs := shutil.which("cs2cs", path=folder)):
+            tools |= _first_version("PROJ (command line)", self._ask(cs2cs))
+        if tools and (projinfo := shutil.which("projinfo", path=folder)):
+            with suppress(sqlite3.Error, KeyError):
+                if data := probe.proj_data(self._ask(projinfo, "--searchpaths").splitlines()):
+                    tools["PROJ data (command line)"] = data
+        return tools
+
+    def _dvc_version(self) -> Tools:
+        """Name the DVC on PATH, which is not ours if it was installed apart."""
+        dvc = self._find("dvc", ".")
+        if dvc and Path(dvc).resolve().parent == Path(sys.executable).parent.resolve():
+            return {"DVC": dvc_internals.version()}
+        return _first_version("DVC", self._ask(dvc, "--version")) if dvc else {}
+
+
+def watching(folder: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """Add the variables that make each Python in a command report what it loads to a folder."""
+    paths = os.pathsep.join(filter(None, (os.path.dirname(probe.__file__), env.get("PYTHONPATH"))))
+    return {**env, probe.REPORTS: str(folder), "PYTHONPATH": paths}
+
+
+def reported(folder: Path) -> Tools:
+    return _table("".join(file.read_text(encoding="utf-8") for file in folder.iterdir()))
+
+
+def _name(word: str) -> str:
+    return os.path.basename(word).removesuffix(".exe")
+
+
+def _ask(*command: str) -> str:
+    """Return all that a program prints, or nothing if it fails: the version then stays unknown."""
+    with suppress(OSError, subprocess.SubprocessError):
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIMEOUT,
+            check=True,
+        )
+        return done.stdout or done.stderr
+    return ""
+
+
+def _first_version(name: str, text: str) -> Tools:
+    version = _VERSION.search(text)
+    return {name: version[0]} if version else {}
+
+
+def _table(text: str) -> Tools:
+    versions = defaultdict(set)
+    for line in text.splitlines():
+        name, _, version = line.partition("\t")
+        if version:
+            versions[name].add(version)
+    return {name: " and ".join(sorted(found)) for name, found in versions.items()}

@@ -1,0 +1,1 @@
+"""Add our stage to a user's pipeline."""

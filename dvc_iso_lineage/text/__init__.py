@@ -1,0 +1,1 @@
+"""The words and identifiers that are published, shared by every format."""

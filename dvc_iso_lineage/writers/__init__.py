@@ -1,1 +1,0 @@
-"""Change the user's files, each whole or not at all."""
