@@ -9,15 +9,50 @@ class LineageError(Exception):
 
 
 class InputError(LineageError):
-    """A file cannot be read as what it should be."""
+    """A file cannot be read as what it should be.
+
+    Attributes:
+        file: The file's path.
+        cause: What is wrong, in words that follow the file's name.
+        remedy: What to do about it.
+        line: The line of the fault, or None if it is not known.
+    """
 
     def __init__(self, file: str, cause: str, remedy: str, line: int | None = None) -> None:
-        place = f"{file}:{line}" if line else file
-        super().__init__(f"{place}: {cause.rstrip('.')}. {remedy}")
+        # The fields live in `args`, because that is what Python pickles and what we mask.
+        super().__init__(file, cause, remedy, line)
+
+    @property
+    def file(self) -> str:
+        return str(self.args[0])
+
+    @property
+    def cause(self) -> str:
+        return str(self.args[1])
+
+    @property
+    def remedy(self) -> str:
+        return str(self.args[2])
+
+    @property
+    def line(self) -> int | None:
+        return int(self.args[3]) if self.args[3] else None
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: {self.cause.rstrip('.')}. {self.remedy}"
 
 
 class RejectedError(LineageError):
-    """A record was refused, by a profile or by a catalogue. This one counts as a problem found."""
+    """A profile or a catalogue refused a record. The command line exits with 1 for this error."""
+
+
+class GitError(LineageError):
+    """Git refused to answer. The message gives Git's own reason."""
+
+
+class ArgumentError(LineageError, TypeError):
+    """A library function was called with an argument of the wrong kind."""
 
 
 @contextmanager

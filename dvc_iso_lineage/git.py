@@ -1,25 +1,61 @@
-"""Ask Git. Paths are from the project's root, which may lie below Git's own."""
+"""Every question that we ask Git. Paths are from the project's root, which may be below Git's.
 
+An answer of None, False or an empty list means that there is no such thing, or no repository.
+If Git refuses to answer, as it does in a repository that another user owns, `GitError` is raised.
+"""
+
+import os
 import posixpath
 import re
 import shutil
 import subprocess
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryFile
+
+from dvc_iso_lineage.errors import GitError
+
+# How Git says that it found no repository. Without "(or any", it found a broken link to one.
+_NO_REPOSITORY = b"not a git repository (or any"
+
+# Takes an object's name and a function that may refuse its size. Gives None if there is no blob.
+ReadBlob = Callable[[str, Callable[[int], None]], bytes | None]
 
 
-def ask(root: Path, *arguments: str) -> str | None:
-    """Return Git's answer, or None if there is no Git, no repository or no such thing."""
+def _start(root: Path, *arguments: str, stderr: int) -> subprocess.Popen[bytes] | None:
     if not (git := shutil.which("git")):
+        if any((folder / ".git").exists() for folder in (root, *root.parents)):
+            raise GitError("Git cannot be asked, because `git` is not on PATH.")
         return None
-    done = subprocess.run(
+    return subprocess.Popen(
         [git, "--no-optional-locks", *arguments],
         cwd=root,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="surrogateescape",
+        env={**os.environ, "LC_ALL": "C"},  # We read one of its messages.
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
     )
-    return None if done.returncode else done.stdout.removesuffix("\n")
+
+
+def _hear(said: bytes) -> None:
+    """Raise Git's reason for failing, unless that is the lack of a repository."""
+    if _NO_REPOSITORY not in said:
+        reason = " ".join(said.decode(errors="replace").split()).removeprefix("fatal: ")
+        raise GitError(f"Git says: {reason or 'it failed, and gave no reason'}")
+
+
+def _ask(root: Path, *arguments: str, may_say_no: bool = False) -> str | None:
+    """Run Git. A command that `may_say_no` does so by exiting with 1."""
+    if not (git := _start(root, *arguments, stderr=subprocess.PIPE)):
+        return None
+    answer, said = git.communicate()
+    if not git.returncode:
+        return answer.decode(errors="surrogateescape").removesuffix("\n")
+    if not (may_say_no and git.returncode == 1):
+        _hear(said)
+    return None
 
 
 def _names(answer: str | None) -> list[str]:
@@ -27,39 +63,111 @@ def _names(answer: str | None) -> list[str]:
 
 
 def is_repository(root: Path) -> bool:
-    return ask(root, "rev-parse", "--is-inside-work-tree") == "true"
+    return _ask(root, "rev-parse", "--is-inside-work-tree") == "true"
 
 
 def is_shallow(root: Path) -> bool:
-    return ask(root, "rev-parse", "--is-shallow-repository") == "true"
+    return _ask(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
-def commit_of(root: Path, revision: str) -> str | None:
-    return ask(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}")
-
-
-def tracked_files(root: Path, *patterns: str) -> list[str]:
-    """List the index, which takes no walk through the data."""
-    return _names(ask(root, "ls-files", "-z", "--", *patterns))
-
-
-def uncommitted(root: Path) -> dict[str, bool]:
-    """Map each path in the repository that differs from HEAD to whether Git tracks it."""
-    status = ask(root, "status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames")
-    below_top = ask(root, "rev-parse", "--show-prefix") or "."
-    return {posixpath.relpath(line[3:], below_top): line[0] != "?" for line in _names(status)}
-
-
-def commits_changing(root: Path, pathspecs: list[str], limit: int | None = None) -> list[str]:
-    """List the commits that changed any of the files, newest first, along the first parents."""
-    options = ["--first-parent", f"--max-count={limit or -1}"]
-    return (ask(root, "rev-list", *options, "HEAD", "--", *pathspecs) or "").split()
+def prefix(root: Path) -> str:
+    """Give the root's place in the repository, such as "maps/". It is empty at the top."""
+    return _ask(root, "rev-parse", "--show-prefix") or ""
 
 
 def origin(root: Path) -> str | None:
-    """Give the address of the remote `origin`, without a login or a query; never a local path."""
-    url = re.split("[?#]", ask(root, "config", "--get", "remote.origin.url") or "")[0]
+    """Give the address of the remote `origin` without its login or query, unless it is local."""
+    if not is_repository(root):  # `git config` would hide a refusal behind "no such key".
+        return None
+    given = _ask(root, "config", "--get", "remote.origin.url", may_say_no=True)
+    url = re.split("[?#]", given or "")[0]
     scheme, separator, rest = url.rpartition("://")
     if scheme == "file" or not (scheme or ":" in url[2:].partition("/")[0]):
         return None
     return scheme + separator + rest.rpartition("@")[2]
+
+
+def commit_of(root: Path, revision: str) -> str | None:
+    name = f"{revision}^{{commit}}"
+    return _ask(root, "rev-parse", "--verify", "-q", "--end-of-options", name, may_say_no=True)
+
+
+def merge_base(root: Path, one: str, other: str) -> str | None:
+    return _ask(root, "merge-base", one, other, may_say_no=True)
+
+
+def date_and_subject(root: Path, commit: str) -> tuple[str, str]:
+    about = _ask(root, "show", "--no-patch", "--no-show-signature", "--format=%cs %s", commit)
+    date, _, subject = (about or "").partition(" ")
+    return date, subject
+
+
+def commits_changing(root: Path, pathspecs: list[str], limit: int | None = None) -> list[str]:
+    """List the commits that changed any of the files, newest first, along the first parents."""
+    options = ["--ignore-missing", "--first-parent", f"--max-count={limit or -1}"]
+    return (_ask(root, "rev-list", *options, "HEAD", "--", *pathspecs) or "").split()
+
+
+def last_change(root: Path, path: str) -> datetime | None:
+    """Give the time of the last commit that changed a file."""
+    options = ["--ignore-missing", "-1", "--timestamp"]
+    if not (found := _ask(root, "rev-list", *options, "HEAD", "--", f":(literal){path}")):
+        return None
+    time, commit = found.split()
+    # A shallow clone's oldest commit only seems to have added every file.
+    is_known = commit_of(root, f"{commit}^") or not is_shallow(root)
+    return datetime.fromtimestamp(int(time), UTC) if is_known else None
+
+
+def tracked_files(root: Path, *patterns: str) -> list[str]:
+    """List the files in the index. This does not walk through the data."""
+    return _names(_ask(root, "ls-files", "-z", "--", *patterns))
+
+
+def uncommitted(root: Path) -> dict[str, bool]:
+    """Map each path in the repository that differs from HEAD to whether Git tracks it."""
+    status = _ask(root, "status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames")
+    below_top = prefix(root) or "."
+    return {posixpath.relpath(line[3:], below_top): line[0] != "?" for line in _names(status)}
+
+
+def ignored(root: Path, paths: Iterable[str]) -> list[str]:
+    return (_ask(root, "check-ignore", "--", *paths, may_say_no=True) or "").splitlines()
+
+
+def add(root: Path, paths: Iterable[str]) -> None:
+    _ask(root, "--literal-pathspecs", "add", "--", *paths)
+
+
+def files_at(root: Path, commit: str) -> dict[str, tuple[str, str]]:
+    """Map each path below the root in a commit to its mode and the name of its object."""
+    rows = (row.split("\t", 1) for row in _names(_ask(root, "ls-tree", "-r", "-z", commit)))
+    return {path: (about.split()[0], about.split()[2]) for about, path in rows}
+
+
+@contextmanager
+def blobs(root: Path) -> Iterator[ReadBlob]:
+    """Read many blobs through one process. A name is an object's id, or `COMMIT:./PATH`."""
+    with TemporaryFile() as said:
+        git = _start(root, "cat-file", "--batch", stderr=said.fileno())
+
+        def read(name: str, judge_size: Callable[[int], None]) -> bytes | None:
+            if not (git and git.stdin and git.stdout):
+                return None
+            try:
+                os.write(git.stdin.fileno(), os.fsencode(f"{name}\n"))
+                header = git.stdout.readline().split()
+            except BrokenPipeError:
+                header = []
+            if not header:
+                git.wait()
+                said.seek(0)
+                _hear(said.read())
+            if not header or not header[-1].isdigit():  # It says "missing".
+                return None
+            judge_size(int(header[-1]))
+            content = git.stdout.read(int(header[-1]) + 1)[:-1]
+            return content if header[1] == b"blob" else None
+
+        with git or nullcontext():
+            yield read

@@ -15,13 +15,15 @@ import atheris
 with atheris.instrument_imports(include=["dvc_iso_lineage"]):
     from dvc_iso_lineage.commands import documents
     from dvc_iso_lineage.errors import LineageError
+    from dvc_iso_lineage.exports import json_graph
+    from dvc_iso_lineage.exports.subject import Subject
     from dvc_iso_lineage.files import store, trees
     from dvc_iso_lineage.masking.masker import Masker
     from dvc_iso_lineage.model import layout
     from dvc_iso_lineage.model.config import Mask
     from dvc_iso_lineage.project import config, snapshots
-    from dvc_iso_lineage.project.opening import Opened
-    from dvc_iso_lineage.reports import as_json
+    from dvc_iso_lineage.project.opening import Project
+    from dvc_iso_lineage.project.targets import lineage_of
 
 STORED = Path(__file__).parent.parent / "tests/stored/1"
 FILES = {f.relative_to(STORED).as_posix(): f.read_bytes() for f in STORED.rglob("*") if f.is_file()}
@@ -42,16 +44,16 @@ TARGETS = {
 
 class Memory(trees.Revision):
     def __init__(self, files: dict[str, bytes]) -> None:
-        super().__init__(files, None, None)
+        super().__init__(STORED, files, None)
         self.read = files.get
 
 
 def publish(changed: dict[str, bytes]) -> None:
     tree = Memory(FILES | changed)
     try:
-        opened = Opened(STORED, STORED, snapshots.read(tree, config.read(tree)))
-        documents.lineage_xml(opened, opened.lineage(), "19115-3")
-        as_json.graph(opened.mask(opened.lineage()))
+        opened = Project(STORED, STORED, snapshots.read(tree, config.read(tree)))
+        documents.lineage_xml(opened, lineage_of(opened), "19115-3")
+        json_graph.render(Subject(opened, None, None, None))
     except LineageError as error:
         if "fault in dvc-iso-lineage" in str(error):
             raise

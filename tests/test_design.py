@@ -41,14 +41,24 @@ def test_imports_point_one_way():
     assert {(a, b) for a, b in pairs if a != b and DEPTH[a] >= DEPTH[b]} == set()
 
 
+def test_judging_and_wording_do_no_input_or_output():
+    pure = ("model.", "graph.", "text.", "masking.", "audit.", "iso.", "reports.")
+    io = ("os", "pathlib", "shutil", "subprocess", "dvc_iso_lineage.files", "dvc_iso_lineage.git")
+    found = [(m, name) for m, name in imports() if m.startswith(pure)]
+    assert found
+    assert [
+        (m, name) for m, name in found if f"{name}.".startswith(tuple(f"{e}." for e in io))
+    ] == []
+
+
 @pytest.mark.parametrize(
     ("libraries", "allowed"),
     [
         ({"dvc", "dvc_data"}, ("project.dvcfiles.dvc_internals",)),
         ({"click", "rich"}, ("cli.",)),
         ({"yaml"}, ("files.", "stage.")),
-        ({"owslib", "openlineage", "requests"}, ("catalogue.",)),
-        ({"subprocess"}, ("git", "files.trees", "runs.", "stage.")),
+        ({"openlineage", "requests"}, ("catalogue.",)),
+        ({"subprocess"}, ("git", "runs.", "stage.")),
     ],
 )
 def test_libraries_stay_where_they_belong(libraries, allowed):

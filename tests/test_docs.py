@@ -56,7 +56,7 @@ def test_every_command_option_finding_key_and_function_is_described():
         assert set(re.findall(r"--[\w-]+", rows[name].split("|")[2])) == options
     assert [code for code in Code if f"| `{code}` |" not in page("findings")] == []
     assert [key for key in Config.__struct_fields__ if f"`{key}`" not in page("config")] == []
-    assert [n for n in api._MODULES if f"`{getattr(api, n).__name__}(" not in page("library")] == []
+    assert [n for n in api.__all__ if f"`{getattr(api, n).__name__}(" not in page("library")] == []
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda p: f"{p.parent.name}/{p.stem}")

@@ -142,3 +142,36 @@ def test_no_planted_secret_reaches_any_output(tails, place):
     assert "example.org" in str(shown[-1])
     assert "Zq7" not in str(shown)
     assert "xK2" not in str(shown)
+
+
+MASKS = [[], [r"s\d"], [r"out\d", r"\bs\d"], ["raw/.", "make"]]
+RECORD = {"identifier": "a", "title": "B", "abstract": "C", "language": "eng", "published": "2020"}
+RECORD |= {"metadata_date": "2020", "contact": {"organisation": "D", "email": "d@example.org"}}
+
+
+@settings(max_examples=40)
+@given(pipelines(), st.sampled_from(MASKS), st.sampled_from(DIALECTS), TEXT, st.data())
+def test_whatever_we_write_passes_our_own_checks(folders, patterns, dialect, title, data):
+    outputs = [
+        out.lstrip("./") for f in folders.values() for s, _ in f.values() for out in s["outs"]
+    ]
+    with tempfile.TemporaryDirectory() as root:
+        project = lay_out(Project(root), folders)
+        names = [*read_dvc_files(Workspace(Path(root))).stages, *outputs]
+        targets = data.draw(st.lists(st.sampled_from(names), max_size=2))
+        config = {"title": f"Title {title}", "dialect": dialect, "mask": {"patterns": patterns}}
+        config |= {"record": RECORD | {"targets": targets, "bbox": [0, 0, 1, 1]}}
+        project.write(
+            {"metadata/lineage.yaml": yaml.safe_dump(config, allow_unicode=False).encode()}
+        )
+        part = api.emit(targets, output=project / "part.xml", folder=root)
+        whole = [api.emit(folder=root), *api.record(folder=root)]
+        merged = api.record(targets, into=whole[1], output=project / "merged.xml", folder=root)
+
+        results = api.validate(whole, against_lock=True, folder=root)
+        results += api.validate([part, *merged], against_lock=True, targets=targets, folder=root)
+        assert [(each.problems, each.error) for each in results] == [((), None)] * 4
+        for paths in ((), whole):
+            assert "outdated-xml" not in {
+                each.code for each in api.check(paths, folder=root).findings
+            }

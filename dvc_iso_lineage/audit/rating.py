@@ -6,46 +6,40 @@ from functools import cached_property
 
 from msgspec import structs
 
-from dvc_iso_lineage.audit import recorded
+from dvc_iso_lineage.audit import rules
+from dvc_iso_lineage.audit.evidence import Recorded
 from dvc_iso_lineage.model.content import MASK, Entry
-from dvc_iso_lineage.model.finding import ABOUT_FILES, ERRORS, Finding, Severity
+from dvc_iso_lineage.model.finding import Finding, Kind, Severity
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.receipt import Disclosure
-from dvc_iso_lineage.model.snapshot import Project, digest
+from dvc_iso_lineage.model.snapshot import Snapshot, digest
 
 _ORDER = {severity: place for place, severity in enumerate(Severity)}
 
 
-def audited(project: Project, lineage: Lineage) -> Lineage:
+def audited(snapshot: Snapshot, lineage: Lineage) -> Lineage:
     """Add the findings and disclosures that are the same in every clone."""
-    bindings = Bindings(project, lineage)
-    standing = tuple(
-        structs.replace(disclosure, subject=subject)
-        for disclosure in project.disclosures
-        for subject in bindings.candidates(disclosure.subject)
-        if bindings.of(subject) == disclosure.bound_to
-    )
-    findings = rated(recorded.findings(project, lineage), project, standing)
+    standing = Bindings(snapshot, lineage).standing()
+    findings = rated(rules.findings(Recorded(snapshot, lineage)), snapshot, standing)
     return structs.replace(lineage, findings=findings, disclosures=standing)
 
 
 def rated(
-    findings: Iterable[Finding], project: Project, standing: tuple[Disclosure, ...]
+    findings: Iterable[Finding], snapshot: Snapshot, standing: tuple[Disclosure, ...]
 ) -> tuple[Finding, ...]:
     disclosures = defaultdict(list)
     for each in standing:
         disclosures[each.code, each.subject].append(each)
 
     def rate(finding: Finding) -> Finding:
-        default = Severity.ERROR if finding.code in ERRORS else Severity.WARNING
-        severity = project.config.severity.get(finding.code, default)
+        severity = snapshot.config.severity.get(finding.code, finding.code.severity)
         about = disclosures.get((finding.code, finding.subject), ())
-        # A pin that the config requires is not for a disclosure to waive.
+        # A disclosure cannot waive a pin that the config requires.
         covering = [d for d in about if finding.found in (None, d.found) and not finding.required]
-        stage = project.definitions.get(finding.subject) or project.stages.get(finding.subject)
+        stage = snapshot.definitions.get(finding.subject) or snapshot.stages.get(finding.subject)
         return structs.replace(
             finding,
-            file=stage.pipeline if stage and finding.code not in ABOUT_FILES else finding.subject,
+            file=stage.pipeline if stage and finding.code.kind == Kind.STAGE else finding.subject,
             severity=Severity.ERROR if finding.required else severity,
             disclosure=covering[-1] if covering else None,
         )
@@ -54,10 +48,39 @@ def rated(
 
 
 class Bindings:
-    """Digests of all that is recorded about a subject. A disclosure lapses when its one changes."""
+    """Digests of what is recorded about each subject. A disclosure lapses when its one changes."""
 
-    def __init__(self, project: Project, lineage: Lineage) -> None:
-        self._project, self._lineage = project, lineage
+    def __init__(self, snapshot: Snapshot, lineage: Lineage) -> None:
+        self._snapshot, self._lineage = snapshot, lineage
+
+    def standing(self, orphans: Iterable[str] = ()) -> tuple[Disclosure, ...]:
+        """Give the disclosures that have not lapsed, each with its subject unmasked.
+
+        A masked subject may stand for several names. The digest says which, as it covers the name.
+        """
+        snapshot = self._snapshot
+        names = {each.subject for each in snapshot.disclosures}
+        if any(MASK in name for name in names):
+            names.update(self._hashes, snapshot.stages, snapshot.definitions)
+            names.update(snapshot.config.deliverables, orphans)
+        bound = {self.of(name): name for name in names}
+        return tuple(
+            structs.replace(each, subject=bound[each.bound_to])
+            for each in snapshot.disclosures
+            if each.bound_to in bound
+        )
+
+    def of(self, subject: str) -> str:
+        """Stored disclosures hold this digest, so what goes into it must never change."""
+        facts: list[object] = [subject, sorted(self._hashes.get(subject, ()))]
+        if stage := self._snapshot.stages.get(subject):
+            entries = (*stage.deps, *stage.outs, *self._upstream.get(subject, ()))
+            versioned = [each for dep in stage.deps for each in self._tracked.get(dep.path, ())]
+            facts += [stage.signature, sorted(each.digest or "" for each in (*entries, *versioned))]
+        if definition := self._snapshot.definitions.get(subject):
+            now = self._snapshot.current_params.get(subject)
+            facts += [definition.commands, definition.deps, definition.outs, now]
+        return digest(facts)[:32]
 
     @cached_property
     def _hashes(self) -> dict[str, set[str]]:
@@ -65,7 +88,7 @@ class Bindings:
         steps = self._lineage.steps
         entries = [each for s in steps for each in (*s.inputs, *s.software, *s.outputs)]
         hashes = defaultdict(set)
-        for entry in (*entries, *(tracked.entry for tracked in self._project.tracked)):
+        for entry in (*entries, *(tracked.entry for tracked in self._snapshot.tracked)):
             hashes[entry.path].add(entry.digest or "")
         return dict(hashes)
 
@@ -73,22 +96,9 @@ class Bindings:
     def _upstream(self) -> dict[str, list[Entry]]:
         return {step.id: [link.output for link in step.links] for step in self._lineage.steps}
 
-    def candidates(self, stored: str) -> list[str]:
-        """Give the subjects that a stored one may stand for, as it was masked."""
-        if MASK not in stored:
-            return [stored]
-        start, end = stored.partition(MASK)[0], stored.rpartition(MASK)[2]
-        known = {stored, *self._hashes, *self._project.stages, *self._project.definitions}
-        return sorted(each for each in known if each.startswith(start) and each.endswith(end))
-
-    def of(self, subject: str) -> str:
-        facts: list[object] = [subject, sorted(self._hashes.get(subject, ()))]
-        if stage := self._project.stages.get(subject):
-            entries = (*stage.deps, *stage.outs, *self._upstream.get(subject, ()))
-            used = {dep.path for dep in stage.deps}
-            versioned = [each.entry for each in self._project.tracked if each.entry.path in used]
-            facts += [stage.signature, sorted(each.digest or "" for each in (*entries, *versioned))]
-        if definition := self._project.definitions.get(subject):
-            now = self._project.current_params.get(subject)
-            facts += [definition.commands, definition.deps, definition.outs, now]
-        return digest(facts)[:32]
+    @cached_property
+    def _tracked(self) -> dict[str, list[Entry]]:
+        entries = defaultdict(list)
+        for each in self._snapshot.tracked:
+            entries[each.entry.path].append(each.entry)
+        return entries

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
+from dvc_iso_lineage.audit.rules.stale_input import stale
 from dvc_iso_lineage.graph.selection import outputs_of
 from dvc_iso_lineage.model.content import Entry, matches
-from dvc_iso_lineage.model.finding import ABOUT_FILES, BREAKS, Code, Finding
+from dvc_iso_lineage.model.finding import Code, Finding, Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import Receipt
-from dvc_iso_lineage.model.snapshot import Project, Stage
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 from dvc_iso_lineage.model.trace import Branch
 
 
@@ -50,16 +51,16 @@ class _Nodes:
         for finding in findings:
             # A stale input is shown on that input, so that the others are still followed.
             on_input = finding.paths[0] if finding.code == Code.STALE_INPUT else None
-            self._about[finding.subject, on_input].append(finding)
+            self._about[subject_of(finding), on_input].append(finding)
 
     def file(self, entry: Entry, depth: int, user: str = "") -> Branch:
-        on_path = (each for each in self._about[entry.path, None] if each.code in ABOUT_FILES)
-        found = (*self._about[user, entry.path], *on_path)
+        stale = self._about[(Kind.STAGE, user), entry.path]
+        found = (*stale, *self._about[(Kind.FILE, entry.path), None])
         source = self._sources.get((entry.path, entry.digest))
         return Branch(depth, entry, source=source, findings=found, stops=_breaks(found))
 
     def step(self, step: Step, depth: int) -> Branch:
-        found = tuple(each for each in self._about[step.id, None] if each.code not in ABOUT_FILES)
+        found = tuple(self._about[(Kind.STAGE, step.id), None])
         return Branch(depth, step=step, findings=found, stops=_breaks(found))
 
     def below(self, step: Step, depth: int) -> Iterator[tuple[Branch, list[Step]]]:
@@ -74,13 +75,13 @@ class _Nodes:
 
 
 def _breaks(findings: tuple[Finding, ...]) -> bool:
-    return any(finding.code in BREAKS for finding in findings)
+    return any(finding.code.is_break for finding in findings)
 
 
-def as_it_ran(project: Project, lineage: Lineage, run: Receipt) -> tuple[Project, list[Finding]]:
+def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snapshot, list[Finding]]:
     """Rebuild, from receipts, the pipeline behind a run that the lock has moved on from."""
     writers: dict[tuple[str, str | None], Receipt] = {}
-    for receipt in project.receipts:
+    for receipt in snapshot.receipts:
         for out in receipt.outs:
             writers.setdefault((out.path, out.digest), receipt)
     current = outputs_of(lineage.steps)
@@ -90,7 +91,7 @@ def as_it_ran(project: Project, lineage: Lineage, run: Receipt) -> tuple[Project
         stage = waiting.pop()
         for dep in stage.deps:
             makers = current.overlapping(dep.path)
-            user = project.stages.get(stage.id)
+            user = snapshot.stages.get(stage.id)
             unchanged = user and any(
                 (d.path, d.digest) == (dep.path, dep.digest) for d in user.deps
             )
@@ -98,18 +99,18 @@ def as_it_ran(project: Project, lineage: Lineage, run: Receipt) -> tuple[Project
                 upstream = [_stage(writer)]
             else:
                 still = (s for s, out in makers if matches(out, dep) or unchanged)
-                upstream = [project.stages[step.id] for step in still]
+                upstream = [snapshot.stages[step.id] for step in still]
             if makers and not upstream:
-                gaps.append(_unknown_writer(stage.id, dep))
+                gaps.append(stale(stage.id, dep, "no_writer"))
             new = {each.id: each for each in upstream if each.id not in stages}
             stages |= new
             waiting += new.values()
     used = {dep.digest for stage in stages.values() for dep in stage.deps}
-    tracked = [each for each in project.tracked if each.entry.digest in used]
+    tracked = [each for each in snapshot.tracked if each.entry.digest in used]
     definitions = {id: stage.as_definition() for id, stage in stages.items()}
-    config = structs.replace(project.config, deliverables=())
-    past = Project(
-        stages, definitions, tracked=(*tracked,), config=config, receipts=project.receipts
+    config = structs.replace(snapshot.config, deliverables=())
+    past = Snapshot(
+        stages, definitions, tracked=(*tracked,), config=config, receipts=snapshot.receipts
     )
     return past, gaps
 
@@ -125,9 +126,3 @@ def _stage(receipt: Receipt) -> Stage:
         receipt.params,
         known_signature=receipt.signature,
     )
-
-
-def _unknown_writer(step: str, dep: Entry) -> Finding:
-    message = f"no receipt shows which run wrote {dep.path} with {dep.hash}"
-    remedy = "Look for that hash in the lock's history with `dvc-iso-lineage log`."
-    return Finding(Code.STALE_INPUT, step, message, remedy, step=step, paths=(dep.path,))

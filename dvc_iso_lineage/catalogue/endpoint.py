@@ -12,22 +12,24 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 import requests
 
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.text import wording
 
-USERNAME, PASSWORD, TOKEN = "CSW_USERNAME", "CSW_PASSWORD", "CSW_TOKEN"
-_CREDENTIALS = f"Set {USERNAME} and {PASSWORD}, or {TOKEN}."
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 Value = TypeVar("Value")
 
 
 class Endpoint:
-    def __init__(self, url: str, timeout: float, max_bytes: int) -> None:
-        self.url, self._timeout, self._max_bytes = url, timeout, max_bytes
-        self._authorization, secrets = _credentials()
-        _check(url, bool(self._authorization))
+    def __init__(self, kind: str, url: str, timeout: float) -> None:
+        """The credentials come from variables that start with `kind`, such as CSW_TOKEN."""
+        self.url, self._timeout = url, timeout
+        variables = [f"{kind.upper()}_{name}" for name in ("USERNAME", "PASSWORD", "TOKEN")]
+        self._advice = "Set {} and {}, or {}.".format(*variables)
+        self._authorization, secrets = _credentials(variables, self._advice)
+        _check(url, bool(self._authorization), self._advice)
         # A key in the query may have any name. Short values are such as "CSW" and "2.0.2".
         secrets += [value for _, value in parse_qsl(urlsplit(url).query) if len(value) >= 8]
         self._mask = masker.Masker(Mask(), secrets)
@@ -72,13 +74,13 @@ class Endpoint:
                 )
             if response.status_code in (401, 403):
                 raise LineageError(
-                    f"{self.name} denied access (HTTP {response.status_code}). {_CREDENTIALS} "
+                    f"{self.name} denied access (HTTP {response.status_code}). {self._advice} "
                     "The account must be allowed to edit records."
                 )
             content = bytearray()
             for chunk in response.iter_content(1 << 20):
                 content += chunk
-                if len(content) > self._max_bytes:
+                if len(content) > xml.MAX_BYTES:
                     raise LineageError(f"{self.name} sent more than a record can hold.")
             return response.status_code, bytes(content)
 
@@ -95,19 +97,19 @@ class Endpoint:
         return self.safe(reason or type(error).__name__)
 
 
-def _credentials() -> tuple[str | None, list[str]]:
+def _credentials(variables: list[str], advice: str) -> tuple[str | None, list[str]]:
     """Give the Authorization header, and the texts that must not be shown."""
-    user, password = os.environ.get(USERNAME, ""), os.environ.get(PASSWORD, "")
-    token = os.environ.get(TOKEN, "").strip()
+    user, password, token = (os.environ.get(name, "") for name in variables)
+    token = token.strip()
     if bool(user) != bool(password) or (user and token):
-        raise LineageError(f"The credentials are incomplete, or of both kinds. {_CREDENTIALS}")
+        raise LineageError(f"The credentials are incomplete, or of both kinds. {advice}")
     if user:
         token = base64.b64encode(os.fsencode(f"{user}:{password}")).decode()
         return f"Basic {token}", [token, password, user]
     return (f"Bearer {token}", [token]) if token else (None, [])
 
 
-def _check(url: str, has_credentials: bool) -> None:
+def _check(url: str, has_credentials: bool, advice: str) -> None:
     """Refuse an address without quoting it."""
     try:
         parts = urlsplit(url)
@@ -117,7 +119,7 @@ def _check(url: str, has_credentials: bool) -> None:
     if not usable:
         raise LineageError("The catalogue's address must be a URL, such as https://host/csw.")
     if "@" in parts.netloc:
-        raise LineageError(f"Take the login out of the catalogue's address. {_CREDENTIALS}")
+        raise LineageError(f"Take the login out of the catalogue's address. {advice}")
     if has_credentials and parts.scheme == "http" and not _LOOPBACK.fullmatch(parts.hostname or ""):
         raise LineageError("Credentials are not sent without TLS. Use the https:// address.")
 

@@ -4,11 +4,12 @@ import click
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.exports import FORMATS
 
 
 @click.command()
 @options.targets
-@options.formats("json", "html", "mermaid", "dot", "prov-json", "prov-n", "openlineage", "parquet")
+@options.formats(*FORMATS)
 @click.option(
     "-o",
     "--output",
@@ -35,15 +36,17 @@ def export(
     A TARGET is an output, a stage or a dvc.yaml, and limits it to what is upstream.
     """
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.text.wording import counted
+    from dvc_iso_lineage.text.language import say
 
     file = None if output == "-" else output
     if send and form != "openlineage":
         raise click.UsageError("--send needs --format openlineage.")
-    if form == "parquet":
+    if FORMATS[form].is_folder:
         if not file:
-            raise click.UsageError("Parquet is six files. Name a folder for them with -o.")
-        options.wrote([str(path) for path in api.export_tables(file, targets)])
+            raise click.UsageError(
+                f"{form.capitalize()} is several files. Name a folder for them with -o."
+            )
+        options.wrote([str(path) for path in api.export_tables(file, targets, form=form)])
         return
     if output or not send:
         with progress.hashing() as advance:
@@ -53,4 +56,5 @@ def export(
         else:
             options.result(text)
     if send:
-        options.say(f"Sent {counted(api.send_events(targets, namespace=namespace), 'event')}.")
+        sent = api.send_events(targets, namespace=namespace)
+        options.say(f"Sent {say('count.event', count=sent)}.")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from dvc_iso_lineage.model.dialect import Dialect
+from dvc_iso_lineage.model.profile import PROFILES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -37,7 +38,7 @@ profile = click.option(
     "--profile",
     "profiles",
     multiple=True,
-    type=click.Choice(["inspire", "gemini", "strict"]),
+    type=click.Choice([*PROFILES]),
     help="Also apply a bundled profile. Can be repeated.",
 )
 target = click.option(

@@ -1,14 +1,24 @@
 """`publish`"""
 
+from typing import Any
+
 import click
 
 from dvc_iso_lineage import api
+from dvc_iso_lineage.catalogue import CATALOGUES
 from dvc_iso_lineage.cli import options
+
+
+def _addresses(command: options.Command) -> options.Command:
+    for kind, about in CATALOGUES.items():
+        is_only = len(CATALOGUES) == 1
+        command = click.option(f"--{kind}", metavar="URL", required=is_only, help=about)(command)
+    return command
 
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
-@click.option("--csw", metavar="URL", required=True, help="The catalogue's CSW-T address.")
+@_addresses
 @options.profile
 @options.target
 @click.option("--dry-run", is_flag=True, help="Validate and check, but open no connection.")
@@ -24,12 +34,12 @@ from dvc_iso_lineage.cli import options
 @options.directory
 def publish(
     file: str,
-    csw: str,
     profiles: tuple[str, ...],
     targets: tuple[str, ...],
     dry_run: bool,
     force: bool,
     timeout: float,
+    **address: Any,
 ) -> None:
     """Send a record to a catalogue, and read its lineage back.
 
@@ -42,13 +52,13 @@ def publish(
     with progress.hashing() as advance:
         done = api.publish(
             file,
-            csw,
             profiles=profiles,
             targets=targets,
             dry_run=dry_run,
             force=force,
             timeout=timeout,
             progress=advance,
+            **address,
         )
     options.result(validation.text([done.validation]))
     if done.verdict:

@@ -16,7 +16,7 @@ def schemas(name: str | None) -> None:
     NAME is a dialect, a profile or `config`. For example:
       xmllint --nonet --noout --schema "$(dvc-iso-lineage schemas 19139)" lineage.xml
     """
-    from dvc_iso_lineage.commands.validate import schema_paths
+    from dvc_iso_lineage.commands.schemas import schema_paths
 
     paths = schema_paths()
     if name is None:

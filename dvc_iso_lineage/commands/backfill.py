@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from dvc_iso_lineage import git
 from dvc_iso_lineage.commands import documents
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import Workspace
@@ -12,9 +13,10 @@ from dvc_iso_lineage.model.receipt import Basis
 from dvc_iso_lineage.model.snapshot import Definition, Stage
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
-from dvc_iso_lineage.project.opening import Folder, Opened, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
+from dvc_iso_lineage.project.targets import stages_of
 from dvc_iso_lineage.runs import receipts, rerun, scratch
-from dvc_iso_lineage.text.wording import listed
+from dvc_iso_lineage.text.language import listed
 
 
 def backfill(
@@ -24,15 +26,34 @@ def backfill(
     folder: Folder = ".",
     progress: hashing.Progress | None = None,
 ) -> Backfill:
-    """Add a receipt if a rerun gives identical bytes. The data and the lock are never changed."""
+    """Rerun a stage in a scratch copy, and add a receipt if it gives identical bytes.
+
+    The project's data and lock are never changed.
+
+    Args:
+        stage: The stage's name or address.
+        container: The image that the command runs in, as NAME@sha256:DIGEST.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+
+    Returns:
+        The outcome. Its `differences` are empty if the stage was reproduced.
+
+    Raises:
+        LineageError: There is no such stage, or rerunning it could change your data.
+    """
     with opened(folder) as project, tempfile.TemporaryDirectory() as temporary:
         definition = _one(project, stage)
-        is_locked = definition.id in project.project.stages
-        locked = project.project.stages.get(definition.id) or _on_disk(
+        is_locked = definition.id in project.snapshot.stages
+        locked = project.snapshot.stages.get(definition.id) or _on_disk(
             project, definition, progress
         )
         rerun.refuse_unsafe(project.root, locked)
-        copy = scratch.lay_out(project.root, Path(temporary, "copy"), locked, definition.wdir)
+        # A script may import or read files that DVC was not told of. Git's files are a fair guess.
+        code = []
+        with project.if_git_refuses("The rerun gets only the stage's own dependencies."):
+            code = git.tracked_files(project.root)
+        copy = scratch.lay_out(project.root, Path(temporary, "copy"), locked, definition.wdir, code)
         clerk = receipts.Clerk(project)
         receipt = clerk.begin(Basis.REPRODUCED, definition, container=container or None)
         differences = rerun.unpinned(project.root, copy, locked, definition, progress)
@@ -54,15 +75,15 @@ def backfill(
         )
 
 
-def _one(project: Opened, stage: str) -> Definition:
-    found = sorted(project.stages(stage))
+def _one(project: Project, stage: str) -> Definition:
+    found = sorted(stages_of(project, stage))
     if len(found) != 1:
         hint = f"Name one of {listed(found)}." if found else "`dvc stage list --all` shows them."
         raise LineageError(f"`{stage}` is not the name of one stage. {hint}")
-    return project.project.definitions[found[0]]
+    return project.snapshot.definitions[found[0]]
 
 
-def _on_disk(project: Opened, definition: Definition, progress: hashing.Progress | None) -> Stage:
+def _on_disk(project: Project, definition: Definition, progress: hashing.Progress | None) -> Stage:
     """Take the files that are here as the record of a stage that was defined after the fact."""
     paths = (*definition.deps, *definition.outs)
     found = {

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from dvc_iso_lineage import git
+from dvc_iso_lineage.commands import arguments
+from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.diff.history import (
     DEEPEN,
     WORKSPACE,
@@ -18,9 +20,23 @@ from dvc_iso_lineage.project.opening import Folder, reading
 
 
 def diff(
-    old: str = "HEAD", new: str | None = None, *, path: str | None = None, folder: Folder = "."
+    old: str = "HEAD", new: str | None = None, *, path: Name | None = None, folder: Folder = "."
 ) -> Changes:
-    """Compare two revisions, or one with the workspace. `old` may also be A..B or A...B."""
+    """Say why outputs changed between two Git revisions.
+
+    Args:
+        old: A revision, or a range written as A..B or A...B.
+        new: A revision. By default, the workspace.
+        path: An output. Only what is upstream of it is compared.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+
+    Returns:
+        The changed outputs and metrics, each tied to its causes.
+
+    Raises:
+        GitError: Git refuses to answer.
+        LineageError: A revision is unknown or has no lock, or no stage makes `path`.
+    """
     with reading(folder) as (root, start, config):
         history = History(root, start, config)
         sides = [history.side(name, commit) for name, commit in _revisions(root, old, new)]
@@ -31,7 +47,7 @@ def diff(
                     "which the pipeline had run; `git log -- '*dvc.lock'` lists them."
                 )
         if path is not None:
-            wanted = history.path(path)
+            wanted = history.path(arguments.one(path))
             if not any(hash_at(side, wanted) for side in sides):
                 raise LineageError(
                     f"No stage makes `{path}` on either side. Give an output's path."
@@ -46,7 +62,7 @@ def _revisions(root: Path, old: str, new: str | None) -> list[tuple[str, str | N
         return [(old, _commit(root, old)), (new, _commit(root, new)) if new else (WORKSPACE, None)]
     names = [name or "HEAD" for name in old.split("..." if "..." in old else "..", 1)]
     first, second = (_commit(root, name) for name in names)
-    base = git.ask(root, "merge-base", first, second) if "..." in old else first
+    base = git.merge_base(root, first, second) if "..." in old else first
     if not base:
         remedy = DEEPEN if git.is_shallow(root) else "Compare them as OLD NEW."
         raise LineageError(f"`{names[0]}` and `{names[1]}` have no commit in common here. {remedy}")

@@ -1,30 +1,46 @@
-"""Own up to a gap, in every published form."""
+"""Accept a finding, with a reason. It no longer fails `check`, and every export shows why."""
 
 from datetime import UTC, datetime
 
 from dvc_iso_lineage.audit.rating import Bindings
-from dvc_iso_lineage.commands import check, documents
+from dvc_iso_lineage.commands import arguments, check, documents
+from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.files import store
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.receipt import Disclosure
+from dvc_iso_lineage.project import storing
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
-from dvc_iso_lineage.project.opening import Folder, Opened, opened
-from dvc_iso_lineage.text.wording import listed
+from dvc_iso_lineage.project.opening import Folder, Project, opened
+from dvc_iso_lineage.project.targets import path_of, scope_of, stages_of
+from dvc_iso_lineage.text.language import listed
 
 
 def disclose(
-    code: str, subject: str, reason: str, *, folder: Folder = ".", progress: Progress | None = None
+    code: str, subject: Name, reason: str, *, folder: Folder = ".", progress: Progress | None = None
 ) -> list[str]:
-    """Add a disclosure for a finding that stands now, and name the files that changed."""
+    """Accept a finding, and publish it with a reason.
+
+    Args:
+        code: The finding's code, as `check` gives it.
+        subject: Its subject, or a file or stage that it is about.
+        reason: What happened. This is published.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+
+    Returns:
+        The files that changed, from the project's root.
+
+    Raises:
+        LineageError: There is no such finding, or it cannot be disclosed.
+    """
     if not reason.strip():
         raise LineageError("The reason is empty. Say what happened, as an auditor should read it.")
     if code == Code.OUTDATED_XML:
         raise LineageError("An outdated XML is not a gap to disclose. Run `dvc repro`.")
     with opened(folder) as project:
-        bindings = Bindings(project.project, project.graph)
-        found = _matching(project, code, subject, progress)
+        bindings = Bindings(project.snapshot, project.lineage)
+        found = _matching(project, code, arguments.one(subject), progress)
         new = {
             (each.subject, each.found): Disclosure(
                 code=code,
@@ -37,16 +53,18 @@ def disclose(
             for each in found
             if not each.disclosure or each.disclosure.reason != project.mask.text(reason.strip())
         }
-        written = store.add(project.root, layout.DISCLOSURES, map(project.mask, new.values()))
+        written = storing.add(project, layout.DISCLOSURES, map(project.mask, new.values()))
     with opened(folder) as project:
         return written + documents.refresh(project)
 
 
-def _matching(project: Opened, code: str, subject: str, progress: Progress | None) -> list[Finding]:
+def _matching(
+    project: Project, code: str, subject: str, progress: Progress | None
+) -> list[Finding]:
     """Find the findings by their subject, or by the file or the step that they are about."""
-    names = {subject, project.path(subject), *project.stages(subject)}
+    names = {subject, path_of(project, subject), *stages_of(project, subject)}
     is_orphan = code == Code.ORPHAN_OUTPUT
-    scope = project.scope([subject], orphans=True) if is_orphan else None
+    scope = scope_of(project, [subject], orphans=True) if is_orphan else None
     findings = [f for f in check.judge(project, scope, progress)[1].findings if f.code == code]
     found = [
         each
@@ -55,7 +73,7 @@ def _matching(project: Opened, code: str, subject: str, progress: Progress | Non
         or not names.isdisjoint({each.subject, each.step, *each.paths})
     ]
     if not found:
-        others = list(dict.fromkeys(each.subject for each in findings))
+        others = list(dict.fromkeys(project.mask.name(each.subject) for each in findings))
         hint = (
             f"It stands for {listed(others)}." if others else "`dvc-iso-lineage check` lists them."
         )

@@ -19,8 +19,9 @@ from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.snapshot import Wiring
 from dvc_iso_lineage.project import overwriting
-from dvc_iso_lineage.project.opening import Opened, log
-from dvc_iso_lineage.text.wording import counted
+from dvc_iso_lineage.project.opening import Project, log
+from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
+from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.validation import document
 
 MOST_WARNINGS = 10
@@ -34,41 +35,35 @@ class Document(NamedTuple):
     command: str | None = None
 
 
-def dialect_named(name: str | None) -> Dialect | None:
-    if name and name not in list(Dialect):
-        raise LineageError(f"`{name}` is not a dialect. Use one of: {', '.join(Dialect)}.")
-    return Dialect(name) if name else None
-
-
-def render(project: Opened, lineage: Lineage, dialect: Dialect | None) -> bytes:
+def render(project: Project, lineage: Lineage, dialect: Dialect | None) -> bytes:
     """Give `lineage_xml`, with the warnings that its author should see."""
     xml = lineage_xml(project, lineage, dialect)
     warn_of_breaks(project, lineage)
-    project.warn_of_masking(typed.in_lineage(project.project.config))
+    project.warn_of_masking(typed.in_lineage(project.config))
     return xml
 
 
-def warn_of_breaks(project: Opened, lineage: Lineage) -> None:
+def warn_of_breaks(project: Project, lineage: Lineage) -> None:
     grave = [each for each in lineage.findings if each.is_grave and not each.disclosure]
     for finding in grave[:MOST_WARNINGS]:
         project.warn(f"{finding.code}: {finding.message}")
     if grave[MOST_WARNINGS:]:
         project.warn(f"and {len(grave) - MOST_WARNINGS:,} more; `dvc-iso-lineage check` lists them")
-    if patterns := project.project.config.sources:
-        used = {e.path for step in project.graph.steps for e in (*step.inputs, *step.software)}
+    if patterns := project.config.sources:
+        used = {e.path for step in project.lineage.steps for e in (*step.inputs, *step.software)}
         for each in patterns:
             if each not in used and not fnmatch.filter(used, each):
                 project.warn(f"{layout.CONFIG} describes the source {each}, which no step uses")
 
 
-def write(project: Opened, path: Path, content: bytes, lineage: Lineage) -> None:
-    project.guard(path)
+def write(project: Project, path: Path, content: bytes, lineage: Lineage) -> None:
+    overwriting.guard(project, path)
     log.info(
         "%s %s: %s, %s.",
         "Wrote" if atomic.write(path, content) else "Unchanged:",
-        project.mask.text(project.path(os.path.abspath(path))),
-        counted(len(lineage.steps), "step"),
-        counted(len(lineage.sources), "source"),
+        project.mask.text(path_of(project, os.path.abspath(path))),
+        say("count.step", count=len(lineage.steps)),
+        say("count.source", count=len(lineage.sources)),
     )
 
 
@@ -80,34 +75,34 @@ def require_valid(root: etree._Element) -> None:
         )
 
 
-def lineage_xml(project: Opened, lineage: Lineage, dialect: Dialect | None = None) -> bytes:
-    table = dialects.TABLES[dialect or project.project.config.dialect]
+def lineage_xml(project: Project, lineage: Lineage, dialect: Dialect | None = None) -> bytes:
+    table = dialects.of(dialect or project.config.dialect).lineage
     root = encode.encode(mapping.tree(project.mask(lineage)), table)
     require_valid(root)
     return encode.document(root)
 
 
-def wired_lineage(project: Opened, wiring: Wiring) -> Lineage:
-    return project.lineage(project.scope(wiring.targets or [wiring.pipeline], project.root))
+def wired_lineage(project: Project, wiring: Wiring) -> Lineage:
+    return lineage_of(project, scope_of(project, wiring.targets or [wiring.pipeline], project.root))
 
 
-def kept(project: Opened) -> Iterator[Document]:
+def kept(project: Project) -> Iterator[Document]:
     """Yield what our stages write, and the lineage and records that were written by hand."""
 
     def render(wiring: Wiring) -> bytes:
         return lineage_xml(project, wired_lineage(project, wiring), wiring.dialect)
 
-    pasted = filter(None, map(own.pasted, project.project.own))
-    wirings = {each.output: each for each in (*pasted, *project.project.wirings.values())}
+    pasted = filter(None, map(own.pasted, project.snapshot.own))
+    wirings = {each.output: each for each in (*pasted, *project.snapshot.wirings.values())}
     yield from (Document(path, partial(render, wiring)) for path, wiring in wirings.items())
     file = project.root / layout.LINEAGE
     if layout.LINEAGE not in wirings and file.is_file() and encode.is_generated(file.read_bytes()):
-        yield Document(layout.LINEAGE, lambda: lineage_xml(project, project.lineage()))
-    if project.project.config.record or project.project.config.records:
+        yield Document(layout.LINEAGE, lambda: lineage_xml(project, lineage_of(project)))
+    if project.config.record or project.config.records:
         yield from _records(project)
 
 
-def _records(project: Opened) -> Iterator[Document]:
+def _records(project: Project) -> Iterator[Document]:
     from dvc_iso_lineage.geodata import surveying
     from dvc_iso_lineage.records import datasets, draft
 
@@ -125,14 +120,14 @@ def _records(project: Opened) -> Iterator[Document]:
             yield Document(each.output, partial(render, each), command)
 
 
-def is_current(project: Opened, each: Document) -> bool:
-    file = project.root / each.path
+def is_current(root: Path, each: Document) -> bool:
+    file = root / each.path
     # Git may have changed the line endings.
     content = file.read_bytes().replace(b"\r\n", b"\n") if file.is_file() else None
     return content == each.render().replace(b"\r\n", b"\n")
 
 
-def refresh(project: Opened) -> list[str]:
+def refresh(project: Project) -> list[str]:
     """Bring the documents that are there up to date, and name those that changed."""
     there = (each for each in kept(project) if (project.root / each.path).is_file())
     return [each.path for each in there if atomic.write(project.root / each.path, each.render())]

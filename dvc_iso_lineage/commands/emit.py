@@ -1,44 +1,69 @@
 """Write the lineage as ISO XML."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
-from dvc_iso_lineage.audit.workspace import BYTECODE
-from dvc_iso_lineage.commands import documents
+from dvc_iso_lineage.commands import arguments, documents
+from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.project import disk, overwriting
+from dvc_iso_lineage.project import evidence, overwriting
 from dvc_iso_lineage.project.opening import Folder, log, opened
+from dvc_iso_lineage.project.targets import lineage_of, scope_of
 from dvc_iso_lineage.runs import observing
 from dvc_iso_lineage.stage import own_pipeline
+from dvc_iso_lineage.text.language import say
 
 
-def to_xml(
-    targets: Iterable[str] = (), *, dialect: str | None = None, folder: Folder = "."
-) -> bytes:
-    """Give the validated `LI_Lineage` of the targets, or of the whole project."""
+def to_xml(targets: Names = (), *, dialect: str | None = None, folder: Folder = ".") -> bytes:
+    """Give the lineage as ISO XML, without writing it.
+
+    Args:
+        targets: Outputs, stages or dvc.yaml files. By default, the whole project.
+        dialect: "19139", "19115-2" or "19115-3". By default, the one in the config.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+
+    Returns:
+        A validated `LI_Lineage` document.
+
+    Raises:
+        LineageError: The project cannot be read, a target is unknown, or nothing has run.
+    """
     with opened(folder) as project:
-        lineage = project.lineage(project.scope(targets))
-        return documents.render(project, lineage, documents.dialect_named(dialect))
+        lineage = lineage_of(project, scope_of(project, arguments.several(targets)))
+        return documents.render(project, lineage, arguments.dialect(dialect))
 
 
 def emit(
-    targets: Iterable[str] = (),
+    targets: Names = (),
     *,
     output: Folder | None = None,
     dialect: str | None = None,
     folder: Folder = ".",
 ) -> Path:
-    """Write what `to_xml` gives, by default to metadata/lineage.xml, and return the path."""
+    """Write the lineage as validated ISO XML.
+
+    Args:
+        targets: Outputs, stages or dvc.yaml files. By default, the whole project.
+        output: The file to write. By default, metadata/lineage.xml.
+        dialect: "19139", "19115-2" or "19115-3". By default, the one in the config.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+
+    Returns:
+        The path of the file.
+
+    Raises:
+        LineageError: The project cannot be read, a target is unknown, or nothing has run. Or the
+            output is a file that must not be replaced.
+    """
     with opened(folder) as project:
-        lineage = project.lineage(project.scope(targets))
+        lineage = lineage_of(project, scope_of(project, arguments.several(targets)))
         if output is None:
-            overwriting.refuse_to_replace(project, layout.LINEAGE)
+            overwriting.refuse_to_replace(project.root, layout.LINEAGE)
         path = project.root / layout.LINEAGE if output is None else Path(output)
-        xml = documents.render(project, lineage, documents.dialect_named(dialect))
+        xml = documents.render(project, lineage, arguments.dialect(dialect))
         documents.write(project, path, xml, lineage)
-        if "DVC_STAGE" in os.environ and not project.project.wirings:
+        if "DVC_STAGE" in os.environ and not project.snapshot.wirings:
             log.info(
                 "Run `dvc-iso-lineage init` to make this stage run last, keep `dvc status` clean, "
                 "and record times and tools."
@@ -49,20 +74,21 @@ def emit(
 def as_stage(name: str) -> None:
     """Follow the pipeline's outputs, write receipts for what is new, then write the XML."""
     with opened(".") as project:
-        wiring = project.project.wirings.get(name)
+        wiring = project.snapshot.wirings.get(name)
         if not wiring:
             remedy = "Run `dvc-iso-lineage init`."
             raise LineageError(f"{layout.PIPELINE} has no stage `{name}`. {remedy}")
-        own_pipeline.refresh(project.root, project.project, name)
+        own_pipeline.refresh(project.root, project.snapshot, name)
         project = observing.observe(project, documents.wired_lineage(project, wiring))
         lineage = documents.wired_lineage(project, wiring)
         xml = documents.render(project, lineage, wiring.dialect)
         documents.write(project, project.root / wiring.output, xml, lineage)
         code = {each.path for step in lineage.steps for each in step.software if each.nfiles}
         for path in sorted(code):
-            if disk.hashes_bytecode(project.root, path, "*.pyc"):
-                project.warn(f"{path} cannot be checked elsewhere: {BYTECODE}")
-        if project.project.config.record or project.project.config.records:
+            if evidence.hashes_bytecode(project.root, path, "*.pyc"):
+                reason = say("hash-mismatch.unchecked.bytecode")
+                project.warn(f"{path} cannot be checked elsewhere: {reason}")
+        if project.config.record or project.config.records:
             from dvc_iso_lineage.commands import record
 
             record.keep_fresh(project, lineage)

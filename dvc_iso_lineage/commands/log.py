@@ -6,30 +6,45 @@ from pathlib import Path
 from msgspec import structs
 
 from dvc_iso_lineage import git
+from dvc_iso_lineage.commands import arguments
+from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.diff.causes import Side
 from dvc_iso_lineage.diff.history import (
     DEEPEN,
     History,
     compared,
     hash_at,
+    mask_of,
     outputs_at,
     require_git,
     upstream_of,
 )
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model.changes import Version
 from dvc_iso_lineage.project.opening import Folder, reading
 
 
-def log(path: str, *, limit: int | None = None, folder: Folder = ".") -> list[Version]:
-    """List an output's versions, newest first, along the first parent of each merge."""
+def log(path: Name, *, limit: int | None = None, folder: Folder = ".") -> list[Version]:
+    """List the versions of an output, following the first parent of each merge.
+
+    Args:
+        path: The output.
+        limit: The most versions to list.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+
+    Returns:
+        The versions, newest first, each with the causes that led to it.
+
+    Raises:
+        GitError: Git refuses to answer.
+        LineageError: The clone is shallow, or no stage ever made `path`.
+    """
     with reading(folder) as (root, start, config):
         require_git(root)
         if git.is_shallow(root):
             raise LineageError(f"The history of `{path}` is not all here. {DEEPEN}")
         history = History(root, start, config)
-        wanted = history.path(path)
+        wanted = history.path(arguments.one(path))
         versions = (_version(root, wanted, *each) for each in history.versions(wanted))
         if found := list(islice(versions, limit)):
             return found
@@ -37,11 +52,8 @@ def log(path: str, *, limit: int | None = None, folder: Folder = ".") -> list[Ve
 
 
 def _version(root: Path, path: str, commit: str | None, side: Side, before: Side | None) -> Version:
-    about = commit and git.ask(
-        root, "show", "--no-patch", "--no-show-signature", "--format=%cs %s", commit
-    )
-    date, _, subject = (about or "").partition(" ")
-    mask = masker.of(side.project)
+    date, subject = git.date_and_subject(root, commit) if commit else ("", "")
+    mask = mask_of(side)
     found = Version(commit, date or None, mask.text(subject) or None, hash_at(side, path))
     if before is None or not outputs_at(before, path):
         return found

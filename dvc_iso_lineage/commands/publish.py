@@ -3,51 +3,78 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from lxml import etree
 from msgspec import structs
 
-from dvc_iso_lineage.catalogue import records
-from dvc_iso_lineage.commands import check, validate
-from dvc_iso_lineage.errors import LineageError, RejectedError, needs_extra
+from dvc_iso_lineage.catalogue import CATALOGUES, records
+from dvc_iso_lineage.commands import arguments, check, validate
+from dvc_iso_lineage.commands.arguments import Name, Names
+from dvc_iso_lineage.errors import ArgumentError, LineageError, RejectedError, needs_extra
 from dvc_iso_lineage.files import xml
-from dvc_iso_lineage.iso import host
+from dvc_iso_lineage.iso import generated, host
 from dvc_iso_lineage.model.outcomes import Publication
 from dvc_iso_lineage.model.problem import Validation
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.opening import Folder, log, opened
 from dvc_iso_lineage.text.wording import moment
-from dvc_iso_lineage.validation import lock
 
 if TYPE_CHECKING:
-    from dvc_iso_lineage.catalogue.csw import Catalogue
+    from dvc_iso_lineage.catalogue.endpoint import Endpoint
 
 
 def publish(
-    file: validate.File,
-    csw: str,
+    file: Name,
+    csw: str | None = None,
     *,
-    profiles: Sequence[str] = (),
-    targets: Sequence[str] = (),
+    profiles: Names = (),
+    targets: Names = (),
     dry_run: bool = False,
     force: bool = False,
     timeout: float = 60,
     folder: Folder = ".",
     progress: hashing.Progress | None = None,
+    **others: str | None,
 ) -> Publication:
-    """Validate a record, `check` the project, insert or update the record, and read it back.
+    """Validate a record, `check` the project, send the record, and read it back.
 
-    Credentials come from CSW_USERNAME and CSW_PASSWORD, or from CSW_TOKEN. A dry run opens no
-    connection. `targets` limits `check`, and the record must then cover them. A record in the
-    catalogue with a later date is replaced only with `force`.
+    Credentials come from CSW_USERNAME and CSW_PASSWORD, or from CSW_TOKEN.
+
+    Args:
+        file: The record.
+        csw: The address of a CSW catalogue.
+        profiles: Profiles that the record must pass, besides those in the config.
+        targets: What `check` is limited to. The record must cover them.
+        dry_run: Validate and check, but open no connection.
+        force: Replace a record in the catalogue even if it has a later date.
+        timeout: The seconds to wait for each request.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+        **others: The address of another kind of catalogue, in place of `csw`.
+
+    Returns:
+        The outcome. Its `failure` says why the record was not sent, or was not kept as sent.
+
+    Raises:
+        LineageError: A file cannot be read, or the catalogue cannot be reached.
     """
-    with needs_extra("csw"):
-        from dvc_iso_lineage.catalogue.csw import Catalogue
+    given = {kind: url for kind, url in {"csw": csw, **others}.items() if url is not None}
+    if len(given) != 1 or not given.keys() <= CATALOGUES.keys():
+        raise ArgumentError(
+            f"Give the address of one catalogue, as one of: {', '.join(CATALOGUES)}."
+        )
+    ((kind, url),) = given.items()
+    profiles, targets = arguments.several(profiles), arguments.several(targets)
+    with needs_extra(kind):
         from dvc_iso_lineage.catalogue.endpoint import Endpoint
 
-    endpoint = Endpoint(csw, timeout, xml.MAX_BYTES)
+        catalogue = import_module(f"dvc_iso_lineage.catalogue.{kind}")
+    endpoint = Endpoint(kind, url, timeout)
     # Read once, so that what is sent is what was judged.
     record = xml.parse(xml.read(Path(file)), str(file)).getroot()
     validation = _validate(Path(file), record, profiles, targets, folder)
@@ -60,7 +87,7 @@ def publish(
     done = structs.replace(done, verdict=verdict)
     if not verdict.passes():
         return structs.replace(done, failure="`check` failed, so nothing was sent.")
-    return done if dry_run else _send(Catalogue(endpoint, xml.parse), record, done, force)
+    return done if dry_run else _send(catalogue, endpoint, record, done, force)
 
 
 def _validate(
@@ -71,9 +98,9 @@ def _validate(
     folder: Folder,
 ) -> Validation:
     with opened(folder) as project:
-        names = dict.fromkeys([*project.project.config.profiles, *profiles])
+        names = dict.fromkeys([*project.config.profiles, *profiles])
         checks = [validate.profile_check(name) for name in names]
-        if targets or lock.generated(record):
+        if targets or generated.elements(record):
             # `check` knows only the files that the project keeps, and this may be another.
             checks.append(validate.lock_check(project, targets, whole=False))
         else:
@@ -99,22 +126,29 @@ def _rollback(record: etree._Element, before: etree._Element) -> str | None:
 
 
 def _send(
-    catalogue: Catalogue, record: etree._Element, done: Publication, force: bool
+    catalogue: ModuleType,
+    endpoint: Endpoint,
+    record: etree._Element,
+    done: Publication,
+    force: bool,
 ) -> Publication:
-    before = catalogue.existing(record)
+    before = None
+    # Some catalogues report an unknown identifier as an error. Any other error will recur below.
+    with suppress(RejectedError):
+        before = catalogue.fetch(endpoint, record)
     update = before is not None
     if before is not None and not force and (failure := _rollback(record, before)):
         return structs.replace(done, failure=failure)
     try:
-        catalogue.store(record, update)
+        catalogue.store(endpoint, record, update)
     except RejectedError as error:
         return structs.replace(done, failure=str(error))
     done = structs.replace(done, action="updated" if update else "inserted")
     if before is not None and records.title(before) != records.title(record):
-        done = structs.replace(done, replaced_title=catalogue.title(before))
+        done = structs.replace(done, replaced_title=endpoint.safe(records.title(before)))
     missing = f"The catalogue says that it {done.action} the record, but does not return it."
     try:
-        stored = catalogue.fetch(record)
+        stored = catalogue.fetch(endpoint, record)
     except RejectedError as error:
         return structs.replace(done, failure=f"{missing} {error}")
     except LineageError as error:

@@ -1,28 +1,28 @@
 """Write whole records, or put the lineage into a record that exists."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import structs
 
-from dvc_iso_lineage.commands import documents
+from dvc_iso_lineage.commands import arguments, documents
+from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError, RejectedError
-from dvc_iso_lineage.files import store
 from dvc_iso_lineage.geodata.surveying import Surveys
 from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.lineage import Lineage
-from dvc_iso_lineage.project import overwriting
+from dvc_iso_lineage.project import overwriting, storing
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
-from dvc_iso_lineage.project.opening import Folder, Opened, log, opened
+from dvc_iso_lineage.project.opening import Folder, Project, log, opened
 from dvc_iso_lineage.records import datasets
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.draft import Draft
-from dvc_iso_lineage.text.wording import counted, listed
+from dvc_iso_lineage.text.language import listed, say
 
 
 def record_xml(
-    targets: Iterable[str] = (),
+    targets: Names = (),
     *,
     into: Folder | None = None,
     replace: bool = False,
@@ -30,14 +30,32 @@ def record_xml(
     folder: Folder = ".",
     progress: Progress | None = None,
 ) -> bytes:
-    """Give one validated record. What had to be read from the data is kept in metadata/geodata."""
+    """Give a whole ISO record, without writing it.
+
+    What has to be read from the data is still stored in metadata/geodata.
+
+    Args:
+        targets: Outputs, stages, or names from the config's `records`.
+        into: An existing record to put the lineage into, instead of building one.
+        replace: With `into`, drop the lineage that the record already has.
+        dialect: "19139", "19115-2" or "19115-3". By default, the one in the config.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+
+    Returns:
+        The validated record.
+
+    Raises:
+        RejectedError: The record would fail ISO's schemas or a profile.
+        LineageError: The config lacks something that a record needs, or a file cannot be read.
+    """
     with opened(folder) as project:
         chosen = _choose(project, targets, only_one=True)
         return _render(chosen, into, replace, dialect, progress)[0]
 
 
 def record(
-    targets: Iterable[str] = (),
+    targets: Names = (),
     *,
     output: Folder | None = None,
     into: Folder | None = None,
@@ -46,7 +64,24 @@ def record(
     folder: Folder = ".",
     progress: Progress | None = None,
 ) -> list[Path]:
-    """Write the record of the targets, or each record of the config, and return the paths."""
+    """Write the record of the targets, or every record in the config.
+
+    Args:
+        targets: Outputs, stages, or names from the config's `records`.
+        output: The file to write. By default `into`, or else the one in the config.
+        into: An existing record to put the lineage into, instead of building one.
+        replace: With `into`, drop the lineage that the record already has.
+        dialect: "19139", "19115-2" or "19115-3". By default, the one in the config.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+
+    Returns:
+        The paths of the records.
+
+    Raises:
+        RejectedError: The record would fail ISO's schemas or a profile.
+        LineageError: The config lacks something that a record needs, or a file cannot be read.
+    """
     with opened(folder) as project:
         named = output or into
         chosen = _choose(project, targets, only_one=bool(named))
@@ -62,7 +97,7 @@ def record(
         return paths
 
 
-def keep_fresh(project: Opened, ran: Lineage) -> None:
+def keep_fresh(project: Project, ran: Lineage) -> None:
     """Write the records that the config wants from the lineage stage of the steps that `ran`."""
     steps = {step.id for step in ran.steps}
     due = [e for e in datasets.configured(project) if e.about.keep_fresh and _is_due(e, steps)]
@@ -70,11 +105,11 @@ def keep_fresh(project: Opened, ran: Lineage) -> None:
         overwriting.guard_record(project, each.output, each.into)
     for each, content in zip(due, _render(due), strict=True):
         documents.write(project, project.root / each.output, content, each.lineage)
-    store.keep_in_experiment(project.root, [each.output for each in due])
+    storing.keep_in_experiment(project, [each.output for each in due])
 
 
 def _is_due(dataset: Dataset, steps: set[str]) -> bool:
-    if len(dataset.project.project.wirings) == 1:
+    if len(dataset.project.snapshot.wirings) == 1:
         return True
     try:
         return any(step.id in steps for step in dataset.lineage.steps)
@@ -83,8 +118,8 @@ def _is_due(dataset: Dataset, steps: set[str]) -> bool:
         return False
 
 
-def _choose(project: Opened, targets: Iterable[str], only_one: bool) -> list[Dataset]:
-    chosen = datasets.chosen(project, [*targets])
+def _choose(project: Project, targets: Names, only_one: bool) -> list[Dataset]:
+    chosen = datasets.chosen(project, arguments.several(targets))
     if only_one and len(chosen) > 1:
         names = listed([each.name for each in chosen])
         raise LineageError(f"{layout.CONFIG} has the records {names}. Name one as the target.")
@@ -132,16 +167,16 @@ def _render(
     """Give every record, or else the faults of them all."""
     if not chosen:
         return []
-    project, edition = chosen[0].project, documents.dialect_named(dialect)
+    project, edition = chosen[0].project, arguments.dialect(dialect)
     surveys = Surveys(project, progress)
-    project.warn_of_masking(typed.in_lineage(project.project.config))
+    project.warn_of_masking(typed.in_lineage(project.config))
     for each in chosen:
         _refuse_options(bool(into or each.into), replace, dialect)
         if not into:
             _warn_of_config(each)
         _survey(each, surveys, bool(into or each.into))
     if surveys.written:
-        log.info("Wrote %s to %s.", counted(len(surveys.written), "file"), layout.GEODATA)
+        log.info("Wrote %s to %s.", say("count.file", count=len(surveys.written)), layout.GEODATA)
     contents, errors = [], []
     for each in chosen:
         draft = Draft(each, surveys)

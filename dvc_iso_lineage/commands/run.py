@@ -3,36 +3,54 @@
 import os
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from dvc_iso_lineage.audit import pins
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.audit.rules import unpinned
+from dvc_iso_lineage.commands import arguments
+from dvc_iso_lineage.commands.arguments import Name
+from dvc_iso_lineage.errors import ArgumentError, LineageError
 from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.receipt import Basis
-from dvc_iso_lineage.model.snapshot import Definition, Project, Stage
+from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage
 from dvc_iso_lineage.project import config
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
-from dvc_iso_lineage.project.opening import Opened, masked_errors
+from dvc_iso_lineage.project.opening import Project, masked_errors
+from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.runs import processes, receipts, running, toolchain
 
 
 def run(
-    command: Sequence[str],
+    command: Iterable[Name],
     *,
     container: str | None = None,
     progress: hashing.Progress | None = None,
 ) -> int:
-    """Run a stage's command and write its receipt. A negative status is a signal's number."""
-    project, definition = _open(list(command))
-    params = project.project.current_params[definition.id]
+    """Run a stage's command in the current folder, and write its receipt.
+
+    Args:
+        command: The program and its arguments. No shell reads them.
+        container: The image that the command runs in, as NAME@sha256:DIGEST.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+
+    Returns:
+        The command's exit status. A negative one is the number of the signal that ended it.
+
+    Raises:
+        ArgumentError: `command` is empty, or is one string instead of a list.
+        LineageError: The program is not found, or the stage lacks a pin that is required.
+    """
+    if isinstance(command, str | os.PathLike) or not (command := arguments.several(command)):
+        raise ArgumentError('Give the command as a list of words, such as ["python", "train.py"].')
+    project, definition = _open(command)
+    params = project.snapshot.current_params[definition.id]
     with masked_errors(project.mask):
         clerk = receipts.Clerk(project)
         receipt = clerk.begin(Basis.MEASURED, definition, container=container or None)
-        if missing := pins.required(definition, params, receipt, project.project.config.require):
+        if missing := unpinned.required(definition, params, receipt, project.config.require):
             raise LineageError(
                 f"{definition.id or 'The command'} was not started: it lacks {', '.join(missing)}. "
                 f"Supply that, or change `require` in {layout.CONFIG}."
@@ -46,7 +64,7 @@ def run(
         words = toolchain.programs((shlex.join(command),))
         # Windows does not look for batch files by itself; elsewhere the name stays as given.
         argv = [program if os.name == "nt" else command[0], *command[1:]]
-        receipt = processes.measure(receipt, [argv], words, project.root, project.path("."))
+        receipt = processes.measure(receipt, [argv], words, project.root, path_of(project, "."))
         # After the run, as DVC does: a directory of code has a __pycache__ by then.
         outs = () if receipt.failed else definition.outs
         entries = _hashed(project, definition, [*definition.deps, *outs], progress)
@@ -58,7 +76,7 @@ def run(
     return receipt.exit_status or 0
 
 
-def _open(command: list[str]) -> tuple[Opened, Definition]:
+def _open(command: list[str]) -> tuple[Project, Definition]:
     """Read one stage, not the project. DVC_ROOT is no help: an experiment gets its parent's."""
     here = Path.cwd().resolve()
     tree = trees.Workspace(trees.find_root(here))
@@ -68,15 +86,15 @@ def _open(command: list[str]) -> tuple[Opened, Definition]:
     else:
         definition = Definition("", "dvc.yaml", "", ".", (shlex.join(command),))
     current = {definition.id: ParamsFiles(tree).values(definition.params)}
-    one = Project({}, {definition.id: definition}, current, config=config.read(tree))
-    project = Opened(tree.root, here, one)
+    one = Snapshot({}, {definition.id: definition}, current, config=config.read(tree))
+    project = Project(tree.root, here, one)
     if not address:
         project.warn("This is not a stage that DVC is running, so the receipt names no files.")
     return project, definition
 
 
 def _hashed(
-    project: Opened, stage: Definition, paths: list[str], progress: hashing.Progress | None
+    project: Project, stage: Definition, paths: list[str], progress: hashing.Progress | None
 ) -> dict[str, Entry]:
     """Give the entries that DVC is about to lock."""
     legacy = running.legacy_hashes(trees.Workspace(project.root), stage) if paths else {}

@@ -3,31 +3,47 @@
 from msgspec import structs
 
 from dvc_iso_lineage.audit import rating, trace
-from dvc_iso_lineage.commands import check
+from dvc_iso_lineage.commands import arguments, check
+from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.graph.runs import Runs
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.finding import Code
+from dvc_iso_lineage.model.finding import Code, Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Source, Step
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.trace import Branch, Trace
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
-from dvc_iso_lineage.project.opening import Folder, Opened, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
+from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
 from dvc_iso_lineage.text import conclusion
+from dvc_iso_lineage.text.language import say
 
 MIN_PREFIX = 6
 
 
-def trace_path(path: str, *, folder: Folder = ".", progress: Progress | None = None) -> Trace:
-    """Trace a file as the lock has it now, checking the data that is here on the way."""
+def trace_path(path: Name, *, folder: Folder = ".", progress: Progress | None = None) -> Trace:
+    """Follow a file back to its sources, and check the data that is here on the way.
+
+    Args:
+        path: An output, a source or a stage.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+
+    Returns:
+        The tree of files and steps, and a sentence that sums it up.
+
+    Raises:
+        LineageError: The project cannot be read, or it knows no such path.
+    """
+    path = arguments.one(path)
     with opened(folder) as project:
-        wanted = project.path(path)
-        used = [each for each in project.lineage().sources if each.path == wanted]
-        if used and wanted not in project.project.config.deliverables:
+        wanted = path_of(project, path)
+        used = [each for each in lineage_of(project).sources if each.path == wanted]
+        if used and wanted not in project.config.deliverables:
             return _of_source(project, used, progress)
-        scope = project.scope([path], orphans=True)
+        scope = scope_of(project, [path], orphans=True)
         assert scope
         lineage, verdict = check.judge(project, scope, progress)
         starts: list[tuple[Entry | None, Step | None]] = []
@@ -44,47 +60,61 @@ def trace_path(path: str, *, folder: Folder = ".", progress: Progress | None = N
             raise LineageError(
                 f"`{path}` is not an output of a stage that has run. Run `dvc repro`."
             )
-        if not project.outputs.overlapping(project.path(path)) and orphans:
+        if not project.outputs.overlapping(path_of(project, path)) and orphans:
             _refuse_mistyped(project, path)
         branches = tuple(trace.branches(lineage, verdict.findings, starts))
         return _concluded(project, "".join(scope.paths) or path, branches, len(verdict.not_checked))
 
 
-def _of_source(project: Opened, versions: list[Source], progress: Progress | None) -> Trace:
+def _of_source(project: Project, versions: list[Source], progress: Progress | None) -> Trace:
     users = frozenset(source.used_by[0] for source in versions)
     lineage, verdict = check.judge(project, Scope(users), progress)
     found = trace.branches(lineage, verdict.findings, [(each.entry, None) for each in versions])
-    not_checked = sum(each.subject == versions[0].path for each in verdict.not_checked)
+    not_checked = sum(
+        subject_of(each) == (Kind.FILE, versions[0].path) for each in verdict.not_checked
+    )
     return _concluded(project, versions[0].path, tuple(found), not_checked)
 
 
-def _refuse_mistyped(project: Opened, path: str) -> None:
-    is_deliverable = project.path(path) in project.project.config.deliverables
+def _refuse_mistyped(project: Project, path: str) -> None:
+    is_deliverable = path_of(project, path) in project.config.deliverables
     if not (project.folder / path).exists() and not is_deliverable:
-        project.scope([path])
+        scope_of(project, [path])
 
 
 def trace_run(run_id: str, *, folder: Folder = ".") -> Trace:
-    """Trace the run whose id a row was stamped with, as it was then. No data is read."""
+    """Follow a run back to its sources as they were then. No data is read.
+
+    Args:
+        run_id: The run's LINEAGE_RUN_ID, or at least its first six characters.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+
+    Returns:
+        The tree of files and steps, and a sentence that sums it up.
+
+    Raises:
+        LineageError: No receipt has that id, or several start with it.
+    """
     with opened(folder) as project:
         run = _find(project, run_id)
-        stage = project.project.stages.get(run.stage)
-        is_current = stage and run in Runs(project.project.receipts).all_of(stage)
-        if is_current and run.stage in project.project.definitions:
-            lineage = project.lineage(Scope(frozenset([run.stage])))
+        stage = project.snapshot.stages.get(run.stage)
+        is_current = stage and run in Runs(project.snapshot.receipts).all_of(stage)
+        if is_current and run.stage in project.snapshot.definitions:
+            lineage = lineage_of(project, Scope(frozenset([run.stage])))
         else:
             lineage = _as_it_ran(project, run)
         step = next(each for each in lineage.steps if each.id == run.stage)
         start = structs.replace(step, receipt=run, reproduced=None)
         branches = tuple(trace.branches(lineage, lineage.findings, [(None, start)]))
-        state = "which failed" if run.failed else "" if is_current else "since superseded"
-        subject = ", ".join(filter(None, (f"Run {run.id} of {run.stage}", state)))
-        return _concluded(project, subject + ("," if state else ""), branches, 0)
+        state = ".failed" if run.failed else "" if is_current else ".superseded"
+        return _concluded(
+            project, say(f"trace.run{state}", id=run.id, stage=run.stage), branches, 0
+        )
 
 
-def _find(project: Opened, run_id: str) -> Receipt:
+def _find(project: Project, run_id: str) -> Receipt:
     wanted = run_id.strip().lower()
-    found = [each for each in project.project.receipts if each.id.startswith(wanted)]
+    found = [each for each in project.snapshot.receipts if each.id.startswith(wanted)]
     if len(wanted) < MIN_PREFIX or len(found) > 1:
         raise LineageError(f"`{run_id}` is too short to name one run. Give more of the id.")
     if not found:
@@ -97,15 +127,15 @@ def _find(project: Opened, run_id: str) -> Receipt:
     return found[0]
 
 
-def _as_it_ran(project: Opened, run: Receipt) -> Lineage:
-    past, gaps = trace.as_it_ran(project.project, project.graph, run)
-    lineage = Opened(project.root, project.folder, past).graph
+def _as_it_ran(project: Project, run: Receipt) -> Lineage:
+    past, gaps = trace.as_it_ran(project.snapshot, project.lineage, run)
+    lineage = Project(project.root, project.folder, past).lineage
     return structs.replace(lineage, findings=(*lineage.findings, *rating.rated(gaps, past, ())))
 
 
 def _concluded(
-    project: Opened, subject: str, branches: tuple[Branch, ...], not_checked: int
+    project: Project, subject: str, branches: tuple[Branch, ...], not_checked: int
 ) -> Trace:
     branches = project.mask(branches)
-    sentence = conclusion.sentence(project.mask.text(subject), branches, not_checked)
+    sentence = conclusion.of_trace(project.mask.text(subject), branches, not_checked)
     return Trace(branches, sentence, all(each.disclosure for each in conclusion.breaks(branches)))

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from os import PathLike
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
 
-from dvc_iso_lineage.commands import documents
+from dvc_iso_lineage.commands import arguments, documents
+from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.iso import dialects, encode
-from dvc_iso_lineage.iso import lineage as mapping
+from dvc_iso_lineage.iso import generated
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.problem import Problem, Validation
-from dvc_iso_lineage.project.opening import Opened, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
+from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
 from dvc_iso_lineage.records import datasets
 from dvc_iso_lineage.text import identifiers
 from dvc_iso_lineage.validation import (
@@ -32,8 +32,6 @@ from dvc_iso_lineage.validation import (
     wording,
 )
 
-File = str | PathLike[str]
-
 
 class Check(NamedTuple):
     name: str
@@ -43,38 +41,40 @@ class Check(NamedTuple):
 
 
 def validate(
-    files: File | Iterable[File],
+    files: Names,
     *,
-    profiles: Sequence[str] = (),
-    schemas: Sequence[File] = (),
+    profiles: Names = (),
+    schemas: Names = (),
     against_lock: bool = False,
-    targets: Sequence[str] = (),
-    folder: File = ".",
+    targets: Names = (),
+    folder: Folder = ".",
 ) -> list[Validation]:
-    """Judge each file by ISO's schemas, then by bundled profiles and by schemas of your own.
+    """Validate XML files against ISO's schemas, offline.
 
-    With `against_lock`, it must also be current and cover `targets`: by default what our stage
-    or the config writes to it, or else the whole project that `folder` is in.
+    Args:
+        files: The files. "-" is standard input.
+        profiles: Bundled profiles to apply as well, such as "inspire".
+        schemas: XSD or Schematron files of your own to apply as well.
+        against_lock: Also require that each file is current and covers its targets.
+        targets: What the files were made for. By default, what our stage or the config writes to
+            them, or else the whole project. Giving any implies `against_lock`.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
 
-    A file that cannot be judged gets an `error`, and does not stop the rest. A schema or a project
-    that cannot be read raises `LineageError`.
+    Returns:
+        A result for each file. A file that cannot be read gets an `error`, and the rest go on.
+
+    Raises:
+        LineageError: A profile is unknown, or a schema or the project cannot be read.
     """
+    profiles, targets = arguments.several(profiles), arguments.several(targets)
     checks = [profile_check(name) for name in dict.fromkeys(profiles)]
-    checks += [_schema_check(Path(schema)) for schema in schemas]
+    checks += [_schema_check(Path(schema)) for schema in arguments.several(schemas)]
     if against_lock or targets:
         with opened(folder) as project:
             checks.append(lock_check(project, targets, whole=True))
     # A catalogue's XSD may allow what ISO's does not, such as a root of its own. Then it decides.
     iso_decides = bool(profiles) or not any(check.is_xsd for check in checks)
-    paths = [files] if isinstance(files, str | PathLike) else files
-    return [_validate(Path(path), checks, iso_decides) for path in paths]
-
-
-def schema_paths() -> dict[str, Path]:
-    """Give the bundled file of each edition and profile, for other tools to run."""
-    editions = {name: bundle.path(name) for name in bundle.EDITIONS}
-    config = {"config": bundle.SCHEMAS / "lineage.schema.json"}
-    return editions | {name: profiles.path(name) for name in profiles.NAMES} | config
+    return [_validate(Path(path), checks, iso_decides) for path in arguments.several(files)]
 
 
 def profile_check(name: str) -> Check:
@@ -82,15 +82,15 @@ def profile_check(name: str) -> Check:
     return Check(name, lambda _, root: (profiles.problems(root, name), []))
 
 
-def lock_check(project: Opened, targets: Sequence[str], whole: bool) -> Check:
+def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
     """Without `whole`, a file of unknown purpose may describe any part of the project."""
-    lineage = project.mask(project.lineage())
-    wirings = {each.output: each for each in project.project.wirings.values()}
+    lineage = project.mask(lineage_of(project))
+    wirings = {each.output: each for each in project.snapshot.wirings.values()}
     records = {each.output: each for each in datasets.configured(project)}
-    asked = project.lineage(project.scope(targets)) if targets or whole else None
+    asked = lineage_of(project, scope_of(project, targets)) if targets or whole else None
 
     def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
-        file, scope = project.path(str(path.absolute())), asked
+        file, scope = path_of(project, str(path.absolute())), asked
         if file in records and not targets:
             scope = records[file].lineage
         elif file in wirings and not targets:
@@ -105,18 +105,17 @@ def lock_check(project: Opened, targets: Sequence[str], whole: bool) -> Check:
 
 
 def _compare_words(
-    project: Opened, root: etree._Element, scope: Lineage | None
+    project: Project, root: etree._Element, scope: Lineage | None
 ) -> tuple[list[Problem], list[Problem]]:
     """Take the best fit of the lineages that have the file's steps, as its target is not in it."""
-    written, whole = lock.generated(root), project.lineage()
+    written, whole = generated.elements(root), lineage_of(project)
     ids = {s.id for s in whole.steps if identifiers.step(project.mask.name(s.id)) in written}
     if not ids:
         return [], []
     results = []
-    for each in (scope, whole, project.lineage(Scope(frozenset(ids)))):
+    for each in (scope, whole, lineage_of(project, Scope(frozenset(ids)))):
         if each and {step.id for step in each.steps} == ids:
-            now = encode.encode(mapping.tree(project.mask(each)), dialects.GMI)
-            results.append(wording.compare(root, now))
+            results.append(wording.compare(root, project.mask(each)))
             if not any(results[-1]):
                 break
     return min(results, key=lambda result: [*map(len, result)])

@@ -7,12 +7,12 @@ from dvc_iso_lineage.model.changes import Cause, CauseKind
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry, Values, leaves, same_content
 from dvc_iso_lineage.model.lineage import Lineage, Step
-from dvc_iso_lineage.model.snapshot import Definition, Project, same_value
+from dvc_iso_lineage.model.snapshot import Definition, Snapshot, same_value
 
 
 class Side(NamedTuple):
     name: str
-    project: Project
+    snapshot: Snapshot
     lineage: Lineage
     # By file, where they are known.
     metrics: Values

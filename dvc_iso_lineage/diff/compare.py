@@ -69,13 +69,13 @@ class _Comparison:
 
     def add(self, was: Step | None, step: Step) -> None:
         why = _Why(set(), set())
-        definition = self.new.project.definitions[step.id]
+        definition = self.new.snapshot.definitions[step.id]
         if was is None:
             why.causes.add(self.note(Cause(CauseKind.STAGE, step.id, None, step.id), step))
         else:
             if was.id != step.id:  # A new name explains no new output.
                 self.note(Cause(CauseKind.STAGE, step.id, was.id, step.id), step)
-            own = causes.of_step(was, step, self.old.project.definitions[was.id], definition)
+            own = causes.of_step(was, step, self.old.snapshot.definitions[was.id], definition)
             why.causes.update(self.note(cause, step) for cause in own)
         self.inherit(was, step, why)
         outs = [(self.before.get(out.path), out) for out in step.outputs]
@@ -114,7 +114,7 @@ class _Comparison:
             return why
         if not (old and new):
             return _Why({self.note(Cause(CauseKind.STAGE, step.id, step.id, step.id), step)}, set())
-        if self.new.project.definitions[step.id].fetches:
+        if self.new.snapshot.definitions[step.id].fetches:
             return _Why({self.note(Cause(CauseKind.FETCH, step.id, None, None), step)}, set())
         return why
 

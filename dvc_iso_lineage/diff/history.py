@@ -22,10 +22,12 @@ from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Entry, Values
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.receipt import Receipt
-from dvc_iso_lineage.model.snapshot import Project
+from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import snapshots
 from dvc_iso_lineage.project.dvcfiles import metrics
-from dvc_iso_lineage.project.opening import Opened
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
+from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.project.targets import path_of
 
 WORKSPACE = "workspace"
 
@@ -38,9 +40,12 @@ class History:
 
     def __init__(self, root: Path, start: Path, config: Config) -> None:
         self._root, self._start, self._config = root, start, config
+        self._cache = Cache(root)
         self._receipts = store.read_all(trees.Workspace(root), layout.RECEIPTS, Receipt)
-        self._nowhere = Opened(root, start, Project({}, {}, config=config))
-        self.path = self._nowhere.path
+        self._nowhere = Project(root, start, Snapshot({}, {}, config=config))
+
+    def path(self, given: str) -> str:
+        return path_of(self._nowhere, given)
 
     def side(self, name: str, commit: str | None) -> Side:
         opening = (
@@ -50,19 +55,19 @@ class History:
         )
         try:
             with opening as tree:
-                project = snapshots.read(tree, self._config, self._receipts)
-                lineage = Opened(self._root, self._start, project).graph
+                snapshot = snapshots.read(tree, self._config, self._receipts)
+                lineage = Project(self._root, self._start, snapshot).lineage
                 values: Values = {}
                 for step in lineage.steps:
-                    files = project.definitions[step.id].metrics
+                    files = snapshot.definitions[step.id].metrics
                     recorded = {
                         k: v for receipt in step.receipts for k, v in receipt.metrics.items()
                     }
                     rest = tuple(file for file in files if file not in recorded)
-                    values |= recorded | metrics.read(tree, rest, step.outputs, self._root)
+                    values |= recorded | metrics.read(tree, rest, step.outputs, self._cache)
         except InputError as error:
             raise LineageError(f"At `{name}`, {error}") from None
-        return Side(name, project, lineage, values)
+        return Side(name, snapshot, lineage, values)
 
     def versions(self, path: str) -> Iterator[tuple[str | None, Side, Side | None]]:
         """Going back, yield the first commit and side of each version, and the side before it.
@@ -87,7 +92,7 @@ class History:
 
 
 def _last_runs(side: Side, path: str) -> list[object]:
-    stages = (side.project.stages[step.id] for step, _ in outputs_at(side, path))
+    stages = (side.snapshot.stages[step.id] for step, _ in outputs_at(side, path))
     return [(stage.signature, stage.deps, stage.outs) for stage in stages]
 
 
@@ -111,12 +116,12 @@ def upstream_of(sides: list[Side], path: str) -> list[Side]:
     for side in sides:
         ids |= selection.upstream(side.lineage, (step.id for step, _ in outputs_at(side, path)))
     scope = Scope(frozenset(ids))
-    return [s._replace(lineage=selection.select(s.project, s.lineage, scope)) for s in sides]
+    return [s._replace(lineage=selection.select(s.snapshot, s.lineage, scope)) for s in sides]
 
 
 def compared(old: Side, new: Side) -> Changes:
     """Compare first and mask after, so that a changed secret still shows as a cause."""
-    changes, mask = compare(old, new), masker.of(new.project, old.project)
+    changes, mask = compare(old, new), mask_of(new, old)
 
     def with_masked_values(cause: Cause) -> Cause:
         key = cause.name if cause.kind == CauseKind.PARAMETER else ""
@@ -125,3 +130,8 @@ def compared(old: Side, new: Side) -> Changes:
         )
 
     return mask(structs.replace(changes, causes=tuple(map(with_masked_values, changes.causes))))
+
+
+def mask_of(*sides: Side) -> masker.Masker:
+    steps = [step for side in sides for step in side.lineage.steps]
+    return masker.of([side.snapshot for side in sides], lambda: steps)

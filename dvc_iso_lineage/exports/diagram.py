@@ -12,7 +12,8 @@ from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, LinkStatus, Source, Step
-from dvc_iso_lineage.text import identifiers, wording
+from dvc_iso_lineage.text import facts, identifiers
+from dvc_iso_lineage.text.language import Several, say
 
 # More sources or results than this on the same steps become one box.
 MOST_FILES = 3
@@ -43,7 +44,9 @@ class Node(Struct, frozen=True):
     @property
     def flag(self) -> str:
         """Say in a few words why it is marked, if it is."""
-        words = (f"{f.code} (disclosed)" if f.disclosure else f.code for f in self.faults)
+        words = (
+            say("diagram.disclosed", code=f.code) if f.disclosure else f.code for f in self.faults
+        )
         return ", ".join(dict.fromkeys(words))
 
 
@@ -137,7 +140,7 @@ def _box(kind: Kind, key: str, members: list[Node]) -> Node:
 
 def lines(node: Node) -> list[str]:
     """Give the text of a box, for the formats that size it to fit."""
-    count = wording.counted(len(node.members), node.kind) if node.members else ""
+    count = say(f"count.{node.kind}", count=len(node.members)) if node.members else ""
     return [node.name, *filter(None, (count, node.flag and f"✖ {node.flag}"))]
 
 
@@ -148,9 +151,9 @@ def notes(lineage: Lineage) -> Iterator[str]:
     for each in lineage.findings:
         if each.is_grave and told < MOST_NOTES:
             told += 1
-            yield wording.finding(each)
+            yield facts.finding(each)
         else:
-            rest[each.code, "disclosed" if each.disclosure else each.severity].append(each.subject)
+            rest[each.code, facts.severity(each)].append(each.subject)
     for (code, severity), subjects in rest.items():
-        yield f"Finding {code} ({severity}) for {wording.listed(subjects, 3)}"
-    yield from map(wording.disclosure, lineage.disclosures)
+        yield say("diagram.findings", code=code, severity=severity, subjects=Several(subjects, 3))
+    yield from map(facts.disclosure, lineage.disclosures)

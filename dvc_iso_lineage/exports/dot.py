@@ -5,6 +5,7 @@ from textwrap import wrap
 
 from dvc_iso_lineage.exports import diagram
 from dvc_iso_lineage.exports.diagram import Kind
+from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus
 from dvc_iso_lineage.text.wording import visible
 
@@ -25,8 +26,9 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 _WIDTH = 100
 
 
-def graph(lineage: Lineage) -> str:
-    return "digraph lineage {\n" + "".join(f"  {each};\n" for each in _statements(lineage)) + "}\n"
+def render(subject: Subject) -> str:
+    body = "".join(f"  {each};\n" for each in _statements(subject.lineage))
+    return f"digraph lineage {{\n{body}}}\n"
 
 
 def _statements(lineage: Lineage) -> Iterator[str]:

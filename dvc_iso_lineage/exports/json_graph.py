@@ -5,12 +5,14 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, Link, Source, Step
+from dvc_iso_lineage.exports.subject import Subject
+from dvc_iso_lineage.model.lineage import WORST_FIRST, Link, Source, Step
 from dvc_iso_lineage.reports import as_json
 from dvc_iso_lineage.text import identifiers, statement
 
 
-def graph(lineage: Lineage) -> str:
+def render(subject: Subject) -> str:
+    lineage = subject.lineage
     return as_json.dumps(
         {
             "title": lineage.title,

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from dvc_iso_lineage.exports import diagram
 from dvc_iso_lineage.exports.diagram import Diagram, Kind
-from dvc_iso_lineage.model.lineage import Lineage, LinkStatus
+from dvc_iso_lineage.exports.subject import Subject
+from dvc_iso_lineage.model.lineage import LinkStatus
 from dvc_iso_lineage.text.mermaid import label
 
 # Mermaid's defaults for maxTextSize and maxEdges, which a diagram cannot raise by itself.
@@ -22,14 +23,20 @@ _ARROWS = {
 }
 
 
-def graph(lineage: Lineage) -> str:
-    """Draw every step, or each group as one where Mermaid would refuse so many."""
-    full, notes = diagram.of(lineage), [*diagram.notes(lineage)]
+def render(subject: Subject) -> str:
+    """Draw every step. If Mermaid would refuse so many, draw each group as one box."""
+    full, notes = diagram.of(subject.lineage), [*diagram.notes(subject.lineage)]
     text = "".join(_lines(full, notes))
-    return text if fits(text) else "".join(_lines(diagram.collapsed(full), notes))
+    if not _fits(text):
+        text = "".join(_lines(diagram.collapsed(full), notes))
+    if not _fits(text):
+        subject.project.warn(
+            "This is more than Mermaid draws by default. Name a target, or use --format html."
+        )
+    return text
 
 
-def fits(text: str) -> bool:
+def _fits(text: str) -> bool:
     return len(text) <= MOST_CHARACTERS and len(_EDGE.findall(text)) <= MOST_EDGES
 
 

@@ -9,14 +9,14 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
 
-from msgspec import Struct
-
 from dvc_iso_lineage.exports.remarks import Remark, Remarks
+from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
 from dvc_iso_lineage.model.finding import Finding
-from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
+from dvc_iso_lineage.model.lineage import Link, LinkStatus, Step
 from dvc_iso_lineage.model.receipt import Basis, Receipt
-from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text import facts, wording
+from dvc_iso_lineage.text.language import say
 
 Json = dict[str, Any]
 
@@ -39,26 +39,15 @@ _VERSIONS = {
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-class Setting(Struct, frozen=True):
-    """What the events need beyond the lineage."""
-
-    namespace: str
-    # The repository's address, and the root's place in it, such as "maps/".
-    repository: str | None = None
-    prefix: str = ""
-    # By dvc.yaml: the time of the commit that holds its lock as it is now.
-    committed: dict[str, datetime] = {}
-
-
-def lines(events: Iterable[Json]) -> str:
+def render(subject: Subject) -> str:
     # ASCII, as some readers of JSON Lines also split at Unicode's line separators.
-    return "".join(f"{json.dumps(event, separators=(',', ':'))}\n" for event in events)
+    return "".join(f"{json.dumps(event, separators=(',', ':'))}\n" for event in events(subject))
 
 
-def events(lineage: Lineage, receipts: Iterable[Receipt], setting: Setting) -> list[Json]:
+def events(subject: Subject) -> list[Json]:
     """Give the runs in the order of time, then the steps that no measured run accounts for."""
-    builder = _Builder(lineage, setting)
-    runs = (each for each in receipts if _is_run(each) and each.stage)
+    builder, lineage = _Builder(subject), subject.lineage
+    runs = (each for each in subject.receipts if _is_run(each) and each.stage)
     timed = sorted((e for run in runs for e in builder.run(run)), key=lambda e: e["eventTime"])
     return [*timed, *(builder.job(step) for step in lineage.steps if not _is_run(step.receipt))]
 
@@ -72,8 +61,9 @@ def _content(receipt: Receipt) -> object:
 
 
 class _Builder:
-    def __init__(self, lineage: Lineage, setting: Setting) -> None:
-        self._setting, self._remarks, self._last = setting, Remarks(lineage), lineage.steps[-1]
+    def __init__(self, subject: Subject) -> None:
+        lineage = subject.lineage
+        self._subject, self._remarks, self._last = subject, Remarks(lineage), lineage.steps[-1]
         self._steps = {step.id: step for step in lineage.steps}
         self._current = {_content(step.receipt): step for step in lineage.steps if step.receipt}
         self._software = {each.path for step in lineage.steps for each in step.software}
@@ -81,7 +71,7 @@ class _Builder:
     def job(self, step: Step) -> Json:
         if step.receipt:
             time, basis = step.receipt.time, "observed"
-        elif committed := self._setting.committed.get(step.pipeline):
+        elif committed := self._subject.committed.get(step.pipeline):
             time, basis = committed, "lock committed"
         else:
             time, basis = UNKNOWN_TIME, "unknown"
@@ -129,8 +119,10 @@ class _Builder:
         ours = _facet(
             "JobFacet",
             parameters=[*wording.settings(step.params)],
-            software=[*map(wording.entry, step.software)],
-            notes=[] if _is_run(receipt) and not step.reproduced else [*wording.runs(step)],
+            software=[*map(facts.entry, step.software)],
+            notes=[]
+            if _is_run(receipt) and not step.reproduced
+            else [*map(str, facts.of_runs(step))],
             findings=[_remark(each) for each in remarks if isinstance(each, Finding)],
             disclosures=[_remark(each) for each in remarks if not isinstance(each, Finding)],
             **more,
@@ -138,19 +130,19 @@ class _Builder:
         facets = self._code(step.commands, step.pipeline, receipt) | {OURS: ours}
         if step.desc:
             facets["documentation"] = _facet("DocumentationJobFacet", description=step.desc)
-        return {"namespace": self._setting.namespace, "name": step.id, "facets": facets}
+        return {"namespace": self._subject.namespace, "name": step.id, "facets": facets}
 
     def _former_job(self, receipt: Receipt) -> Json:
         step = self._steps.get(receipt.stage)
         ours = _facet(
             "JobFacet",
             parameters=[*wording.settings(receipt.params)],
-            software=[wording.entry(each) for each in receipt.deps if each.path in self._software],
+            software=[facts.entry(each) for each in receipt.deps if each.path in self._software],
         )
         facets = self._code(receipt.commands, step.pipeline if step else None, receipt)
         # A catalogue shows a job's latest facets: a failed rerun must not wipe today's findings.
         facets[f"{OURS}_former"] = ours
-        return {"namespace": self._setting.namespace, "name": receipt.stage, "facets": facets}
+        return {"namespace": self._subject.namespace, "name": receipt.stage, "facets": facets}
 
     def _code(
         self, commands: tuple[str, ...], pipeline: str | None, receipt: Receipt | None
@@ -165,13 +157,13 @@ class _Builder:
         }
         # With no remote, a commit's own URI (a SWHID) still says which code it was.
         commit = receipt and receipt.commit
-        if url := self._setting.repository or (commit and f"swh:1:rev:{commit}"):
+        if url := self._subject.repository or (commit and f"swh:1:rev:{commit}"):
             facets["sourceCodeLocation"] = _facet(
                 "SourceCodeLocationJobFacet",
                 type="git",
                 url=quote(url, safe="/:%[]*"),
-                repoUrl=self._setting.repository,
-                path=pipeline and self._setting.prefix + pipeline,
+                repoUrl=self._subject.repository,
+                path=pipeline and self._subject.prefix + pipeline,
                 version=receipt and receipt.code_version,
             )
         return facets
@@ -192,7 +184,7 @@ class _Builder:
         return (datasets[path] for path in sorted(datasets))
 
     def _dataset(self, entry: Entry) -> Json:
-        namespace, name = self._setting.namespace, entry.path
+        namespace, name = self._subject.namespace, entry.path
         if is_url(entry.path):
             scheme, _, rest = entry.path.partition("://")
             host, _, name = rest.partition("/")
@@ -226,7 +218,7 @@ def _outcome(receipt: Receipt, begun: Json) -> Json:
     metrics = [*wording.settings(receipt.metrics)]
     facets = {OURS: _facet("RunFacet", **begun, **ended, metrics=metrics)}
     if receipt.failed:
-        message = f"The command ended with status {receipt.exit_status}."
+        message = say("run.failed", status=str(receipt.exit_status))
         facets["errorMessage"] = _facet(
             "ErrorMessageRunFacet", message=message, programmingLanguage="shell"
         )

@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec import structs
 
+from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.config import SourceConfig
 from dvc_iso_lineage.model.content import Entry, Values
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.reports import as_json
-from dvc_iso_lineage.text import identifiers, wording
+from dvc_iso_lineage.text import facts, identifiers, wording
 
 Row = dict[str, Any]
 
@@ -57,12 +58,13 @@ SCHEMAS = {
 }
 
 
-def files(lineage: Lineage, receipts: Iterable[Receipt]) -> dict[str, bytes]:
+def render(subject: Subject) -> dict[str, bytes]:
+    lineage = subject.lineage
     rows = {
         "steps": map(_step, lineage.steps),
         "datasets": _datasets(lineage),
         "links": _links(lineage),
-        "receipts": map(_receipt, receipts),
+        "receipts": map(_receipt, subject.receipts),
         "findings": _findings(lineage),
         "disclosures": map(structs.asdict, lineage.disclosures),
     }
@@ -99,7 +101,7 @@ def _datasets(lineage: Lineage) -> Iterator[Row]:
     sources = {
         (source.path, source.entry.digest): structs.asdict(source.config or SourceConfig())
         | {"source": id, "tracked_by": source.tracked_by}
-        | {"origins": [*map(wording.origin, source.origins)]}
+        | {"origins": [*map(facts.origin, source.origins)]}
         for id, source in identifiers.sources(lineage)
     }
 

@@ -3,37 +3,34 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from dvc_iso_lineage.model.finding import ABOUT_FILES, Code, Finding
+from dvc_iso_lineage.model.finding import Code, Finding, Kind, Subject, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import Disclosure
-from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text import facts
 
 Remark = Finding | Disclosure
 
 
 class Remarks:
     def __init__(self, lineage: Lineage) -> None:
-        steps = {step.id for step in lineage.steps}
-        paths = {path for step in lineage.steps for path in _paths(step)}
-        self._on_steps: dict[str, list[Remark]] = defaultdict(list)
-        self._on_files: dict[str, list[Remark]] = defaultdict(list)
-        # About what is not in the graph, such as a stage that never ran.
+        drawn = {(Kind.STAGE, step.id) for step in lineage.steps}
+        drawn |= {(Kind.FILE, path) for step in lineage.steps for path in _paths(step)}
+        self._about: dict[Subject, list[Remark]] = defaultdict(list)
+        # Remarks on what is not in the graph, such as a stage that never ran.
         self.elsewhere: list[Remark] = []
         every: list[Remark] = [*lineage.findings, *lineage.disclosures]
         for each in every:
-            known, index = (
-                (paths, self._on_files) if each.code in ABOUT_FILES else (steps, self._on_steps)
-            )
-            (index[each.subject] if each.subject in known else self.elsewhere).append(each)
+            subject = subject_of(each)
+            (self._about[subject] if subject in drawn else self.elsewhere).append(each)
 
     def on_file(self, path: str) -> list[Remark]:
-        return self._on_files.get(path, [])
+        return self._about.get((Kind.FILE, path), [])
 
     def on_step(self, step: Step) -> list[Remark]:
-        """Give those about the step, its software and what it wrote."""
+        """Give the remarks on the step, on its software and on its outputs."""
         files = (*step.software, *step.outputs)
         about_files = (remark for each in files for remark in self.on_file(each.path))
-        return [*self._on_steps.get(step.id, ()), *about_files]
+        return [*self._about.get((Kind.STAGE, step.id), ()), *about_files]
 
 
 def _paths(step: Step) -> Iterable[str]:
@@ -51,4 +48,4 @@ def findings(remarks: Iterable[Remark]) -> list[Finding]:
 
 
 def sentence(remark: Remark) -> str:
-    return wording.finding(remark) if isinstance(remark, Finding) else wording.disclosure(remark)
+    return facts.finding(remark) if isinstance(remark, Finding) else facts.disclosure(remark)

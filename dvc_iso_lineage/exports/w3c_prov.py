@@ -10,24 +10,25 @@ from prov.identifier import Namespace, QualifiedName
 from prov.model import PROV, ProvDocument
 
 from dvc_iso_lineage.exports.remarks import Remark, Remarks, sentence, stale_inputs
+from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.receipt import Basis, Receipt
-from dvc_iso_lineage.text import identifiers, statement, wording
+from dvc_iso_lineage.text import facts, identifiers, statement, wording
 
 TERMS = Namespace("lineage", "urn:dvc-iso-lineage:terms:")
 
 Facts = Iterable[tuple[str, Any]]
 
 
-def as_json(lineage: Lineage, receipts: Iterable[Receipt], namespace: str) -> str:
-    document = _Builder(lineage, namespace).build(receipts)
+def as_json(subject: Subject) -> str:
+    document = _Builder(subject.lineage, subject.namespace).build(subject.receipts)
     return f"{document.serialize(format='json', indent=2, ensure_ascii=False)}\n"
 
 
-def as_notation(lineage: Lineage, receipts: Iterable[Receipt], namespace: str) -> str:
-    return f"{_Builder(lineage, namespace).build(receipts).get_provn()}\n"
+def as_notation(subject: Subject) -> str:
+    return f"{_Builder(subject.lineage, subject.namespace).build(subject.receipts).get_provn()}\n"
 
 
 class _Builder:
@@ -65,10 +66,10 @@ class _Builder:
         self._stated.add(key)
         return not known
 
-    def _agent(self, kind: str, name: str, *facts: tuple[str, Any]) -> QualifiedName:
+    def _agent(self, kind: str, name: str, *more: tuple[str, Any]) -> QualifiedName:
         id = self._names[identifiers.named(kind.lower(), name)]
         if self._is_new(id):
-            about = [("prov:type", PROV[kind]), ("prov:label", name), *facts]
+            about = [("prov:type", PROV[kind]), ("prov:label", name), *more]
             self._document.agent(id, _attributes(about))
         return id
 
@@ -77,12 +78,12 @@ class _Builder:
         if self._is_new(id):
             source = self._sources.get((entry.path, entry.digest))
             about = [
-                ("prov:label", wording.source_title(source) if source else entry.path),
+                ("prov:label", facts.source_title(source) if source else entry.path),
                 ("path", entry.path),
                 ("hash", entry.digest),
                 ("hashKind", entry.hash and entry.hash.kind.value),
                 ("size", entry.size),
-                *(("note", line) for line in (wording.source_facts(source) if source else ())),
+                *(("note", str(fact)) for fact in (facts.of_source(source) if source else ())),
                 *_remarks(self._remarks.on_file(entry.path)),
             ]
             self._document.entity(id, _attributes(about))
@@ -148,7 +149,7 @@ def _step_facts(step: Step) -> Facts:
     yield "workingDirectory", step.wdir
     yield "frozen", step.frozen or None
     yield from (("parameter", each) for each in wording.settings(step.params))
-    yield from (("note", each) for each in wording.runs(step))
+    yield from (("note", str(fact)) for fact in facts.of_runs(step))
     if receipt := step.receipt:
         yield "basis", receipt.basis.value
         if receipt.basis == Basis.MEASURED:
@@ -163,14 +164,14 @@ def _remarks(remarks: Iterable[Remark]) -> Facts:
     return (("finding" if isinstance(r, Finding) else "disclosure", sentence(r)) for r in remarks)
 
 
-def _attributes(facts: Facts) -> list[tuple[Any, Any]]:
+def _attributes(pairs: Facts) -> list[tuple[Any, Any]]:
     """Name each fact that is known. Only the commands come in several lines."""
     return [
         (
             PROV[name.removeprefix("prov:")] if name.startswith("prov:") else TERMS[name],
             wording.visible(value) if isinstance(value, str) and name != "command" else value,
         )
-        for name, value in facts
+        for name, value in pairs
         if value is not None
     ]
 

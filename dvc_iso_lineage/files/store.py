@@ -1,14 +1,12 @@
 """Receipts and disclosures: JSON files that are named by a digest of what they say."""
 
 import json
-import os
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.files.trees import Tree
@@ -57,11 +55,4 @@ def add(root: Path, folder: str, items: Iterable[msgspec.Struct]) -> list[str]:
         data = {"version": VERSION, **fields}
         paths.append(f"{folder}/{file_name(data)}")
         atomic.write(root / paths[-1], f"{json.dumps(data, indent=1)}\n".encode())
-    keep_in_experiment(root, paths if len(paths) < 100 else [folder])
     return paths
-
-
-def keep_in_experiment(root: Path, paths: list[str]) -> None:
-    """An experiment keeps only the files that Git tracks, and its XML cites these."""
-    if paths and "DVC_EXP_BASELINE_REV" in os.environ:
-        git.ask(root, "add", "--", *paths)

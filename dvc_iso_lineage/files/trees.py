@@ -1,17 +1,16 @@
 """One view of a project's files, with two sides: the workspace and a Git revision."""
 
 import os
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from dvc_iso_lineage import git
-from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.errors import GitError, InputError
 from dvc_iso_lineage.model.paths import folder_of, resolve
 
 MAX_FILE_SIZE = 64 * 2**20
@@ -25,6 +24,8 @@ class Listing(NamedTuple):
 
 
 class Tree(Protocol):
+    root: Path
+
     def read(self, path: str) -> bytes | None: ...
 
     def exists(self, path: str) -> bool: ...
@@ -38,7 +39,7 @@ def find_root(start: Path) -> Path:
     return next((each for each in (start, *start.parents) if (each / ".dvc").is_dir()), start)
 
 
-def _refuse_size(path: str, size: int) -> None:
+def refuse_size(path: str, size: int) -> None:
     if size > MAX_FILE_SIZE:
         raise InputError(path, f"is larger than {MAX_FILE_SIZE >> 20} MiB", "Split it.")
 
@@ -65,7 +66,7 @@ class Workspace:
         try:  # Unbuffered, which halves the system calls for each of thousands of receipts.
             with open(os.path.join(self._root, path), "rb", buffering=0) as file:
                 size = os.fstat(file.fileno()).st_size
-                _refuse_size(path, size)
+                refuse_size(path, size)
                 return file.read(size)
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError):
             return None
@@ -82,33 +83,35 @@ class Workspace:
         if holds_data:
             self._allowance -= len(entries)
             if not self._allowance:
-                return self._indexed.get(folder, Listing([], []))
+                indexed = self._indexed
+                return (
+                    self.list(folder) if indexed is None else indexed.get(folder, Listing([], []))
+                )
         return Listing(
             sorted(entry.name for entry in entries if entry.is_dir(follow_symlinks=False)),
             sorted(entry.name for entry in entries if not entry.is_dir()),
         )
 
     @cached_property
-    def _indexed(self) -> dict[str, Listing]:
-        return _listings(git.tracked_files(self.root, "*.dvc", "*dvc.yaml", "*ignore"))
+    def _indexed(self) -> dict[str, Listing] | None:
+        """The DVC files that Git tracks. If Git refuses, the data has to be walked after all."""
+        with suppress(GitError):
+            return _listings(git.tracked_files(self.root, "*.dvc", "*dvc.yaml", "*ignore"))
+        return None
 
 
 class Revision:
-    def __init__(self, blobs: dict[str, str], requests: IO[bytes], answers: IO[bytes]) -> None:
-        self._blobs, self._requests, self._answers = blobs, requests, answers
+    def __init__(self, root: Path, blobs: dict[str, str], read_blob: git.ReadBlob) -> None:
+        self.root, self._blobs, self._read_blob = root, blobs, read_blob
         self._listings = _listings(blobs)
 
     def read(self, path: str) -> bytes | None:
         if path not in self._blobs:
             return None
-        self._requests.write(f"{self._blobs[path]}\n".encode())
-        self._requests.flush()
-        header = self._answers.readline().split()
-        if header[1:2] != [b"blob"]:
+        content = self._read_blob(self._blobs[path], partial(refuse_size, path))
+        if content is None:
             raise InputError(path, "is missing from Git's objects", "Run `git fetch`.")
-        size = int(header[2])
-        _refuse_size(path, size)
-        return self._answers.read(size + 1)[:-1]
+        return content
 
     def exists(self, path: str) -> bool:
         return path in self._blobs or path in self._listings
@@ -119,20 +122,13 @@ class Revision:
 
 @contextmanager
 def revision(root: Path, commit: str) -> Iterator[Revision]:
-    """Open a commit, with no checkout."""
-    table = git.ask(root, "ls-tree", "-r", "-z", commit)
-    if table is None:
-        raise LineageError(f"Git cannot read the commit {commit}. Run `git fetch`.")
-    rows = (row.split("\t", 1) for row in table.split("\0")[:-1])
-    about = {path: facts.split() for facts, path in rows}
-    blobs = {path: name for path, (mode, _, name) in about.items() if mode.startswith("100")}
-    pipe = subprocess.PIPE
-    with subprocess.Popen(["git", "cat-file", "--batch"], cwd=root, stdin=pipe, stdout=pipe) as cat:
-        assert cat.stdin
-        assert cat.stdout
-        for path, (mode, _, name) in about.items():
+    """Open a commit without checking it out."""
+    files = git.files_at(root, commit)
+    blobs = {path: name for path, (mode, name) in files.items() if mode.startswith("100")}
+    with git.blobs(root) as read_blob:
+        for path, (mode, name) in files.items():
             if mode == "120000":  # A link, such as a params.yaml that pipelines share.
-                link = Revision({path: name}, cat.stdin, cat.stdout).read(path) or b""
+                link = read_blob(name, partial(refuse_size, path)) or b""
                 if target := blobs.get(resolve(folder_of(path), os.fsdecode(link))):
                     blobs[path] = target
-        yield Revision(blobs, cat.stdin, cat.stdout)
+        yield Revision(root, blobs, read_blob)

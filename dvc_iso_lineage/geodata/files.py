@@ -6,53 +6,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
+from dvc_iso_lineage.geodata.formats import FORMATS, Format
 
-class Format(NamedTuple):
-    name: str
-    driver: str
-    # How its files start. GDAL goes by content, and some of what it opens points at a server.
-    signatures: tuple[bytes, ...]
-    # What stands for its suffix in the names of files that add to it.
-    sidecars: tuple[str, ...] = ()
-    is_grid: bool = False
-
-
-GEOTIFF = Format(
-    "GeoTIFF", "GTiff", (b"II", b"MM"), (".tfw", ".wld", ".tif.aux.xml", ".tiff.aux.xml"), True
-)
-NETCDF = Format("NetCDF", "netCDF", (b"CDF", b"\x89HDF"), is_grid=True)
-IMAGINE = Format("ERDAS Imagine", "HFA", (b"EHFA_HEADER_TAG",), (".img.aux.xml",), True)
-JPEG_2000 = Format(
-    "JPEG 2000", "JP2OpenJPEG", (b"\0\0\0\x0cjP",), (".j2w", ".wld", ".jp2.aux.xml"), True
-)
-ASCII_GRID = Format(
-    "Esri ASCII grid", "AAIGrid", (b"ncols", b"NCOLS", b"nrows", b"NROWS"), (".prj",), True
-)
-FLATGEOBUF = Format("FlatGeobuf", "FlatGeobuf", (b"fgb\x03",))
-GEOPACKAGE = Format("GeoPackage", "GPKG", (b"SQLite format 3",))
-SHAPEFILE = Format("ESRI Shapefile", "ESRI Shapefile", (b"\0\0\x27\x0a",), (".shx", ".prj"))
-GEOJSON = Format("GeoJSON", "GeoJSON", (b"",))  # Opened by its driver's prefix instead.
-
-_BY_SUFFIX = {
-    ".tif": GEOTIFF,
-    ".tiff": GEOTIFF,
-    ".gtiff": GEOTIFF,
-    ".geotiff": GEOTIFF,
-    ".img": IMAGINE,
-    ".jp2": JPEG_2000,
-    ".asc": ASCII_GRID,
-    ".fgb": FLATGEOBUF,
-    ".nc": NETCDF,
-    ".nc4": NETCDF,
-    ".gpkg": GEOPACKAGE,
-    ".shp": SHAPEFILE,
-    ".geojson": GEOJSON,
-    ".json": GEOJSON,
-}
-# Most files with these names are something else.
-_AMBIGUOUS = (".json", ".asc")
+_BY_SUFFIX = {suffix: form for form in FORMATS for suffix in form.suffixes}
 # Geodata that can send GDAL to other files or to a server, or that it cannot place here.
 _NOT_READ = frozenset(
     """.adf .bil .bip .bsq .dem .dt0 .dt1 .dt2 .e00 .ecw .ers .gdb .gdbtable .geojsonl .geojsons
@@ -68,7 +25,8 @@ def format_of(path: str) -> Format | None:
 
 
 def is_geodata_by_name(path: str) -> bool:
-    return bool(format_of(path)) and not path.lower().endswith(_AMBIGUOUS)
+    form = format_of(path)
+    return bool(form and not path.lower().endswith(form.ambiguous))
 
 
 def unread_by_name(path: str) -> str | None:
@@ -100,13 +58,9 @@ def _has_geo_key(path: str) -> bool:
 
 
 def is_geodata(path: str) -> bool:
-    """Judge a file that is here. Most JSON is not GeoJSON, and need not wait for GDAL."""
-    if not path.lower().endswith(_AMBIGUOUS):
-        return is_geodata_by_name(path)
-    start = head(path)
-    if format_of(path) is ASCII_GRID:
-        return b"ncols" in start.lower()
-    return b'"FeatureCollection"' in start or (b'"Feature"' in start and b'"geometry"' in start)
+    """Judge a file on disk without loading GDAL. Most JSON files, for one, are not GeoJSON."""
+    form = format_of(path)
+    return bool(form and (is_geodata_by_name(path) or form.looks_right(head(path))))
 
 
 def head(path: str) -> bytes:

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from dvc_iso_lineage.errors import needs_extra
 from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.geodata import files
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, can_hash
 from dvc_iso_lineage.model.geodata import Geodata, Survey, combined, unplaced
+from dvc_iso_lineage.project import storing
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
-from dvc_iso_lineage.project.opening import Opened
+from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.project.targets import path_of
 
 _DIRECTORIES = (HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
 
@@ -56,7 +57,7 @@ def _unread(suffix: str) -> Geodata:
 
 
 class Surveys:
-    def __init__(self, project: Opened, progress: hashing.Progress | None = None) -> None:
+    def __init__(self, project: Project, progress: hashing.Progress | None = None) -> None:
         self._project, self._progress = project, progress
         self._tried: set[Item] = set()
         self.written: list[str] = []
@@ -114,7 +115,7 @@ class Surveys:
         masked = (self._project.mask.text(crs) if "[" in crs else crs for crs in found.crs)
         found = structs.replace(found, crs=tuple(masked))
         survey = Survey(content=each.content, within=each.within, found=found)
-        self.written += store.add(self._project.root, layout.GEODATA, [survey])
+        self.written += storing.add(self._project, layout.GEODATA, [survey])
         self._known[each.content, each.within] = found
 
     def _read(self, datasets: list[list[str]]) -> Iterator[Geodata]:
@@ -122,9 +123,11 @@ class Surveys:
             if suffix := files.unread(paths[0]):
                 yield _unread(suffix)
                 continue
-            with needs_extra("geo"):
-                from dvc_iso_lineage.geodata import gdal
+            from dvc_iso_lineage.geodata import gdal
+
             try:
                 yield gdal.read(paths)
             except ValueError as error:
-                raise ValueError(f"{self._project.path(paths[0])} was not read: {error}") from None
+                raise ValueError(
+                    f"{path_of(self._project, paths[0])} was not read: {error}"
+                ) from None

@@ -1,8 +1,6 @@
 """Features, through pyogrio's GDAL."""
 
 import io
-import mmap
-import re
 import struct
 import warnings
 from collections.abc import Iterator
@@ -13,22 +11,19 @@ import pyogrio
 from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from dvc_iso_lineage.geodata import files, placing
+from dvc_iso_lineage.geodata import placing
+from dvc_iso_lineage.geodata.formats import Format
 from dvc_iso_lineage.model.geodata import Box, Geodata, around
 
 ERRORS = (DataSourceError, DataLayerError)
 
-_LINKED_CRS = re.compile(rb'(?is)"crs"\s*:\s*\{.{0,4096}?"type"\s*:\s*"(?:link|url)')
 _POINT, _LINE, _POLYGON = 1, 2, 3
 
 
-def read(path: str, form: files.Format) -> list[Geodata]:
-    if form is files.GEOJSON:
-        _refuse_links(path)
-        path = f"GeoJSON:{path}"
+def read(path: str, form: Format) -> list[Geodata]:
     # A shapefile's index may not be in the lock, and GDAL can make one beside the link.
     # SQLite's own file layer would follow the link, and put its journal beside the data.
-    settings = {"SHAPE_RESTORE_SHX": form is files.SHAPEFILE, "SQLITE_USE_OGR_VFS": True}
+    settings = {"SHAPE_RESTORE_SHX": ".shx" in form.sidecars, "SQLITE_USE_OGR_VFS": True}
     before = {key: pyogrio.get_gdal_config_option(key) for key in settings}
     pyogrio.set_gdal_config_options(settings)
     try:
@@ -36,12 +31,6 @@ def read(path: str, form: files.Format) -> list[Geodata]:
             return [_layer(path, name) for name, shape in pyogrio.list_layers(path) if shape]
     finally:
         pyogrio.set_gdal_config_options(before)
-
-
-def _refuse_links(path: str) -> None:
-    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-        if _LINKED_CRS.search(text):
-            raise ValueError("its reference system is a link, which GDAL would download")
 
 
 def _layer(path: str, layer: str) -> Geodata:

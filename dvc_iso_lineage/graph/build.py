@@ -14,23 +14,25 @@ from dvc_iso_lineage.model.content import Entry, matches
 from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis
-from dvc_iso_lineage.model.snapshot import Project, Stage
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 
 _STATUS = {True: LinkStatus.CONFIRMED, False: LinkStatus.BROKEN, None: LinkStatus.NOT_COMPARABLE}
 
 
-def lineage(project: Project) -> Lineage:
-    stages = {id: project.stages[id] for id in sorted(project.stages) if id in project.definitions}
+def lineage(snapshot: Snapshot) -> Lineage:
+    stages = {
+        id: snapshot.stages[id] for id in sorted(snapshot.stages) if id in snapshot.definitions
+    }
     links = _links(stages)
     levels = _levels(stages, links)
-    runs = Runs(project.receipts)
+    runs = Runs(snapshot.receipts)
     steps = []
     for id in sorted(stages, key=levels.__getitem__):
-        stage, definition = stages[id], project.definitions[id]
+        stage, definition = stages[id], snapshot.definitions[id]
         produced = {link.input.path for link in links[id]}
         by_role = defaultdict(list)
         for dep in stage.deps:
-            by_role[dep.path not in produced and is_software(dep.path, project.config)].append(dep)
+            by_role[dep.path not in produced and is_software(dep.path, snapshot.config)].append(dep)
         receipts = runs.of(stage)
         steps.append(
             Step(
@@ -50,9 +52,9 @@ def lineage(project: Project) -> Lineage:
                 reproduced=receipts.get(Basis.REPRODUCED),
             )
         )
-    found = sources.of(steps, project)
+    found = sources.of(steps, snapshot)
     return Lineage(
-        tuple(steps), found, title=project.config.title, processor=project.config.processor
+        tuple(steps), found, title=snapshot.config.title, processor=snapshot.config.processor
     )
 
 

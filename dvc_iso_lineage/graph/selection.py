@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from msgspec import Struct, structs
 
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.finding import Finding, Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.snapshot import Project
+from dvc_iso_lineage.model.snapshot import Snapshot
 
 
 class Scope(Struct, frozen=True):
@@ -35,8 +35,8 @@ def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:
     return found
 
 
-def select(project: Project, lineage: Lineage, scope: Scope) -> Lineage:
-    pipelines = project.pipelines
+def select(snapshot: Snapshot, lineage: Lineage, scope: Scope) -> Lineage:
+    pipelines = snapshot.pipelines
     if scope.pipelines.issuperset(pipelines.values()):
         return lineage
     named = {id for id in pipelines if pipelines[id] in scope.pipelines} | scope.stages
@@ -56,15 +56,17 @@ def select(project: Project, lineage: Lineage, scope: Scope) -> Lineage:
     paths = made | used | set(scope.paths)
     from_outside = PathIndex((source.path, source) for source in sources)
 
+    subjects = {(Kind.STAGE, id) for id in ids} | {(Kind.FILE, path) for path in paths}
+
     def concerns(finding: Finding) -> bool:
-        if finding.step or finding.subject in ids:
-            return (finding.step or finding.subject) in ids
-        # Such as the stage that should have made one of the sources, and never ran.
-        return finding.subject in paths or any(map(from_outside.overlapping, finding.paths))
+        if finding.step:
+            return finding.step in ids
+        # The paths bring in a stage that should have made one of the sources, and never ran.
+        return subject_of(finding) in subjects or any(map(from_outside.overlapping, finding.paths))
 
     findings = tuple(filter(concerns, lineage.findings))
-    subjects = ids | paths | {finding.subject for finding in findings}
-    disclosures = tuple(each for each in lineage.disclosures if each.subject in subjects)
+    subjects.update(map(subject_of, findings))
+    disclosures = tuple(each for each in lineage.disclosures if subject_of(each) in subjects)
     return structs.replace(
         lineage,
         steps=steps,

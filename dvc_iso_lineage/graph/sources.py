@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dvc_iso_lineage.model.content import Entry, matches, parents
 from dvc_iso_lineage.model.lineage import Source, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.snapshot import Project, Tracked
+from dvc_iso_lineage.model.snapshot import Snapshot, Tracked
 
 
-def of(steps: list[Step], project: Project) -> tuple[Source, ...]:
-    tracked = PathIndex((each.entry.path, each) for each in project.tracked)
+def of(steps: list[Step], snapshot: Snapshot) -> tuple[Source, ...]:
+    tracked = PathIndex((each.entry.path, each) for each in snapshot.tracked)
     entries: dict[tuple[str, str], Entry] = {}
     users: dict[tuple[str, str], list[str]] = defaultdict(list)
     for step in steps:
@@ -31,11 +31,11 @@ def of(steps: list[Step], project: Project) -> tuple[Source, ...]:
         # What a .dvc file says of another version is not true of the one that was used.
         about = [each for each in files if matches(each.entry, entry) is not False]
         whole = next(_around(entry.path, about), None)
-        dataset = [project.datasets[entry.path]] if entry.path in project.datasets else []
+        dataset = [snapshot.datasets[entry.path]] if entry.path in snapshot.datasets else []
         return Source(
             entry=entry,
             used_by=tuple(used_by),
-            config=project.config.source(entry.path),
+            config=snapshot.config.source(entry.path),
             tracked_by=tuple(sorted({each.file for each in about})),
             origins=(*dataset, *dict.fromkeys(o for each in about for o in each.origins)),
             desc=whole.desc if whole else None,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from dvc_iso_lineage.iso.dialects import Table
+from dvc_iso_lineage.iso.dialects.table import Table
 from dvc_iso_lineage.iso.tree import Code, Literal, Nil, Node, Reference
 
 # No version or date: an upgrade that changes no content changes no byte.

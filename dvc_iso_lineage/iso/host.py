@@ -5,23 +5,13 @@ from datetime import UTC, datetime
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from dvc_iso_lineage.iso import editing, encode, record, record_dialects
-from dvc_iso_lineage.iso.dialects import XLINK, Table
-from dvc_iso_lineage.iso.record_dialects import GMD, GMI, MDB, MDB_1
+from dvc_iso_lineage.iso import dialects, editing, encode, record
+from dvc_iso_lineage.iso.dialects.table import Table
+from dvc_iso_lineage.iso.namespaces import XLINK
 from dvc_iso_lineage.iso.tree import Code, Node
 from dvc_iso_lineage.text import wording
 
-_GMI_1 = record_dialects.extended(GMI, {"gmi": "http://standards.iso.org/iso/19115/-2/gmi/1.0"})
-_TABLES = {
-    f"{{{table.namespaces[prefix]}}}{root}": table
-    for table, prefix, root in (
-        (GMD, "gmd", "MD_Metadata"),
-        (GMI, "gmi", "MI_Metadata"),
-        (_GMI_1, "gmi", "MI_Metadata"),
-        (MDB, "mdb", "MD_Metadata"),
-        (MDB_1, "mdb", "MD_Metadata"),
-    )
-}
+_TABLES = {root: table for each in dialects.every() for root, table in each.hosts.items()}
 # The children of a record that come before its lineage, in either standard.
 _BEFORE = frozenset(
     """fileIdentifier language characterSet parentIdentifier hierarchyLevel hierarchyLevelName
@@ -32,7 +22,7 @@ _BEFORE = frozenset(
     contentInfo distributionInfo""".split()
 )
 _UPDATES = ("revision", "lastUpdate", "lastRevision")
-HREF = f"{{{XLINK['xlink']}}}href"
+HREF = f"{{{XLINK}}}href"
 NIL = frozenset({"nilReason", "nil"})
 
 
@@ -113,7 +103,9 @@ def _in_part_3(root: Element, level: str) -> Element:
 def _in_quality(root: Element, level: str) -> Element:
     quality = _by_scope(root.findall("{*}dataQualityInfo/{*}DQ_DataQuality"), level)
     if quality is None:
-        quality = encode.encode(Node("Quality", {"level": Code("MD_ScopeCode", level)}), GMD)
+        quality = encode.encode(
+            Node("Quality", {"level": Code("MD_ScopeCode", level)}), table(root)
+        )
         block = new(root, "gmd:dataQualityInfo")
         block.append(_tidy(quality))
         editing.insert(root, block, _BEFORE)  # GEMINI looks for the lineage in the first block.

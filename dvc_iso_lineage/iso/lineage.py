@@ -8,14 +8,19 @@ from typing import Any
 from dvc_iso_lineage.iso.tree import UNKNOWN, Code, Literal, Node, Reference
 from dvc_iso_lineage.model.config import Party
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
-from dvc_iso_lineage.text import identifiers, statement, wording
+from dvc_iso_lineage.text import facts, identifiers, statement, wording
+from dvc_iso_lineage.text.facts import Fact
+from dvc_iso_lineage.text.language import ENGLISH, Language, say
 from dvc_iso_lineage.text.wording import visible
 
 _TYPES = {bool: "Boolean", int: "Integer", float: "Real", str: "CharacterString", list: "Sequence"}
 
 
-def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = ()) -> Node:
+def tree(
+    lineage: Lineage, places: Iterable[dict[str, Any]] = (), language: Language = ENGLISH
+) -> Node:
     """Map a lineage. `places` has further properties for each of its sources, in their order."""
     sources = identifiers.sources(lineage)
     uses = defaultdict(list)
@@ -24,17 +29,19 @@ def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = ()) -> Node:
             uses[step].append(Reference(id))
     remarks = defaultdict(list)
     for finding in lineage.findings:
-        remarks[finding.step or finding.subject].append(wording.finding(finding))
+        remarks[subject_of(finding)].append(facts.finding(finding))
     for disclosure in lineage.disclosures:
-        remarks[disclosure.subject].append(wording.disclosure(disclosure))
+        remarks[subject_of(disclosure)].append(facts.disclosure(disclosure))
     processor = party(lineage.processor, "processor") if lineage.processor else None
     return Node(
         "Lineage",
         {
-            "statement": "\n".join(statement.sentences(lineage)),
-            "processStep": (_step(s, uses[s.id], remarks[s.id], processor) for s in lineage.steps),
+            "statement": "\n".join(statement.sentences(lineage, language)),
+            "processStep": (
+                _step(s, uses[s.id], remarks[Kind.STAGE, s.id], processor) for s in lineage.steps
+            ),
             "source": (
-                _source(id, source, remarks[source.path], place)
+                _source(id, source, remarks[Kind.FILE, source.path], place)
                 for (id, source), place in zip(sources, chain(places, repeat({})), strict=False)
             ),
         },
@@ -50,8 +57,8 @@ def identifier(code: str, kind: str) -> Node:
     return Node("Identifier", {"code": visible(code), "codeSpace": kind, "undated": UNKNOWN})
 
 
-def _lines(*groups: Iterable[str]) -> str:
-    return "\n".join([visible(line) for group in groups for line in group])
+def _lines(*groups: Iterable[str | Fact]) -> str:
+    return "\n".join([visible(str(line)) for group in groups for line in group])
 
 
 def _hashes(entries: Iterable[Entry]) -> list[Node]:
@@ -67,7 +74,7 @@ def _step(step: Step, sources: list[Reference], remarks: list[str], processor: N
     id = identifiers.step(step.id)
     time = step.receipt and wording.moment(step.receipt.time)
     properties = {
-        "description": _lines([wording.headline(step)], wording.facts(step), remarks),
+        "description": _lines([facts.headline(step)], facts.of_step(step), remarks),
         "rationale": step.desc and visible(wording.prose(step.desc)),
         "dateTime": time and Node("Instant", {"time": time}, f"{id}-time"),
         "processor": processor,
@@ -96,8 +103,8 @@ def _product(entry: Entry, id: str | None) -> Node:
 
 
 def _processing(step: Step) -> Iterator[Node]:
-    toolchain = step.receipt and visible(wording.toolchain(step.receipt))
-    title = ", ".join(each.path for each in step.software) or (toolchain and "Toolchain")
+    toolchain = step.receipt and visible(str(facts.tools(step.receipt)))
+    title = ", ".join(each.path for each in step.software) or (toolchain and say("tools.title"))
     software = title and _citation(title, _hashes(step.software), otherCitationDetails=toolchain)
     properties = {
         "identifier": identifier(step.id, "DVC stage"),
@@ -117,7 +124,7 @@ def _parameter(file: str, key: str, value: Any) -> Node:
         "name": visible(key) or UNKNOWN,
         "type": _TYPES.get(type(value), "Record"),
         "direction": Literal("mrl:LE_ParameterDirection", "in"),
-        "description": visible(f"From {file}"),
+        "description": visible(say("parameter.file", file=file)),
         # The lock says what was applied, not what the program would accept.
         "optionality": UNKNOWN,
         "repeatability": UNKNOWN,
@@ -129,16 +136,18 @@ def _parameter(file: str, key: str, value: Any) -> Node:
 
 
 def _source(id: str, source: Source, remarks: list[str], place: dict[str, Any]) -> Node:
-    title, given = wording.source_title(source), source.config
+    title, given = facts.source_title(source), source.config
     revisions = [origin.revision for origin in source.origins if origin.revision]
     citation = _citation(
         title,
         _hashes([source.entry]) + ([identifier(given.doi, "DOI")] if given and given.doi else []),
         alternateTitle=title != source.path and visible(source.path),
         edition=len(source.origins) == len(revisions) == 1 and visible(revisions[0]),
-        otherCitationDetails=given and given.licence and visible(f"Licence: {given.licence}"),
+        otherCitationDetails=given
+        and given.licence
+        and visible(str(Fact("licence", given.licence))),
     )
-    description = _lines([wording.entry(source.entry)], wording.source_facts(source), remarks)
+    description = _lines([facts.entry(source.entry)], facts.of_source(source), remarks)
     uuid = visible(given.uuid) if given and given.uuid else None
     properties = {"description": description, "sourceCitation": citation}
     return Node("Source", properties | place, id, uuid)

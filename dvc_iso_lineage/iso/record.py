@@ -15,6 +15,7 @@ from dvc_iso_lineage.model.record_config import (
     RecordConfig,
     Vocabulary,
 )
+from dvc_iso_lineage.text.language import named
 from dvc_iso_lineage.text.wording import prose, visible
 
 Mask = Callable[[str], str]
@@ -135,8 +136,9 @@ class _Words:
             ("useConstraints", about.licence, about.licence_url, vocabularies.USE),
         ):
             if text:
-                text, link = codes.get(text) or (self.lines(text), link)
-                yield Node("Constraints", {kind: _OTHER, "otherConstraints": _linked(text, link)})
+                words = _terms(text, about.language) if text in codes else self.lines(text)
+                link = codes.get(text, link)
+                yield Node("Constraints", {kind: _OTHER, "otherConstraints": _linked(words, link)})
 
     def distribution(self, about: RecordConfig, geodata: Geodata) -> Node | None:
         version = self.line(about.format_version)
@@ -153,6 +155,12 @@ class _Words:
             "pass": UNKNOWN if given.conforms is None else verdict,
         }
         return Node("Conformity", properties)
+
+
+def _terms(code: str, language: str | None) -> str:
+    start, letter = code[:-1], code[-1]
+    key = "terms.article_13" if start == vocabularies.ARTICLE_13 else f"terms.{code}"
+    return named(language).say(key, letter=letter)
 
 
 def _language(code: str | None) -> dict[str, Any]:

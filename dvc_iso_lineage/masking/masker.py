@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -13,7 +15,8 @@ from msgspec import Struct, structs
 from dvc_iso_lineage.masking import secret_names, secrets
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.content import MASK, Hash, leaves
-from dvc_iso_lineage.model.snapshot import Project
+from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.snapshot import Snapshot
 
 Value = TypeVar("Value")
 
@@ -28,8 +31,14 @@ _json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Masker:
-    def __init__(self, config: Mask, known: Iterable[str] = ()) -> None:
-        """`known` are values that are secret wherever they turn up."""
+    def __init__(
+        self, config: Mask, known: Iterable[str] = (), names: Callable[[], Iterable[str]] = tuple
+    ) -> None:
+        """Make a masker.
+
+        `known` are values that are secret wherever they appear. `names` gives the project's stages
+        and paths in a fixed order, and is called only if a name has to be masked.
+        """
         self._exempt = frozenset(config.exempt)
         self._patterns = [re.compile(pattern) for pattern in config.patterns]
         values = {value for value in known if len(value) >= MIN_SECRET} - self._exempt
@@ -40,8 +49,7 @@ class Masker:
         self._has_own_patterns = bool(config.patterns)
         self._known_in_json = [_json(form)[1:-1].encode() for form in forms]
         self._texts: dict[str, str] = {}
-        self._names: dict[str, str] = {}
-        self._taken: set[str] = set()
+        self._numbered = cache(lambda: _told_apart(names(), self.text))
 
     def text(self, text: str) -> str:
         if (masked := self._texts.get(text)) is None:
@@ -53,15 +61,9 @@ class Masker:
         return masked
 
     def name(self, name: str) -> str:
+        """Mask a stage's id or a path. Names that would look alike get numbers: `*** (2)`."""
         masked = self.text(name)
-        if masked != name and name not in self._names:
-            unique, number = masked, 1
-            while unique in self._taken:
-                number += 1
-                unique = f"{masked} ({number})"
-            self._taken.add(unique)
-            self._names[name] = unique
-        return self._names.get(name, name)
+        return name if masked == name else self._numbered().get(name, masked)
 
     def __call__(self, value: Value) -> Value:
         """Copy a value of the model with all its text masked."""
@@ -80,7 +82,8 @@ class Masker:
         if isinstance(value, tuple):
             return tuple(self._walk(item, field) for item in value)
         if isinstance(value, dict) and field in ("params", "metrics"):
-            return {self.text(file): self.parameter("", each) for file, each in value.items()}
+            files = _told_apart(sorted(value), self.name)
+            return {files[file]: self.parameter("", each) for file, each in value.items()}
         return self.parameter("", value) if isinstance(value, (dict, list)) else value
 
     def _is_clean(self, value: Struct) -> bool:
@@ -98,8 +101,8 @@ class Masker:
     def parameter(self, key: str, value: Any) -> Any:
         """Mask a value by its own text, and whole if its dotted key is a secret's."""
         if isinstance(value, dict):
-            prefix = f"{key}." if key else ""
-            return {self.name(k): self.parameter(prefix + k, item) for k, item in value.items()}
+            prefix, keys = f"{key}." if key else "", _told_apart(sorted(value), self.text)
+            return {keys[k]: self.parameter(prefix + k, item) for k, item in value.items()}
         if isinstance(value, list):
             return [self.parameter(name, item) for name, item in _items(key, value)]
         if _is_secret(key, value, self._exempt):
@@ -107,10 +110,40 @@ class Masker:
         return self.text(value) if isinstance(value, str) else value
 
 
-def of(*projects: Project) -> Masker:
-    """Make a masker that also knows the values of the projects' secret parameters."""
-    config = projects[0].config.mask
-    return Masker(config, (v for each in projects for v in _known(each, frozenset(config.exempt))))
+def of(snapshots: Sequence[Snapshot], steps: Callable[[], Iterable[Step]]) -> Masker:
+    """Make the masker of a project, which knows its secret parameters and its names.
+
+    `steps` gives the whole lineage's steps. Numbering follows them, so a name is masked the same
+    way whatever the targets are and whatever was masked before it.
+    """
+    config = snapshots[0].config.mask
+    known = (value for each in snapshots for value in _known(each, frozenset(config.exempt)))
+    return Masker(config, known, lambda: _names(snapshots, steps()))
+
+
+def _names(snapshots: Sequence[Snapshot], steps: Iterable[Step]) -> Iterator[str]:
+    for step in steps:
+        yield step.id
+        yield from (each.path for each in (*step.inputs, *step.software, *step.outputs))
+    for snapshot in snapshots:
+        for id, stage in sorted(snapshot.stages.items()):
+            yield from (id, *(each.path for each in (*stage.deps, *stage.outs)), *stage.params)
+        for id, definition in sorted(snapshot.definitions.items()):
+            yield from (id, *definition.deps, *definition.outs)
+        yield from snapshot.config.deliverables
+
+
+def _told_apart(names: Iterable[str], mask: Callable[[str], str]) -> dict[str, str]:
+    """Map each name to its masked text, with a number where that text is already in use."""
+    found = {name: mask(name) for name in names}
+    taken = {name for name, masked in found.items() if masked == name}
+    numbers: Counter[str] = Counter()
+    for name, masked in found.items():
+        while masked != name and found[name] in taken:
+            numbers[masked] += 1
+            found[name] = f"{masked} ({numbers[masked] + 1})"
+        taken.add(found[name])
+    return found
 
 
 def _items(key: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
@@ -134,20 +167,20 @@ def _secret_values(value: Any, exempt: frozenset[str], key: str = "") -> Iterato
         yield str(value)
 
 
-def _known(project: Project, exempt: frozenset[str]) -> set[str]:
+def _known(snapshot: Snapshot, exempt: frozenset[str]) -> set[str]:
     holders = [
-        *(stage.params for stage in project.stages.values()),
-        *project.current_params.values(),
+        *(stage.params for stage in snapshot.stages.values()),
+        *snapshot.current_params.values(),
     ]
     maps = {id(values): values for holder in holders for values in holder.values()}
     known = {value for values in maps.values() for value in _secret_values(values, exempt)}
-    for address, definition in project.definitions.items():
+    for address, definition in snapshot.definitions.items():
         if used := set(_secret_values(definition.variables, exempt)):
             known |= used
-            if stage := project.stages.get(address):
+            if stage := snapshot.stages.get(address):
                 known.update(_former(definition.commands, stage.commands, used))
     # A path under a name such as `credentials` says where the secret is, not what.
-    return known and known - {dep.path for stage in project.stages.values() for dep in stage.deps}
+    return known and known - {dep.path for stage in snapshot.stages.values() for dep in stage.deps}
 
 
 def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str]) -> Iterator[str]:

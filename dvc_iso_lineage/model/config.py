@@ -4,15 +4,12 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from typing import Annotated
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, structs
 
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.finding import Code, Severity
-from dvc_iso_lineage.model.record_config import Box, Crs, RecordConfig
-
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    pass
+from dvc_iso_lineage.model.profile import PROFILES
+from dvc_iso_lineage.model.record_config import Box, Crs, RecordConfig, Section
 
 
 class Party(Section, frozen=True):
@@ -69,7 +66,7 @@ class Config(Section, frozen=True):
     mask: Mask = Mask()
     identity: Annotated[bool, Meta(description="Put user and host names in receipts.")] = False
     profile: Annotated[
-        str | tuple[str, ...] | None, Meta(description="inspire, gemini or strict, or a list.")
+        str | tuple[str, ...] | None, Meta(description=f"One of {', '.join(PROFILES)}, or a list.")
     ] = None
     record: RecordConfig | None = None
     records: Annotated[dict[str, RecordConfig], Meta(description="Each inherits `record`.")] = {}

@@ -1,4 +1,4 @@
-"""The editions of ISO 19115 that can be written. Kept apart so that `--help` loads nothing else."""
+"""The table of dialects. Each has a file in `iso/dialects`. `--help` loads this, so it is light."""
 
 from enum import StrEnum
 

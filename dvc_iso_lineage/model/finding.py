@@ -14,37 +14,52 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
+class Kind(StrEnum):
+    """What a finding is about. A stage and a file can have the same name."""
+
+    STAGE = "stage"
+    FILE = "file"
+
+
+Subject = tuple[Kind, str]
+
+
 class Code(StrEnum):
-    ORPHAN_OUTPUT = "orphan-output"
-    HASH_MISMATCH = "hash-mismatch"
-    STALE_INPUT = "stale-input"
-    UNRECORDED_CHANGE = "unrecorded-change"
-    DEFINITION_CHANGED = "definition-changed"
-    NEVER_RUN = "never-run"
-    OUTDATED_XML = "outdated-xml"
-    UNDECLARED_SOURCE = "undeclared-source"
-    PATH_COLLISION = "path-collision"
-    UNPINNED = "unpinned"
-    STALE_LOCK_ENTRY = "stale-lock-entry"
-    MISSING_FILE = "missing-file"
+    """The table of findings. Each has a rule of the same name in `audit/rules`.
+
+    A row gives the default severity, the kind of subject, and whether the finding is a break: one
+    that cuts the trail from an output to its sources. The order of the rows shows in the XML.
+    """
+
+    NEVER_RUN = "never-run", Severity.ERROR, Kind.STAGE, False
+    STALE_LOCK_ENTRY = "stale-lock-entry", Severity.WARNING, Kind.STAGE, False
+    HASH_MISMATCH = "hash-mismatch", Severity.ERROR, Kind.FILE, True
+    MISSING_FILE = "missing-file", Severity.WARNING, Kind.FILE, False
+    STALE_INPUT = "stale-input", Severity.ERROR, Kind.STAGE, True
+    UNDECLARED_SOURCE = "undeclared-source", Severity.WARNING, Kind.FILE, False
+    UNRECORDED_CHANGE = "unrecorded-change", Severity.ERROR, Kind.STAGE, True
+    DEFINITION_CHANGED = "definition-changed", Severity.ERROR, Kind.STAGE, False
+    UNPINNED = "unpinned", Severity.WARNING, Kind.STAGE, False
+    PATH_COLLISION = "path-collision", Severity.WARNING, Kind.FILE, False
+    ORPHAN_OUTPUT = "orphan-output", Severity.ERROR, Kind.FILE, True
+    OUTDATED_XML = "outdated-xml", Severity.ERROR, Kind.FILE, False
+
+    severity: Severity
+    kind: Kind
+    is_break: bool
+
+    def __new__(cls, value: str, severity: Severity, kind: Kind, is_break: bool) -> "Code":
+        code = str.__new__(cls, value)
+        code._value_, code.severity, code.kind, code.is_break = value, severity, kind, is_break
+        return code
 
 
-# The findings that cut the trail from an output back to its sources.
-BREAKS = frozenset(
-    {Code.ORPHAN_OUTPUT, Code.HASH_MISMATCH, Code.STALE_INPUT, Code.UNRECORDED_CHANGE}
-)
-ERRORS = BREAKS | {Code.DEFINITION_CHANGED, Code.NEVER_RUN, Code.OUTDATED_XML}
-# Their subject is a path; that of the others is a stage, which may have the same name.
-ABOUT_FILES = frozenset(
-    {
-        Code.ORPHAN_OUTPUT,
-        Code.HASH_MISMATCH,
-        Code.OUTDATED_XML,
-        Code.UNDECLARED_SOURCE,
-        Code.PATH_COLLISION,
-        Code.MISSING_FILE,
-    }
-)
+_KINDS = {code.value: code.kind for code in Code}
+
+
+def subject_of(remark: "Finding | NotChecked | Disclosure") -> Subject:
+    """Give the kind and the name of what a remark is about."""
+    return _KINDS.get(remark.code, Kind.STAGE), remark.subject
 
 
 class Finding(Struct, frozen=True):
@@ -67,8 +82,8 @@ class Finding(Struct, frozen=True):
 
     @property
     def is_grave(self) -> bool:
-        """Whether to spell it out. A break is, however the config rates it."""
-        return self.code in BREAKS or self.severity == Severity.ERROR
+        """Whether to tell it in full: it is an error, or a break however the config rates it."""
+        return self.code.is_break or self.severity == Severity.ERROR
 
 
 class NotChecked(Struct, frozen=True):

@@ -13,11 +13,11 @@ Box = Annotated[tuple[float, ...] | None, Meta(description="West, south, east, n
 Crs = Annotated[str | None, Meta(description="A reference system, such as EPSG:3035.")]
 
 
-class _Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Contact(_Section, frozen=True):
+class Contact(Section, frozen=True):
     """An organisation that answers for the data or its record."""
 
     organisation: str | None = None
@@ -25,7 +25,7 @@ class Contact(_Section, frozen=True):
     role: Annotated[str | None, Meta(description="Such as owner or publisher.")] = None
 
 
-class Vocabulary(_Section, frozen=True):
+class Vocabulary(Section, frozen=True):
     """Keywords from a published list."""
 
     vocabulary: str | None = None
@@ -33,7 +33,7 @@ class Vocabulary(_Section, frozen=True):
     keywords: tuple[str, ...] = ()
 
 
-class Conformity(_Section, frozen=True):
+class Conformity(Section, frozen=True):
     """Whether the data meets a specification."""
 
     specification: Annotated[str | None, Meta(description="Its title, or `inspire`.")] = None
@@ -42,14 +42,14 @@ class Conformity(_Section, frozen=True):
     explanation: str | None = None
 
 
-class Period(_Section, frozen=True):
+class Period(Section, frozen=True):
     """The time that the data is about."""
 
     start: Day = None
     end: Annotated[str | None, Meta(description="A date, or `now`.")] = None
 
 
-class RecordConfig(_Section, frozen=True):
+class RecordConfig(Section, frozen=True):
     """What a catalogue needs to know of a dataset, besides its lineage."""
 
     targets: Annotated[tuple[str, ...], Meta(description="The dataset's outputs or stages.")] = ()

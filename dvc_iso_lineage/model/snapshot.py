@@ -128,7 +128,7 @@ class Wiring(Struct, frozen=True, omit_defaults=True):
     dialect: Dialect | None = None
 
 
-class Project(Struct, frozen=True):
+class Snapshot(Struct, frozen=True):
     # By id. Our own stages, and those that use what ours write, are in neither.
     stages: dict[str, Stage]
     definitions: dict[str, Definition]

@@ -26,20 +26,15 @@ THEME_NAMES = tuple(
 REPRESENTATIONS = ("grid", "vector", "textTable", "tin", "stereoModel", "video")
 
 _CODE_LISTS = "http://inspire.ec.europa.eu/metadata-codelist"
-_LIMITS = {"noLimitations": "No limitations on public access"} | {
-    f"INSPIRE_Directive_Article13_1{letter}": (
-        f"Public access is limited under Article 13(1)({letter}) of the INSPIRE Directive"
-    )
-    for letter in "abcdefgh"
+ARTICLE_13 = "INSPIRE_Directive_Article13_1"
+# INSPIRE's codes for limits on access and for conditions of use, each with its link.
+ACCESS = {
+    code: f"{_CODE_LISTS}/LimitationsOnPublicAccess/{code}"
+    for code in ("noLimitations", *(ARTICLE_13 + letter for letter in "abcdefgh"))
 }
-_CONDITIONS = {
-    "noConditionsApply": "No conditions apply to access and use",
-    "conditionsUnknown": "The conditions of access and use are unknown",
-}
-# The words and the link that each code stands for.
-ACCESS = {k: (v, f"{_CODE_LISTS}/LimitationsOnPublicAccess/{k}") for k, v in _LIMITS.items()}
 USE = {
-    k: (v, f"{_CODE_LISTS}/ConditionsApplyingToAccessAndUse/{k}") for k, v in _CONDITIONS.items()
+    code: f"{_CODE_LISTS}/ConditionsApplyingToAccessAndUse/{code}"
+    for code in ("noConditionsApply", "conditionsUnknown")
 }
 
 # Titles, and dates of publication.

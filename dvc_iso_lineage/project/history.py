@@ -1,15 +1,19 @@
 """What the locks held at earlier commits, and how the code stands to HEAD."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from dvc_iso_lineage import git
+from dvc_iso_lineage.audit.evidence import Past
 from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.graph.software import is_software, looks_like_code, scripts
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
-from dvc_iso_lineage.model.snapshot import Definition, Project, Stage
+from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage
 from dvc_iso_lineage.project.dvcfiles import lock
 
 # How far back a lock is read, in versions and in their bytes together.
@@ -17,49 +21,49 @@ MAX_VERSIONS = 200
 MAX_BYTES = 16 * 2**20
 
 
-def _text(root: Path, commit: str, pipeline: str) -> bytes:
-    text = git.ask(root, "cat-file", "blob", f"{commit}:./{layout.lock_of(pipeline)}") or ""
-    return text.encode(errors="surrogateescape")
+def _locks(root: Path, commits: Iterable[str], pipeline: str) -> Iterator[bytes]:
+    file = layout.lock_of(pipeline)
+    with git.blobs(root) as read:
+        for commit in commits:
+            yield read(f"{commit}:./{file}", partial(trees.refuse_size, file)) or b""
 
 
-def _stages(content: bytes, project: Project, pipeline: str) -> list[Stage]:
+def _stages(content: bytes, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     def wdir_of(name: str) -> str:
-        definition = project.definitions.get(layout.address(pipeline, name))
+        definition = snapshot.definitions.get(layout.address(pipeline, name))
         return definition.wdir if definition else folder_of(pipeline)
 
     return lock.read(content, pipeline, wdir_of)[0]
 
 
-def committed(root: Path, project: Project, pipeline: str) -> list[Stage]:
+def committed(root: Path, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     """Give the entries at HEAD, and those that a merge or the like is bringing in."""
     heads = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
-    return [s for head in heads for s in _stages(_text(root, head, pipeline), project, pipeline)]
+    return [s for text in _locks(root, heads, pipeline) for s in _stages(text, snapshot, pipeline)]
 
 
-def earlier(root: Path, project: Project, pipeline: str) -> tuple[list[Stage], bool]:
+def earlier(root: Path, snapshot: Snapshot, pipeline: str) -> Past:
     """Give the entries of a lock's versions, newest first, and whether those were all of them."""
     commits = git.commits_changing(
         root, [f":(literal){layout.lock_of(pipeline)}"], MAX_VERSIONS + 1
     )
     stages: list[Stage] = []
     allowance, read = MAX_BYTES, 0
-    for commit in commits[:MAX_VERSIONS]:
-        content = _text(root, commit, pipeline)
+    for content in _locks(root, commits[:MAX_VERSIONS], pipeline):
         with suppress(InputError):  # Someone once committed conflict markers. `read` shows it.
-            stages += _stages(content, project, pipeline)
+            stages += _stages(content, snapshot, pipeline)
             read += 1
         if (allowance := allowance - len(content)) < 0:
             break
-    return stages, read == len(commits) and not git.is_shallow(root)
+    return Past(stages, read == len(commits) and not git.is_shallow(root))
 
 
 class Code:
     """The commit that the workspace stands on, and whether a stage's code differs from it."""
 
-    def __init__(self, root: Path, config: Config) -> None:
-        self._config = config
-        self.commit = git.commit_of(root, "HEAD")
-        changes = git.uncommitted(root) if self.commit else {}
+    def __init__(self, config: Config, commit: str | None, changes: dict[str, bool]) -> None:
+        """`changes` is what `git.uncommitted` gives."""
+        self._config, self.commit = config, commit
         # Any script may import any other, whether or not DVC is told.
         self._edited = any(tracked and looks_like_code(path) for path, tracked in changes.items())
         self._changes = PathIndex((path, path) for path in changes if "__pycache__" not in path)

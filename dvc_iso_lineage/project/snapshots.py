@@ -14,12 +14,12 @@ from dvc_iso_lineage.model.content import Values, in_project, parents
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import folder_of
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
-from dvc_iso_lineage.model.snapshot import Definition, Project, Stage, Tracked, Wiring
+from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage, Tracked, Wiring
 from dvc_iso_lineage.project.dvcfiles import definitions, discovery, ignore, lock, tracked
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 
 
-def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) -> Project:
+def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) -> Snapshot:
     """Read the DVC files, the disclosures, and the receipts to add to those that are known."""
     receipts = (known or {}) | store.read_all(tree, layout.RECEIPTS, Receipt, known or ())
     disclosures = store.read_all(tree, layout.DISCLOSURES, Disclosure)
@@ -35,7 +35,7 @@ def _time(stored: Receipt | Disclosure) -> float:
     return stored.time.timestamp()
 
 
-def read_dvc_files(tree: Tree) -> Project:
+def read_dvc_files(tree: Tree) -> Snapshot:
     found = _Found(tree)
     for path in discovery.dvc_files(tree, found.is_ignored, found.outs, found.deps):
         if path.endswith("dvc.yaml"):
@@ -51,7 +51,7 @@ def read_dvc_files(tree: Tree) -> Project:
     if after:
         found.warnings.append(f"Left out, as they use the lineage: {', '.join(sorted(after))}.")
     kept = {id: each for id, each in found.definitions.items() if id not in ours | after}
-    return Project(
+    return Snapshot(
         stages={id: each for id, each in found.stages.items() if id not in ours | after},
         definitions=kept,
         current_params=found.current_params(kept.values()),

@@ -15,7 +15,8 @@ from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Lineage, final_outputs
 from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.model.record_config import RecordConfig
-from dvc_iso_lineage.project.opening import Opened
+from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.project.targets import lineage_of, scope_of
 
 # What tells one record from another.
 _NOT_INHERITED = ("identifier", "uri", "targets", "output", "into")
@@ -25,11 +26,11 @@ _NOT_MASKED = {*_NOT_INHERITED, "url", "licence_url", "email"}
 
 class Dataset:
     def __init__(
-        self, project: Opened, section: str, about: RecordConfig, folder: Path | None = None
+        self, project: Project, section: str, about: RecordConfig, folder: Path | None = None
     ) -> None:
         """`section` is its key in the config, and its targets are from `folder` or the root."""
         self.project, self.section, self._folder = project, section, folder or project.root
-        self.about = structs.replace(about, title=about.title or project.project.config.title)
+        self.about = structs.replace(about, title=about.title or project.config.title)
         self.name = section.partition(".")[2]
         self.into = resolve(".", about.into) if about.into else None
         default = f"{layout.RECORDS}/{self.name}.xml" if self.name else layout.RECORD
@@ -38,7 +39,7 @@ class Dataset:
     @property
     def own(self) -> RecordConfig:
         """What its own section says, without what it inherits."""
-        config = self.project.project.config
+        config = self.project.config
         return config.records.get(self.name) or config.record or RecordConfig()
 
     def key(self, name: str) -> typed.Key:
@@ -50,7 +51,7 @@ class Dataset:
     def prose(self) -> Iterator[tuple[typed.Key, str]]:
         """Yield the texts of its description that masking applies to."""
         for key, text in typed.texts(self.about):
-            is_projects = key == ("title",) and text == self.project.project.config.title
+            is_projects = key == ("title",) and text == self.project.config.title
             if _NOT_MASKED.isdisjoint(key) and not is_projects:
                 yield self.key(typed.dotted(key)), text
 
@@ -63,11 +64,11 @@ class Dataset:
 
     @cached_property
     def scope(self) -> Scope | None:
-        return self.project.scope(self.about.targets, self._folder)
+        return scope_of(self.project, self.about.targets, self._folder)
 
     @cached_property
     def lineage(self) -> Lineage:
-        return self.project.lineage(self.scope)
+        return lineage_of(self.project, self.scope)
 
     @cached_property
     def data(self) -> list[Item]:
@@ -91,7 +92,7 @@ class Dataset:
 
     @cached_property
     def _written(self) -> dict[str, dict[str, Entry]]:
-        steps = self.project.graph.steps
+        steps = self.project.lineage.steps
         return {step.id: {out.path: out for out in step.outputs} for step in steps}
 
     @cached_property
@@ -101,8 +102,8 @@ class Dataset:
         return [surveying.item(s.entry, read[s.used_by[0]]) for s in self.lineage.sources]
 
 
-def configured(project: Opened) -> list[Dataset]:
-    config = project.project.config
+def configured(project: Project) -> list[Dataset]:
+    config = project.config
     shared = structs.asdict(config.record or RecordConfig())
     shared = {key: value for key, value in shared.items() if key not in _NOT_INHERITED}
     found = [
@@ -123,9 +124,9 @@ def _filled(own: RecordConfig, shared: dict[str, object]) -> RecordConfig:
     return structs.replace(own, **{k: v for k, v in shared.items() if getattr(own, k) is None})
 
 
-def chosen(project: Opened, targets: Sequence[str]) -> list[Dataset]:
+def chosen(project: Project, targets: Sequence[str]) -> list[Dataset]:
     """Find the records with these names or these targets. Other targets get `record` alone."""
-    known, about = configured(project), project.project.config.record or RecordConfig()
+    known, about = configured(project), project.config.record or RecordConfig()
     if not targets:
         return known or [Dataset(project, "record", about)]
     if {each.name for each in known} >= set(targets):

@@ -15,7 +15,7 @@ from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.geodata import files
 from dvc_iso_lineage.geodata.surveying import Item, Surveys
-from dvc_iso_lineage.iso import encode, host, merge, record, record_dialects, spelling
+from dvc_iso_lineage.iso import dialects, encode, host, merge, record, spelling
 from dvc_iso_lineage.iso import lineage as mapping
 from dvc_iso_lineage.iso.tree import Node
 from dvc_iso_lineage.masking import masker
@@ -27,8 +27,9 @@ from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.project import config
 from dvc_iso_lineage.records.datasets import Dataset
-from dvc_iso_lineage.records.judge import Judge
+from dvc_iso_lineage.records.judge import Fault, Judge, Kind
 from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text.language import ENGLISH, Language, listed, named
 from dvc_iso_lineage.validation import document, profiles
 
 
@@ -37,7 +38,7 @@ class Draft:
 
     def __init__(self, dataset: Dataset, surveys: Surveys) -> None:
         self.dataset, self.surveys, self.project = dataset, surveys, dataset.project
-        self.config = dataset.project.project.config
+        self.config = dataset.project.config
         self.judge = Judge(dataset.section)
         self.notes: list[str] = []
 
@@ -50,9 +51,9 @@ class Draft:
         about = self._dated(self.judge.record(self.dataset.about))
         self._refuse_secrets(about)
         geodata = self._geodata()
-        standard, table = record_dialects.STANDARDS[dialect], record_dialects.TABLES[dialect]
-        tree = record.tree(about, geodata, self._lineage(), standard, self.project.mask.text)
-        root = encode.encode(tree, table)
+        tables, lineage = dialects.of(dialect), self._lineage(named(about.language))
+        tree = record.tree(about, geodata, lineage, tables.standard, self.project.mask.text)
+        root = encode.encode(tree, tables.record)
         etree.cleanup_namespaces(root)
         # With a key missing the profile is still run, so that one pass shows all there is to add.
         self._refuse(
@@ -109,7 +110,7 @@ class Draft:
         """The config's date must not hide a later run from harvesters."""
         recorded = wording.moment(self._newest) if self._newest else ""
         if not (recorded or about.metadata_date):
-            self.judge.fault("metadata_date", "is missing, and no receipt gives a date. Give one.")
+            self.judge.missing("metadata_date", "Give one.", "and no receipt gives a date")
         return structs.replace(about, metadata_date=max(recorded, about.metadata_date or ""))
 
     def _refuse_secrets(self, about: RecordConfig) -> None:
@@ -132,16 +133,16 @@ class Draft:
             return found
         why = "none of its files is geodata with an extent"
         if unread:
-            why = f"it could not be read from {wording.listed(unread, 3)} as dvc.lock has it"
+            why = f"it could not be read from {listed(unread, 3)} as dvc.lock has it"
         elif causes := [self._why(e, part) for e, part in known.items() if part and part.unplaced]:
-            why = wording.listed(causes, 3)
+            why = listed(causes, 3)
         remedy = "Run `dvc pull` and `dvc-iso-lineage record`, or set" if unread else "Set"
-        advice = f"as {why}. {remedy} `{self.dataset.section}.bbox`."
+        remedy += f" `{self.dataset.section}.bbox`."
         # A directory that is not here may well hold no geodata at all.
         if any(map(files.is_geodata_by_name, unread)):
-            self.judge.fault("bbox", f"is missing, {advice}")
+            self.judge.missing("bbox", remedy, f"as {why}")
         else:
-            self.notes.append(f"The record has no bounding box, {advice}")
+            self.notes.append(f"The record has no bounding box, as {why}. {remedy}")
         return found
 
     def _why(self, item: Item, found: Geodata) -> str:
@@ -153,13 +154,13 @@ class Draft:
         if any(not path.lower().endswith(".shx") for path in left):  # An index places nothing.
             return (
                 f"{item.path} is read without what is not in dvc.lock (list "
-                f"{wording.listed(left)} in the stage's `outs` and run `dvc repro`)"
+                f"{listed(left)} in the stage's `outs` and run `dvc repro`)"
             )
         subject = f"a file in {item.path}" if item.is_directory else item.path
         return f"{subject} {' or '.join(found.why) or 'cannot be placed on the Earth'}"
 
-    def _lineage(self) -> Node:
-        return mapping.tree(self.project.mask(self.dataset.lineage), [*self._places()])
+    def _lineage(self, language: Language = ENGLISH) -> Node:
+        return mapping.tree(self.project.mask(self.dataset.lineage), [*self._places()], language)
 
     def _places(self) -> Iterator[dict[str, object]]:
         for source, item in zip(self.dataset.lineage.sources, self.dataset.sources, strict=True):
@@ -170,16 +171,16 @@ class Draft:
     def _by_profile(self, root: etree._Element) -> list[Problem]:
         return [each for name in self.config.profiles for each in profiles.problems(root, name)]
 
-    def _line(self, key: str, message: str) -> str:
-        name = key.removeprefix(f"{self.dataset.section}.")
-        if name == key or message.startswith("is missing"):
+    def _line(self, fault: Fault) -> str:
+        name = fault.key.removeprefix(f"{self.dataset.section}.")
+        if name == fault.key or fault.kind == Kind.MISSING:
             return ""
         line = config.line_of(Workspace(self.project.root), self.dataset.key(name))
         return f" (line {line})" if line else ""
 
     def _refuse(self, problems: list[Problem]) -> None:
         section, faults = self.dataset.section, self.judge.faults
-        lines = [f"{key}: {text}{self._line(key, text)}" for key, text in faults.items()]
+        lines = [f"{each.key}: {each.detail}{self._line(each)}" for each in faults.values()]
         for each in problems:
             key = (each.config_key or "").replace("record.", f"{section}.", 1)
             if not (key and any(f"{fault}.".startswith(f"{key}.") for fault in faults)):

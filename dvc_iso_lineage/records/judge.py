@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from enum import Enum, auto
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import structs
 
@@ -34,17 +35,31 @@ _CRS = re.compile(
 )
 
 
+class Kind(Enum):
+    MISSING = auto()
+    WRONG = auto()
+
+
+class Fault(NamedTuple):
+    key: str
+    kind: Kind
+    # The words that follow the key.
+    detail: str
+
+
 class Judge:
     """Reads one record's section. `faults` says what is wrong, by config key."""
 
     def __init__(self, section: str) -> None:
         self.section = section
-        self.faults: dict[str, str] = {}
+        self.faults: dict[str, Fault] = {}
 
-    def fault(self, key: str, message: str) -> None:
-        self.faults.setdefault(
-            key if key.startswith("sources.") else f"{self.section}.{key}", message
-        )
+    def fault(self, key: str, detail: str, kind: Kind = Kind.WRONG) -> None:
+        key = key if key.startswith("sources.") else f"{self.section}.{key}"
+        self.faults.setdefault(key, Fault(key, kind, detail))
+
+    def missing(self, key: str, remedy: str, why: str = "") -> None:
+        self.fault(key, f"is missing{why and f', {why}'}. {remedy}", Kind.MISSING)
 
     def value(
         self, key: str, given: Any, read: Callable[[Any], Value], needed: str = ""
@@ -52,7 +67,7 @@ class Judge:
         """Read one value. `needed` says what to give, for one that cannot be left out."""
         if given is None:
             if needed:
-                self.fault(key, f"is missing. Give {needed}.")
+                self.missing(key, f"Give {needed}.")
             return None
         given = given.strip() if isinstance(given, str) else given
         try:
@@ -81,11 +96,9 @@ class Judge:
             key: self.value(key, getattr(given, key), read, needed) for key, read, needed in fields
         }
         if not (given.created or given.published or given.revised):
-            self.fault(
-                "published", "is missing. Give it, or `created` or `revised`, as YYYY-MM-DD."
-            )
+            self.missing("published", "Give it, or `created` or `revised`, as YYYY-MM-DD.")
         if given.licence_url and not given.licence:
-            self.fault("licence", "is missing. Name the licence that `licence_url` leads to.")
+            self.missing("licence", "Name the licence that `licence_url` leads to.")
         parties, keywords = enumerate(given.parties or ()), enumerate(given.keywords or ())
         reports = enumerate(given.conformity or ())
         contact = given.contact or Contact()
@@ -108,7 +121,7 @@ class Judge:
         form = self.value("format", given.format, str)
         representation = self.value("representation", given.representation, kind)
         if given.format_version and not form and len(found.formats) != 1:
-            self.fault("format", "is missing. Name the format that `format_version` is of.")
+            self.missing("format", "Name the format that `format_version` is of.")
         return structs.replace(
             self.place("", given, found),
             resolutions=(size,) if size else found.resolutions,
@@ -133,7 +146,7 @@ class Judge:
         if isinstance(given, str):
             return self.value(key, given, str)
         if not given.keywords:
-            self.fault(f"{key}.keywords", "is missing. List the words from this vocabulary.")
+            self.missing(f"{key}.keywords", "List the words from this vocabulary.")
         return Vocabulary(
             self.value(f"{key}.vocabulary", given.vocabulary, str, "its title"),
             self.value(f"{key}.published", given.published, dates.iso, "the vocabulary's date"),

@@ -3,7 +3,7 @@
 from dvc_iso_lineage.model.finding import Finding, Severity, Verdict
 from dvc_iso_lineage.reports import terminal
 from dvc_iso_lineage.reports.github import annotation
-from dvc_iso_lineage.text import conclusion, wording
+from dvc_iso_lineage.text import conclusion, facts
 
 
 def verdict(found: Verdict, strict: bool) -> str:
@@ -15,6 +15,6 @@ def verdict(found: Verdict, strict: bool) -> str:
 
 def _finding(each: Finding) -> str:
     quiet = each.disclosure or each.severity == Severity.NOTE
-    then = wording.disclosure(each.disclosure) if each.disclosure else each.remedy
+    then = facts.advice(each)
     level = "notice" if quiet else each.severity.value
     return annotation(level, each.code, f"{each.message}\n{then}", each.file)

@@ -9,8 +9,8 @@ from msgspec import structs
 
 from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect, Version
 from dvc_iso_lineage.reports import as_json, terminal
-from dvc_iso_lineage.text import wording
-from dvc_iso_lineage.text.wording import counted, listed
+from dvc_iso_lineage.text import facts, wording
+from dvc_iso_lineage.text.language import say
 
 Item = TypeVar("Item")
 
@@ -27,7 +27,7 @@ def _values(old: Any, new: Any) -> tuple[str, str]:
 
     def bare(value: Any) -> str:
         is_plain = isinstance(value, str) and value.strip() == value != ""
-        return "(none)" if value is None else value if is_plain else wording.value(value)
+        return say("diff.none") if value is None else value if is_plain else wording.value(value)
 
     alike = bare(old) == bare(new) and old != new
     return (wording.value(old), wording.value(new)) if alike else (bare(old), bare(new))
@@ -35,17 +35,17 @@ def _values(old: Any, new: Any) -> tuple[str, str]:
 
 def _hashes(old: str | None, new: str | None) -> tuple[str, str]:
     length = None if old and new and old[:7] == new[:7] else 7
-    return (old or "(none)")[:length], (new or "(none)")[:length]
+    return old[:length] if old else say("diff.none"), new[:length] if new else say("diff.none")
 
 
 def cause_change(cause: Cause) -> tuple[str, ...]:
     """Give the old and the new, or else one phrase of ours."""
     if cause.kind == CauseKind.FETCH:
-        return ("has no dependencies or always runs, so it may have fetched",)
+        return (say("diff.fetched"),)
     if cause.kind == CauseKind.STAGE and not (cause.old and cause.new):
-        return ("added" if cause.new else "removed",)
+        return (say("diff.added" if cause.new else "diff.removed"),)
     if cause.kind == CauseKind.STAGE and cause.old == cause.new:
-        return ("declares other outputs",)
+        return (say("diff.other_outputs"),)
     return _hashes(cause.old, cause.new) if cause.kind in _HASHED else _values(cause.old, cause.new)
 
 
@@ -65,28 +65,25 @@ def percentage(effect: Effect) -> str:
 
 
 def reach(cause: Cause) -> str:
-    return (
-        f"{counted(cause.downstream, 'file')} downstream" if cause.downstream else "no file changed"
-    )
+    return say("diff.reach" if cause.downstream else "diff.reach.none", count=cause.downstream)
 
 
 def summary(changes: Changes) -> str:
     files = [effect for effect in changes.effects if effect.metric is None]
     if not (files or changes.causes):
-        return "Nothing that the locks record has changed."
+        return say("diff.nothing")
     active = sum(bool(cause.downstream) for cause in changes.causes)
-    text = f"{counted(len(files), 'file')} changed"
-    text += f", from {counted(active, 'cause')}." if active else "."
+    parts = [say("diff.files.causes" if active else "diff.files", files=len(files), causes=active)]
     if idle := len(changes.causes) - active:
-        text += f" {counted(idle, 'change')} reached no file."
+        parts.append(say("diff.idle", count=idle))
     if unexplained := sum(effect.unexplained for effect in files):
-        text += f" {unexplained:,} changed with no recorded cause."
-    return text
+        parts.append(say("diff.unexplained", count=unexplained))
+    return " ".join(parts)
 
 
 def some(items: Sequence[Item], most: int = MOST) -> tuple[Sequence[Item], list[str]]:
     """Cut a list short, and give the line that says so."""
-    return items[:most], [f"... and {len(items) - most:,} more"] if items[most:] else []
+    return items[:most], [say("diff.more", count=len(items) - most)] if items[most:] else []
 
 
 def _aligned(rows: list[list[str]], indent: str = "") -> Iterator[str]:
@@ -115,9 +112,9 @@ def _causes(causes: list[Cause]) -> Iterator[str]:
 
 def _reasons(changes: Changes, effects: Sequence[Effect]) -> Iterator[str]:
     if any(effect.unexplained for effect in effects):
-        yield "  NO RECORDED CAUSE: no command, input, parameter or code accounts for it"
+        yield f"  {say('diff.no_cause')}"
     if follows := sorted({path for effect in effects for path in effect.follows}):
-        yield f"  follows {listed(follows)}, which changed with no recorded cause"
+        yield f"  {say('diff.follows', paths=follows)}"
     places = sorted({place for effect in effects for place in effect.causes})
     yield from _causes([changes.causes[place] for place in places])
 
@@ -132,14 +129,14 @@ def _groups(changes: Changes) -> Iterator[str]:
         yield from _effects(effects)
         yield from _reasons(changes, effects[:1])
         yield ""
-    yield from (f"{line}; --for PATH narrows it down" for line in rest)
+    yield from (say("diff.more.narrow", more=line) for line in rest)
     if idle := [cause for cause in changes.causes if not cause.downstream]:
-        yield from ("Also changed:", *_causes(idle), "")
+        yield from (say("diff.also"), *_causes(idle), "")
 
 
 def text(changes: Changes) -> str:
     shown, rest = some(changes.findings, 10)
-    notes = [*map(wording.finding, shown), *rest, *map(wording.disclosure, changes.disclosures)]
+    notes = [*map(facts.finding, shown), *rest, *map(facts.disclosure, changes.disclosures)]
     ending = f"{changes.old} -> {changes.new}: {summary(changes)}"
     return terminal.joined([*_groups(changes), *notes, ending])
 
@@ -149,12 +146,14 @@ def log_text(versions: Sequence[Version]) -> str:
 
 
 def _version(version: Version) -> Iterator[str]:
-    commit = (
-        version.commit and f"commit {version.commit[:12]}  {version.committed}  {version.subject}"
-    )
-    yield f"{version.hash[:7] if version.hash else '(gone) '}  {commit or 'not committed'}"
+    where = say("log.uncommitted")
+    if commit := version.commit:
+        where = say(
+            "log.commit", commit=commit[:12], date=version.committed, subject=version.subject
+        )
+    yield f"{version.hash[:7] if version.hash else say('log.gone').ljust(7)}  {where}"
     if not (changes := version.changes):
-        yield "  first recorded"
+        yield f"  {say('log.first')}"
         return
     yield from (f"  {line}" for line in _effects([e for e in changes.effects if e.metric]))
     yield from _reasons(changes, changes.effects)

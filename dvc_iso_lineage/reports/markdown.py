@@ -8,6 +8,7 @@ from dvc_iso_lineage.model.changes import Cause, Changes, Effect
 from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.reports import changes as words
 from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.text.mermaid import label
 
 # GitHub refuses a comment of over 65,536 characters, and draws no graph of over 500 edges.
@@ -38,34 +39,32 @@ def code(text: str, limit: int = MAX_TEXT) -> str:
 
 
 def _sections(changes: Changes, most: int) -> Iterator[str]:
-    yield from (f"### Lineage: {code(changes.old)} to {code(changes.new)}", "")
+    yield from (f"### {say('comment.title', old=code(changes.old), new=code(changes.new))}", "")
     yield from (words.summary(changes), "")
     files = [effect for effect in changes.effects if effect.metric is None]
     brief = min(most, words.MOST)
     if unexplained := [effect for effect in files if effect.unexplained]:
-        yield from ("**Changed with no recorded cause**", "")
-        yield from _table(
-            ["File", "Change", "Stage"], unexplained, brief, lambda e: [*_effect(e), code(e.step)]
-        )
+        yield from (f"**{say('comment.unexplained')}**", "")
+        yield from _table("unexplained", unexplained, brief, lambda e: [*_effect(e), code(e.step)])
     if metrics := [effect for effect in changes.effects if effect.metric is not None]:
         yield from _table(
-            ["Metric", "Change", "Because of"],
+            "metrics",
             metrics,
             brief,
             lambda e: [*_effect(e), _because(e, changes)],
         )
     if changes.causes:
         by_reach = sorted(changes.causes, key=lambda cause: -cause.downstream)
-        yield from _table(["Cause", "Name", "Change", "Reaches"], by_reach, brief, _cause)
+        yield from _table("causes", by_reach, brief, _cause)
     yield from _notes(changes, brief)
     if files:
         yield from ("```mermaid", *_graph(changes, min(most, MAX_NODES)), "```", "")
         yield from (
-            f"<details><summary>{wording.counted(len(files), 'changed file')}</summary>",
+            f"<details><summary>{say('comment.files', count=len(files))}</summary>",
             "",
         )
         yield from _table(
-            ["File", "Change", "Because of"],
+            "files",
             files,
             most,
             lambda e: [*_effect(e), _because(e, changes)],
@@ -74,13 +73,14 @@ def _sections(changes: Changes, most: int) -> Iterator[str]:
 
 
 def _table(
-    heads: list[str], items: Sequence[words.Item], most: int, row: Callable[[words.Item], list[str]]
+    name: str, items: Sequence[words.Item], most: int, row: Callable[[words.Item], list[str]]
 ) -> Iterator[str]:
     shown, rest = words.some(items, most)
+    heads = say(f"comment.heads.{name}").split(" | ")
     for cells in (heads, ["---"] * len(heads), *map(row, shown)):
         yield f"| {' | '.join(cells)} |"
     yield ""
-    yield from (f"{line}; `dvc-iso-lineage diff --format json` has them all.\n" for line in rest)
+    yield from (say("comment.more", more=line) + "\n" for line in rest)
 
 
 def _effect(effect: Effect) -> list[str]:
@@ -88,7 +88,7 @@ def _effect(effect: Effect) -> list[str]:
     if effect.metric is None:
         return [code(effect.path), change]
     percentage = words.percentage(effect)
-    name = f"{code(effect.metric)} in {code(effect.path)}"
+    name = say("comment.metric", metric=code(effect.metric), file=code(effect.path))
     return [name, f"{change} (**{percentage}**)" if percentage else change]
 
 
@@ -99,15 +99,22 @@ def _cause(cause: Cause) -> list[str]:
 
 
 def _because(effect: Effect, changes: Changes) -> str:
-    names = [f"the unexplained {code(path)}" for path in effect.follows[:3]]
+    names = [say("comment.follows", path=code(path)) for path in effect.follows[:3]]
     names += [code(changes.causes[place].name) for place in effect.causes[:3]]
     rest = len(effect.causes) + len(effect.follows) - len(names)
-    return ", ".join(names + [f"{rest:,} more"] * (rest > 0)) or "**no recorded cause**"
+    names += [say("list.more", count=rest)] if rest > 0 else []
+    return ", ".join(names) or f"**{say('comment.no_cause')}**"
 
 
 def _notes(changes: Changes, most: int) -> Iterator[str]:
     notes = [
-        f"- Disclosed, {code(d.code)} of {code(d.subject)}: {code(d.reason, 1000)}"
+        "- "
+        + say(
+            "comment.disclosure",
+            code=code(d.code),
+            subject=code(d.subject),
+            reason=code(d.reason, 1000),
+        )
         for d in changes.disclosures
     ]
     notes += [
@@ -127,7 +134,7 @@ def _graph(changes: Changes, most: int) -> Iterator[str]:
     yield "flowchart LR"
     for group, id in ids.items():
         steps = members[group]
-        name = f"{group} ({len(steps):,} stages)" if len(steps) > 1 else min(steps)
+        name = say("comment.group", group=group, count=len(steps)) if len(steps) > 1 else min(steps)
         yield f"  {id}[{_quoted(name)}]"
     edges: dict[str, None] = {}
     for number, cause in enumerate(causes):
@@ -137,14 +144,14 @@ def _graph(changes: Changes, most: int) -> Iterator[str]:
             edges |= {f"  c{number} -.-> {id}": None for id in targets}
     for effect in changes.effects:
         if effect.unexplained and (found := ids.get(group_of(effect.step))):
-            edges[f'  unknown{{{{"no recorded cause"}}}} -.-> {found}'] = None
+            edges[f'  unknown{{{{"{say("comment.no_cause")}"}}}} -.-> {found}'] = None
     for pair in changes.edges:
         start, end = (ids.get(group_of(step)) for step in pair)
         if start and end and start != end:
             edges[f"  {start} --> {end}"] = None
     yield from [*edges][:MAX_EDGES]
     if len(members) > len(ids) or len(edges) > MAX_EDGES or len(changes.causes) > len(causes):
-        yield '  more["(the graph shows only part of the change)"]'
+        yield f'  more["{say("comment.partial")}"]'
 
 
 def _quoted(text: str) -> str:

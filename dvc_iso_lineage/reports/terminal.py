@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from dvc_iso_lineage.model.finding import Finding, Verdict
 from dvc_iso_lineage.model.trace import Branch, Trace
-from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text import facts, wording
 from dvc_iso_lineage.text.conclusion import summary
-from dvc_iso_lineage.text.wording import listed
+from dvc_iso_lineage.text.facts import Fact
+from dvc_iso_lineage.text.language import Several, say
 
 # Past this, a tree's lines give their depth as a number.
 MAX_INDENT = 24
@@ -18,8 +19,8 @@ def joined(lines: Iterable[str]) -> str:
 
 
 def finding(each: Finding) -> Iterator[str]:
-    yield f"{'disclosed' if each.disclosure else each.severity}: {each.code}: {each.message}"
-    yield f"    {wording.disclosure(each.disclosure) if each.disclosure else each.remedy}"
+    yield f"{facts.severity(each)}: {each.code}: {each.message}"
+    yield f"    {facts.advice(each)}"
 
 
 def not_checked(found: Verdict) -> Iterator[str]:
@@ -27,7 +28,8 @@ def not_checked(found: Verdict) -> Iterator[str]:
     for each in found.not_checked:
         groups[each.code, each.reason].append(each.subject)
     for (code, reason), subjects in groups.items():
-        yield f"not checked: {code} for {listed(list(dict.fromkeys(subjects)), 3)}: {reason}"
+        named = Several(list(dict.fromkeys(subjects)), 3)
+        yield say("verdict.unchecked", code=code, subjects=named, reason=reason)
 
 
 def verdict(found: Verdict, strict: bool) -> str:
@@ -46,20 +48,22 @@ def trace(found: Trace) -> str:
     return joined([*lines, "", found.conclusion])
 
 
-def _branch(branch: Branch) -> Iterator[str]:
+def _branch(branch: Branch) -> Iterator[str | Fact]:
     if (step := branch.step) and branch.repeated:
-        yield f"step {step.id} (see above)"
+        yield say("trace.step.repeated", step=step.id)
     elif step:
-        yield f"step {step.id}: {' ; '.join(step.commands)}"
-        yield from (f"Software: {wording.entry(each)}" for each in step.software)
-        yield from (f"Parameter: {each}" for each in wording.settings(step.params))
-        yield from wording.runs(step)
+        yield say("trace.step", step=step.id, commands=" ; ".join(step.commands))
+        yield from (Fact("software", facts.entry(each)) for each in step.software)
+        yield from (Fact("parameter", each) for each in wording.settings(step.params))
+        yield from facts.of_runs(step)
+    elif branch.entry and branch.source:
+        yield say("trace.source", entry=facts.entry(branch.entry))
+        yield from facts.of_source(branch.source)
     elif branch.entry:
-        yield f"{'source ' if branch.source else ''}{wording.entry(branch.entry)}"
-        yield from wording.source_facts(branch.source) if branch.source else ()
+        yield facts.entry(branch.entry)
     for each in branch.findings:
-        yield wording.finding(each)
+        yield facts.finding(each)
         if each.disclosure:
-            yield wording.disclosure(each.disclosure)
+            yield facts.disclosure(each.disclosure)
     if branch.stops and not branch.repeated:
-        yield "The trail stops here."
+        yield say("trace.stops")

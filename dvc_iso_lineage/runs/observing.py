@@ -14,14 +14,17 @@ from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.receipt import Basis
 from dvc_iso_lineage.model.snapshot import Stage
 from dvc_iso_lineage.project import history
-from dvc_iso_lineage.project.opening import Opened
+from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.runs import receipts
 
 
-def observe(project: Opened, lineage: Lineage) -> Opened:
+def observe(project: Project, lineage: Lineage) -> Project:
     """Return the project with the new receipts. Without Git, nothing shows what is new."""
-    unknown = [project.project.stages[step.id] for step in lineage.steps if not step.receipts]
-    new = list(_new(project, unknown)) if unknown and git.is_repository(project.root) else []
+    unknown = [project.snapshot.stages[step.id] for step in lineage.steps if not step.receipts]
+    new = []
+    with project.if_git_refuses("No receipt was written, as nothing shows which results are new."):
+        if unknown and git.is_repository(project.root):
+            new = list(_new(project, unknown))
     if not new:
         return project
     from dvc_iso_lineage.runs.toolchain import Toolchain
@@ -29,23 +32,23 @@ def observe(project: Opened, lineage: Lineage) -> Opened:
     clerk, toolchain = receipts.Clerk(project), Toolchain(project.root)
     written = []
     for stage, replaced in new:
-        definition = project.project.definitions[stage.id]
+        definition = project.snapshot.definitions[stage.id]
         tools = toolchain.present_for(unwrapped(stage.commands), definition.wdir)
         receipt = clerk.begin(Basis.OBSERVED, definition, tools=tools, replaced=replaced)
         written.append(clerk.finish(receipt, stage, definition))
     clerk.store(written)
-    all_receipts = (*project.project.receipts, *written)
-    return Opened(
-        project.root, project.folder, structs.replace(project.project, receipts=all_receipts)
+    all_receipts = (*project.snapshot.receipts, *written)
+    return Project(
+        project.root, project.folder, structs.replace(project.snapshot, receipts=all_receipts)
     )
 
 
-def _new(project: Opened, stages: list[Stage]) -> Iterator[tuple[Stage, tuple[Entry, ...]]]:
+def _new(project: Project, stages: list[Stage]) -> Iterator[tuple[Stage, tuple[Entry, ...]]]:
     """Yield each new entry, with the outputs that it replaced if nothing else changed."""
     before = defaultdict(list)
     for pipeline in sorted({stage.pipeline for stage in stages}):
         try:
-            for old in history.committed(project.root, project.project, pipeline):
+            for old in history.committed(project.root, project.snapshot, pipeline):
                 before[old.signature].append(old)
         except InputError as error:
             project.warn(f"No receipt was written, as the committed lock cannot be read: {error}")

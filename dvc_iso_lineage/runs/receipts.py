@@ -6,26 +6,30 @@ from typing import Any
 
 from msgspec import structs
 
-from dvc_iso_lineage.files import store
+from dvc_iso_lineage import git
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
-from dvc_iso_lineage.project import history
+from dvc_iso_lineage.project import history, storing
 from dvc_iso_lineage.project.dvcfiles import metrics
-from dvc_iso_lineage.project.opening import Opened
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
+from dvc_iso_lineage.project.opening import Project
 
 
 class Clerk:
-    def __init__(self, project: Opened) -> None:
-        self._project = project
-        self._code = history.Code(project.root, project.project.config)
+    def __init__(self, project: Project) -> None:
+        self._project, self._cache = project, Cache(project.root)
+        self._code = history.Code(project.config, None, {})
+        with project.if_git_refuses("No commit is recorded."):
+            if commit := git.commit_of(project.root, "HEAD"):
+                self._code = history.Code(project.config, commit, git.uncommitted(project.root))
 
     def begin(self, basis: Basis, stage: Definition, **facts: Any) -> Receipt:
         """Note what is known before anything runs."""
-        if self._project.project.config.identity:
+        if self._project.config.identity:
             import getpass
             import socket
 
@@ -52,12 +56,12 @@ class Clerk:
             deps=_brief(stage.deps),
             outs=_brief(stage.outs),
             replaced=_brief(receipt.replaced),
-            metrics=metrics.read(tree, definition.metrics, stage.outs, tree.root),
+            metrics=metrics.read(tree, definition.metrics, stage.outs, self._cache),
         )
         return self._project.mask(tied)
 
     def store(self, receipts: list[Receipt]) -> list[str]:
-        return store.add(self._project.root, layout.RECEIPTS, receipts)
+        return storing.add(self._project, layout.RECEIPTS, receipts)
 
 
 def _brief(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:

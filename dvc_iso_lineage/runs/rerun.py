@@ -12,6 +12,7 @@ from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_absolu
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage, same_value
 from dvc_iso_lineage.project.dvcfiles import hashing
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 from dvc_iso_lineage.runs import processes, scratch, toolchain
 
@@ -52,8 +53,9 @@ def unpinned(
     """Say which inputs of the copy are not the locked ones, after trying DVC's cache for them."""
     deps = tuple(filter(can_hash, stage.deps))
     wrong = [dep for dep in deps if differences(copy, (dep,), progress)]
+    cache = Cache(root)
     for dep in (dep for dep in wrong if not is_absolute(dep.path)):
-        scratch.restore(root, copy, dep)
+        scratch.restore(cache, copy, dep)
     found = differences(copy, tuple(wrong), progress)
     now = ParamsFiles(Workspace(copy)).values(definition.params)
     if not same_value(now, stage.params):

@@ -6,20 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from dvc_iso_lineage import git
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
 from dvc_iso_lineage.model.snapshot import Stage
-from dvc_iso_lineage.project.dvcfiles import cache
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
 
 
-def lay_out(root: Path, scratch: Path, stage: Stage, wdir: str) -> Path:
+def lay_out(root: Path, scratch: Path, stage: Stage, wdir: str, code: list[str]) -> Path:
     """Copy, never link, as the command may write to anything. Return the copy's root."""
     paths = [*(dep.path for dep in stage.deps), *stage.params]
     relative = [path for path in paths if not is_url(path) and not is_absolute(path)]
     above = max(path.split("/").count("..") for path in (wdir, *relative))
     copy = scratch.joinpath(*root.parts[-above - 1 :][-len(root.parts) + 1 :])
-    # A script may import or read what DVC was not told of. Git's files are the fair guess.
-    for path in dict.fromkeys([*git.tracked_files(root), *relative]):
+    for path in dict.fromkeys([*code, *relative]):
         _copy(root / path, Path(os.path.normpath(copy / path)))
     for out in stage.outs:
         _remove(copy / out.path)
@@ -61,9 +59,9 @@ def guarding(root: Path, paths: list[str], spare: Path) -> Iterator[list[str]]:
             _copy(spare / path, root / path)
 
 
-def restore(root: Path, copy: Path, entry: Entry) -> None:
+def restore(cache: Cache, copy: Path, entry: Entry) -> None:
     """Put the locked version of a file in place, if DVC's cache still has it."""
-    if stored := cache.file_of(root, entry):
+    if stored := cache.file_of(entry):
         _copy(stored, copy / entry.path)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dvc_iso_lineage.model.content import is_url
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.snapshot import Project
+from dvc_iso_lineage.model.snapshot import Snapshot
 
 
 class Ordering(NamedTuple):
@@ -16,9 +16,9 @@ class Ordering(NamedTuple):
     final_outputs: list[str]
 
 
-def of(project: Project, pipeline: str) -> Ordering:
+def of(snapshot: Snapshot, pipeline: str) -> Ordering:
     """Follow dvc.yaml, as DVC does: the lock lacks the stages that have yet to run."""
-    stages = project.definitions
+    stages = snapshot.definitions
     makers = PathIndex((path, id) for id, stage in stages.items() for path in stage.outs)
 
     @cache
@@ -37,7 +37,7 @@ def of(project: Project, pipeline: str) -> Ordering:
         _reach(own, lambda id: set() if stages[id].frozen else producers(id)),
     )
     awaited = {maker for id in running if handle(id) for maker in producers(id)}
-    locked = {stage.pipeline for stage in project.stages.values()}
+    locked = {stage.pipeline for stage in snapshot.stages.values()}
     pipelines = {
         stages[id].pipeline for id in upstream if id in running or stages[id].pipeline in locked
     }

@@ -11,7 +11,7 @@ from dvc_iso_lineage.files import atomic, yaml12
 from dvc_iso_lineage.graph.own import AS_STAGE
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.snapshot import Project, Wiring
+from dvc_iso_lineage.model.snapshot import Snapshot, Wiring
 from dvc_iso_lineage.stage import ordering
 
 HEADER = "# Written by dvc-iso-lineage, which keeps it up to date. Do not edit.\n"
@@ -25,11 +25,11 @@ def anchor(name: str) -> str:
     return layout.ANCHOR + name.removeprefix("lineage")
 
 
-def files(root: Path, project: Project, wirings: dict[str, Wiring]) -> dict[str, bytes]:
+def files(root: Path, snapshot: Snapshot, wirings: dict[str, Wiring]) -> dict[str, bytes]:
     """Give the pipeline, and the anchors that are not there yet."""
     stages: dict[str, Any] = {}
     for name, wiring in sorted(wirings.items()):
-        order, marker = ordering.of(project, wiring.pipeline), f"{anchor(name)}.order"
+        order, marker = ordering.of(snapshot, wiring.pipeline), f"{anchor(name)}.order"
         stages[f"{name}-order"] = _stage(_WAIT, order.final_outputs, [marker])
         deps = [*map(layout.lock_of, order.pipelines), layout.CONFIG, marker]
         stages[name] = _stage(f"{AS_STAGE} {name}", deps, [wiring.output, anchor(name)])
@@ -39,9 +39,9 @@ def files(root: Path, project: Project, wirings: dict[str, Wiring]) -> dict[str,
     return absent | {layout.PIPELINE: HEADER.encode() + _dump({"stages": stages})}
 
 
-def refresh(root: Path, project: Project, name: str) -> None:
+def refresh(root: Path, snapshot: Snapshot, name: str) -> None:
     """Follow the pipeline's final outputs, from within the running stage `name`."""
-    fresh = files(root, project, project.wirings)
+    fresh = files(root, snapshot, snapshot.wirings)
     before = yaml12.load((root / layout.PIPELINE).read_bytes(), layout.PIPELINE)["stages"]
     after = yaml12.load(fresh[layout.PIPELINE], layout.PIPELINE)["stages"]
     if before == after:
@@ -49,16 +49,16 @@ def refresh(root: Path, project: Project, name: str) -> None:
     for path, content in fresh.items():
         atomic.write(root / path, content)
     if before.get(f"{name}-order") != after[f"{name}-order"]:
-        _lock_order(root, project, name)
+        _lock_order(root, snapshot, name)
 
 
-def _lock_order(root: Path, project: Project, name: str) -> None:
+def _lock_order(root: Path, snapshot: Snapshot, name: str) -> None:
     """Lock the waiting stage with the hashes that DVC recorded, so that one run settles it.
 
     This is why there are two stages: DVC locks the running one with the list it began with.
     """
-    locked = {out.path: out for stage in project.stages.values() for out in stage.outs}
-    paths = ordering.of(project, project.wirings[name].pipeline).final_outputs
+    locked = {out.path: out for stage in snapshot.stages.values() for out in stage.outs}
+    paths = ordering.of(snapshot, snapshot.wirings[name].pipeline).final_outputs
     marker = (root / f"{anchor(name)}.order").read_bytes()
     md5 = hashlib.md5(marker, usedforsecurity=False).hexdigest()
     file = layout.lock_of(layout.PIPELINE)

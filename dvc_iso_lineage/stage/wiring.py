@@ -15,9 +15,10 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, join
 from dvc_iso_lineage.model.snapshot import Wiring
 from dvc_iso_lineage.project import overwriting
-from dvc_iso_lineage.project.opening import Opened
+from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.stage import own_pipeline, user_pipeline
-from dvc_iso_lineage.text.wording import listed
+from dvc_iso_lineage.text.language import listed
 
 CONFIG = b"""\
 # Settings of dvc-iso-lineage. All are optional.
@@ -60,10 +61,10 @@ def restore(root: Path, before: dict[str, bytes | None]) -> None:
             (root / path).unlink()
 
 
-def choose(project: Opened, given: str | None) -> str:
-    stages = project.project.definitions.values()
+def choose(project: Project, given: str | None) -> str:
+    stages = project.snapshot.definitions.values()
     known = sorted({s.pipeline for s in stages if (project.root / s.pipeline).is_file()})
-    path = project.path(given or ".")
+    path = path_of(project, given or ".")
     for pipeline in (path, join(path, "dvc.yaml")):
         if pipeline in known:
             return pipeline
@@ -76,8 +77,8 @@ def choose(project: Opened, given: str | None) -> str:
     )
 
 
-def refuse_clashes(project: Opened, pipeline: str) -> None:
-    stages = project.project.definitions
+def refuse_clashes(project: Project, pipeline: str) -> None:
+    stages = project.snapshot.definitions
     ours = read(project.root / layout.PIPELINE)
     if ours is not None and not ours.lstrip(b"\xef\xbb\xbf").startswith(
         own_pipeline.HEADER.strip().encode()
@@ -87,7 +88,7 @@ def refuse_clashes(project: Opened, pipeline: str) -> None:
         cause = f"already has a stage of yours named `{user_pipeline.NAME}`"
         raise InputError(pipeline, cause, "Rename that stage, then run init again.")
     paths = [(path, id) for id, stage in stages.items() for path in (*stage.deps, *stage.outs)]
-    paths += [(each.entry.path, each.file) for each in project.project.tracked]
+    paths += [(each.entry.path, each.file) for each in project.snapshot.tracked]
     if users := PathIndex(paths).holding(layout.FOLDER):
         raise LineageError(
             f"{users[0]} uses all of {layout.FOLDER}/, where the lineage is kept. "
@@ -95,10 +96,10 @@ def refuse_clashes(project: Opened, pipeline: str) -> None:
         )
 
 
-def plan(project: Opened, pipeline: str) -> dict[str, bytes]:
+def plan(project: Project, pipeline: str) -> dict[str, bytes]:
     """Give the files to write, in an order in which every step leaves DVC working."""
-    root, wirings = project.root, dict(project.project.wirings)
-    here = [stage for stage in project.project.own if stage.pipeline == pipeline]
+    root, wirings = project.root, dict(project.snapshot.wirings)
+    here = [stage for stage in project.snapshot.own if stage.pipeline == pipeline]
     pasted = {stage.name: wiring for stage in here if (wiring := own.pasted(stage))}
     pasted = dict([*pasted.items()][:1])
     name = next((name for name, each in wirings.items() if each.pipeline == pipeline), None)
@@ -109,8 +110,8 @@ def plan(project: Opened, pipeline: str) -> dict[str, bytes]:
     if not name:
         name = _free_name(pipeline, wirings)
         wirings[name] = next(iter(pasted.values()), Wiring(pipeline, f"{layout.FOLDER}/{name}.xml"))
-        overwriting.refuse_to_replace(project, wirings[name].output)
-    files |= own_pipeline.files(root, project.project, wirings)
+        overwriting.refuse_to_replace(project.root, wirings[name].output)
+    files |= own_pipeline.files(root, project.snapshot, wirings)
     if not any(own_pipeline.anchor(name) in stage.deps for stage in here):
         content = (root / pipeline).read_bytes()
         files[pipeline] = user_pipeline.with_stage(
@@ -138,7 +139,7 @@ def _free_name(pipeline: str, taken: dict[str, Wiring]) -> str:
     return next(name for name in names if name not in taken and not name.endswith("-order"))
 
 
-def lock_tie_in(project: Opened, pipeline: str) -> None:
+def lock_tie_in(project: Project, pipeline: str) -> None:
     """Lock the stage now, or the first `dvc repro` would change the lock after we read it."""
     # The user's own DVC has the plug-ins for their remotes.
     dvc = [found] if (found := shutil.which("dvc")) else [sys.executable, "-m", "dvc"]
@@ -156,9 +157,10 @@ def lock_tie_in(project: Opened, pipeline: str) -> None:
         raise LineageError(f"Nothing was changed, because DVC fails on this project: {said}")
 
 
-def warn_of_ignored(project: Opened) -> None:
+def warn_of_ignored(project: Project) -> None:
     samples = (layout.PIPELINE, layout.LINEAGE, f"{layout.RECEIPTS}/*.json", layout.ANCHOR)
-    if ignored := git.ask(project.root, "check-ignore", "--", *samples):
-        project.warn(
-            f"Git ignores {listed(ignored.splitlines())}, which must be committed. Edit .gitignore."
-        )
+    with project.if_git_refuses("It was not checked whether Git ignores our files."):
+        if ignored := git.ignored(project.root, samples):
+            project.warn(
+                f"Git ignores {listed(ignored)}, which must be committed. Edit .gitignore."
+            )

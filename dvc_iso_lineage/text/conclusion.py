@@ -1,29 +1,54 @@
-"""The sentence that ends a trace, fit to hand to a verifier."""
+"""The sentences that end a check and a trace."""
 
 from collections.abc import Iterator, Sequence
 
-from dvc_iso_lineage.model.finding import BREAKS, Code, Finding, Severity, Verdict
+from dvc_iso_lineage.model.finding import Code, Finding, Severity, Verdict
 from dvc_iso_lineage.model.trace import Branch
-from dvc_iso_lineage.text.wording import counted, listed, prose
+from dvc_iso_lineage.text.language import Several, say
+from dvc_iso_lineage.text.wording import prose
+
+
+def summary(verdict: Verdict, strict: bool) -> str:
+    return say("verdict", outcome=outcome(verdict, strict), counts=counts(verdict))
+
+
+def outcome(verdict: Verdict, strict: bool) -> str:
+    if not verdict.passes(strict):
+        return say("verdict.failed")
+    return say("verdict.passed_in_part" if verdict.not_checked else "verdict.passed")
+
+
+def counts(verdict: Verdict) -> str:
+    disclosed = sum(bool(each.disclosure) for each in verdict.findings)
+    return say(
+        "verdict.counts.disclosed" if disclosed else "verdict.counts",
+        errors=verdict.count(Severity.ERROR),
+        warnings=verdict.count(Severity.WARNING),
+        disclosed=disclosed,
+        unchecked=len(verdict.not_checked),
+        steps=verdict.steps,
+        files=verdict.files_verified,
+    )
 
 
 def breaks(branches: Sequence[Branch]) -> list[Finding]:
-    return [each for branch in branches for each in branch.findings if each.code in BREAKS]
+    return [each for branch in branches for each in branch.findings if each.code.is_break]
 
 
-def sentence(subject: str, branches: Sequence[Branch], not_checked: int) -> str:
+def of_trace(subject: str, branches: Sequence[Branch], not_checked: int) -> str:
+    """Sum up a trace in one sentence that can be handed to a verifier."""
     if found := breaks(branches):
         reached = list(dict.fromkeys(_last_steps(branches)))
-        verdict = f"is traceable to {listed(reached)}" if reached else "is not traceable"
-        causes = list(dict.fromkeys(map(_cause, found)))
-        text = f"{subject} {verdict}; upstream unverified ({listed(causes, 3)})"
+        causes = Several(list(dict.fromkeys(map(_cause, found))), 3)
+        key = "trace.broken" if reached else "trace.untraceable"
+        clauses = [say(key, subject=subject, steps=reached, causes=causes)]
     elif not any(branch.step for branch in branches):
-        text = f"{subject} is a source: no stage made it, so the record begins with it"
+        clauses = [say("trace.is_source", subject=subject)]
     else:
-        text = f"{subject} is traceable through {_extent(branches)}"
+        clauses = [*_unbroken(subject, branches)]
     if not_checked:
-        text += f"; {counted(not_checked, 'check')} could not be made here"
-    return f"{text}."
+        clauses.append(say("trace.unchecked", count=not_checked))
+    return f"{'; '.join(clauses)}."
 
 
 def _last_steps(branches: Sequence[Branch]) -> Iterator[str]:
@@ -37,36 +62,25 @@ def _last_steps(branches: Sequence[Branch]) -> Iterator[str]:
 
 
 def _cause(finding: Finding) -> str:
-    where = finding.paths[0] if finding.code == Code.STALE_INPUT else finding.subject
-    reason = f", disclosed as: {prose(finding.disclosure.reason)}" if finding.disclosure else ""
-    return f"{finding.code} at {where}{reason}"
+    place = finding.paths[0] if finding.code == Code.STALE_INPUT else finding.subject
+    if finding.disclosure:
+        reason = prose(finding.disclosure.reason)
+        return say("trace.cause.disclosed", code=finding.code, place=place, reason=reason)
+    return say("trace.cause", code=finding.code, place=place)
 
 
-def _extent(branches: Sequence[Branch]) -> str:
+def _unbroken(subject: str, branches: Sequence[Branch]) -> Iterator[str]:
     steps = {branch.step.id: branch.step for branch in branches if branch.step}
     sources = {(b.source.path, b.source.entry.digest) for b in branches if b.source}
-    text = counted(len(steps), "step")
-    text += f" to {counted(len(sources), 'source')}" if sources else ", with no recorded source"
+    key = "trace.whole" if sources else "trace.whole.no_source"
+    extent = say(key, subject=subject, steps=len(steps), sources=len(sources))
     findings = (each for branch in branches for each in branch.findings)
     loose = {each.subject for each in findings if each.code == Code.UNDECLARED_SOURCE}
     if loose := loose | {path for path, digest in sources if not digest}:
-        text += f"; {listed(sorted(loose), 3)} {'is' if len(loose) == 1 else 'are'} not versioned"
-    elif sources:
-        text += ", identified by hash"
+        yield from (extent, say("trace.unversioned", paths=Several(sorted(loose), 3)))
+    else:
+        yield say("trace.hashed", clause=extent) if sources else extent
     if silent := [id for id, step in steps.items() if not step.inputs and sources]:
-        text += f"; {listed(silent, 3)} recorded no input"
+        yield say("trace.no_input", steps=Several(silent, 3))
     if unknown := sum(not step.receipts for step in steps.values()):
-        text += f"; no run was recorded for {counted(unknown, 'step')}"
-    return text
-
-
-def summary(found: Verdict, strict: bool) -> str:
-    counts = [
-        counted(found.count(severity), severity) for severity in (Severity.ERROR, Severity.WARNING)
-    ]
-    if disclosed := sum(bool(each.disclosure) for each in found.findings):
-        counts.append(f"{disclosed:,} disclosed")
-    counts.append(f"{len(found.not_checked):,} not checked")
-    outcome = "Passed what could be checked" if found.not_checked else "Passed"
-    scope = f"{counted(found.steps, 'step')}, {counted(found.files_verified, 'file')} verified"
-    return f"{outcome if found.passes(strict) else 'Failed'}: {', '.join(counts)} ({scope})."
+        yield say("trace.no_run", count=unknown)

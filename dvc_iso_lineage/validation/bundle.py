@@ -8,36 +8,20 @@ from pathlib import Path
 from lxml import etree
 
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.iso import dialects
+from dvc_iso_lineage.iso.namespaces import GMI, GMI_1, GML, OLD_GML, SRV
+from dvc_iso_lineage.model.dialect import Dialect
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has the folder inside the package; a checkout has it beside the package.
 SCHEMAS = _PACKAGE / "schemas" if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parent / "schemas"
 PROFILES = SCHEMAS / "profiles"
 
-GMD = "http://www.isotc211.org/2005/gmd"
-GMI = "http://www.isotc211.org/2005/gmi"
-SRV = "http://www.isotc211.org/2005/srv"
-GMI_1 = "http://standards.iso.org/iso/19115/-2/gmi/1.0"
-GML = "http://www.opengis.net/gml/3.2"
-OLD_GML = "http://www.opengis.net/gml"
-PART_3 = "http://standards.iso.org/iso/19115/-3/"
-XLINK = "http://www.w3.org/1999/xlink"
 
 # Each is a file in profiles/iso.
-EDITIONS = ("19139", "19115-2", "19115-3", "19139-2006", "19115-2-gmi1", "19115-3-mdb1")
+EDITIONS = (*map(str, Dialect), *(name for e in dialects.every() for name in e.other_editions))
 
-_ROOTS = {
-    f"{{{GMD}}}LI_Lineage": "19139",
-    f"{{{GMD}}}MD_Metadata": "19139",
-    f"{{{GMD}}}DS_Series": "19139",
-    f"{{{GMD}}}DS_DataSet": "19139",
-    f"{{{GMI}}}MI_Metadata": "19139",
-    f"{{{GMI_1}}}MI_Metadata": "19139",
-    f"{{{PART_3}mrl/2.0}}LI_Lineage": "19115-3",
-    f"{{{PART_3}mdb/2.0}}MD_Metadata": "19115-3",
-    f"{{{PART_3}mrl/1.0}}LI_Lineage": "19115-3-mdb1",
-    f"{{{PART_3}mdb/1.0}}MD_Metadata": "19115-3-mdb1",
-}
+_ROOTS = {root: name for each in dialects.every() for root, name in each.schemas.items()}
 
 
 class UnsupportedRootError(LineageError):

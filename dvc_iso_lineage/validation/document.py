@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from dvc_iso_lineage.iso import namespaces
 from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.validation import bundle, codelists, xsd
 
@@ -14,10 +15,10 @@ from dvc_iso_lineage.validation import bundle, codelists, xsd
 _IDS = etree.XPath("descendant-or-self::*/@id", smart_strings=False)
 _GML_IDS = [
     etree.XPath("descendant::*/@gml:id", namespaces={"gml": gml}, smart_strings=False)
-    for gml in (bundle.GML, bundle.OLD_GML)
+    for gml in (namespaces.GML, namespaces.OLD_GML)
 ]
-_REFERENCES = etree.XPath("descendant::*/@xlink:href", namespaces={"xlink": bundle.XLINK})
-_HREF = f"{{{bundle.XLINK}}}href"
+_REFERENCES = etree.XPath("descendant::*/@xlink:href", namespaces={"xlink": namespaces.XLINK})
+_HREF = f"{{{namespaces.XLINK}}}href"
 
 
 def problems(root: etree._Element) -> list[Problem]:
@@ -52,7 +53,7 @@ def warnings(root: etree._Element) -> list[Problem]:
         if next(element.iterancestors("{*}LI_Lineage"), None) is None
     ]
     found += _undescribed_sources(root)
-    for quality in root.iter(f"{{{bundle.GMD}}}DQ_DataQuality"):
+    for quality in root.iter(f"{{{namespaces.GMD}}}DQ_DataQuality"):
         of_dataset = quality.find("{*}scope/*/{*}level/*[@codeListValue='dataset']") is not None
         if of_dataset and not _has(quality, "{*}report", "{*}lineage"):
             message = "The dataset's quality section needs a report or a lineage."
@@ -71,7 +72,7 @@ def _dangling_references(root: etree._Element) -> Iterator[Problem]:
 
 def _undescribed_sources(root: etree._Element) -> Iterator[Problem]:
     """Apply a condition of ISO 19139, table A.1, and its equal in ISO 19115-1."""
-    extent = "scope" if bundle.PART_3 in str(root.tag) else "sourceExtent"
+    extent = "scope" if namespaces.PART_3 in str(root.tag) else "sourceExtent"
     for source in root.iter("{*}LI_Source", "{*}LE_Source"):
         if not _has(source, "{*}description", f"{{*}}{extent}"):
             message = f"A source needs a description or a {extent}."

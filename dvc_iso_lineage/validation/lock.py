@@ -5,33 +5,25 @@ Our steps and sources are known by their ids. Those that a publisher wrote are n
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 
 from lxml import etree
 from msgspec import structs
 
 from dvc_iso_lineage.graph.selection import upstream
+from dvc_iso_lineage.iso import generated
 from dvc_iso_lineage.model.lineage import Lineage, Source, Step
 from dvc_iso_lineage.model.problem import Problem
-from dvc_iso_lineage.text import identifiers, wording
+from dvc_iso_lineage.text import facts, identifiers, wording
 
-_OURS = re.compile(r"(step|source)-.*-[0-9a-f]{10}")
-_LEVEL = re.compile(r"^\[\d+\] ")
-# The other lines of a step come from receipts and the config.
-_FROM_LOCK = ("Then: ", "Input: ", "Software: ", "Parameter: ", "Output: ")
+# The other facts about a step come from receipts and the config.
+_FROM_LOCK = ("then", "input", "software", "parameter", "output")
 _REMEDY = "Write the file again."
-
-
-def generated(root: etree._Element) -> dict[str, etree._Element]:
-    """Give the steps and sources that we wrote, by id."""
-    kinds = ("{*}LI_ProcessStep", "{*}LE_ProcessStep", "{*}LI_Source", "{*}LE_Source")
-    return {id: each for each in root.iter(*kinds) if _OURS.fullmatch(id := each.get("id", ""))}
 
 
 def problems(root: etree._Element, lineage: Lineage, required: Collection[str]) -> list[Problem]:
     """`lineage` is the whole project's, masked. The document must hold the steps in `required`."""
-    written = generated(root)
+    written = generated.elements(root)
     top = next(root.iter("{*}LI_Lineage"), root).sourceline
     present = {step.id for step in lineage.steps if identifiers.step(step.id) in written}
     needed = upstream(lineage, {*required, *present})
@@ -67,7 +59,9 @@ def _used_by(lineage: Lineage, steps: set[str]) -> Lineage:
 
 
 def _step(element: etree._Element, step: Step) -> Iterator[Problem]:
-    now = _facts([wording.visible(line) for line in (wording.headline(step), *wording.facts(step))])
+    now = _facts(
+        [wording.visible(str(each)) for each in (facts.headline(step), *facts.of_step(step))]
+    )
     then = _facts(_description(element))
     changes = [f"The file has `{fact}`." for fact in then if fact not in now][:1]
     changes += [f"dvc.lock has `{fact}`." for fact in now if fact not in then][:1]
@@ -87,7 +81,7 @@ def _source(element: etree._Element, source: Source) -> Iterator[Problem]:
     cited = [
         code for citation in element.iterfind("{*}sourceCitation") for code in _codes(citation)
     ]
-    entry = wording.prose(wording.visible(wording.entry(source.entry)))
+    entry = wording.prose(wording.visible(facts.entry(source.entry)))
     digest = source.entry.digest
     if not _description(element)[0].startswith(entry) or (digest and cited[:1] != [digest]):
         message = f"This source is out of date: dvc.lock has {entry}. {_REMEDY}"
@@ -102,8 +96,8 @@ def _description(element: etree._Element) -> list[str]:
 def _facts(lines: list[str]) -> dict[str, None]:
     """Give what the lock says of a step, as an ordered set."""
     headline, *rest = map(wording.prose, lines)
-    locked = (line for line in rest if line.startswith(_FROM_LOCK))
-    return dict.fromkeys([_LEVEL.sub("", headline), *locked])
+    locked = (line for line in rest if generated.is_fact(line, *_FROM_LOCK))
+    return dict.fromkeys([generated.without_level(headline), *locked])
 
 
 def _codes(citation: etree._Element) -> list[str]:

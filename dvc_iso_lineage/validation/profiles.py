@@ -10,19 +10,17 @@ from lxml import etree
 
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.model.profile import PROFILES
 from dvc_iso_lineage.validation import bundle, strict
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.validation.schematron import Rules
 
-_FILES = {"inspire": "inspire.sch", "gemini": "gemini.sch", "strict": "strict.xsd"}
-NAMES = tuple(_FILES)
-
 
 def path(name: str) -> Path:
-    if name not in _FILES:
-        raise LineageError(f"There is no profile {name!r}. Choose from: {', '.join(NAMES)}.")
-    return bundle.PROFILES / _FILES[name]
+    if name not in PROFILES:
+        raise LineageError(f"There is no profile {name!r}. Choose from: {', '.join(PROFILES)}.")
+    return bundle.PROFILES / PROFILES[name]
 
 
 def problems(root: etree._Element, name: str) -> list[Problem]:

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.iso import namespaces
 from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.validation import bundle, schemafiles, xsd
 
@@ -21,14 +22,13 @@ Check = Callable[[etree._Element], list[Problem]]
 # A copy on another host may have been altered, so the bundle cannot stand in for it.
 _PUBLISHERS = re.compile(r"(.+\.)?((isotc211|iso|w3)\.org|opengis\.net|inspire\.ec\.europa\.eu)")
 _FIXED = {
-    bundle.XLINK: "2007/xlink/xlink.xsd",
+    namespaces.XLINK: "2007/xlink/xlink.xsd",
     "http://www.w3.org/XML/1998/namespace": "2007/xml/xml.xsd",
-    bundle.GML: "2007/gml/gml.xsd",
-    bundle.OLD_GML: "2006/gml/gml.xsd",
-    bundle.GMI: "2007/gmi/gmi.xsd",
-    bundle.SRV: "2006/srv/srv.xsd",
+    namespaces.GML: "2007/gml/gml.xsd",
+    namespaces.OLD_GML: "2006/gml/gml.xsd",
+    namespaces.GMI: "2007/gmi/gmi.xsd",
+    namespaces.SRV: "2006/srv/srv.xsd",
 }
-_GMX = "http://www.isotc211.org/2005/gmx"
 _OF_19139 = re.compile(r"http://www\.isotc211\.org/2005/(gco|gmd|gmx|gsr|gss|gts)")
 _VERSIONED = re.compile(r"http://standards\.iso\.org/iso/(\d+(?:/-\d)?/(\w+)/\d\.\d)")
 _IS_1_1 = etree.XPath(
@@ -94,7 +94,7 @@ class _Copies:
         schema = schemafiles.read(path)
         self.need_1_1 |= _IS_1_1(schema)
         if path == bundle.SCHEMAS / "xsd/2006/gmd/gmd.xsd":  # Allow gmx:Anchor, as 2007's does.
-            schema.insert(0, etree.Element(f"{XS}import", namespace=_GMX))
+            schema.insert(0, etree.Element(f"{XS}import", namespace=namespaces.GMX))
         kinds = (f"{XS}import", f"{XS}include", f"{XS}redefine", f"{XS}override")
         for reference in schema.iterchildren(*kinds):
             if target := self._target(reference, schema, path):
@@ -127,7 +127,7 @@ class _Copies:
         return None
 
     def _bundled(self, namespace: str, location: str) -> Path | None:
-        if namespace == bundle.SRV or _OF_19139.fullmatch(namespace):
+        if namespace == namespaces.SRV or _OF_19139.fullmatch(namespace):
             self._edition = self._edition or ("2006" if "20060504" in location else "2007")
         if match := _OF_19139.fullmatch(namespace):
             return bundle.SCHEMAS / f"xsd/{self._edition}/{match[1]}/{match[1]}.xsd"

@@ -273,8 +273,8 @@ def test_tls_is_verified(publish, tmp_path):
 
 
 def test_the_missing_extra_is_named(publish, server, monkeypatch):
-    monkeypatch.delitem(sys.modules, "dvc_iso_lineage.catalogue.csw", raising=False)
-    monkeypatch.setitem(sys.modules, "owslib.catalogue.csw2", None)
+    monkeypatch.delitem(sys.modules, "dvc_iso_lineage.catalogue.endpoint", raising=False)
+    monkeypatch.setitem(sys.modules, "requests", None)
     assert "pip install 'dvc-iso-lineage[csw]'" in publish(server.url, status=2)
 
 

@@ -25,9 +25,8 @@ def moment(event):
     return datetime.fromisoformat(event["eventTime"])
 
 
+@pytest.mark.shared
 def test_events_pass_the_official_schema(storied, hostile):
-    if not SCHEMA.exists():
-        pytest.skip("OpenLineage's schema is not here")
     validator = Draft202012Validator(json.loads(SCHEMA.read_text()), format_checker=FORMATS)
     found = [*events(storied), *events(hostile)]
     assert [error.message for each in found for error in validator.iter_errors(each)] == []

@@ -220,6 +220,7 @@ def test_their_ids_stay_theirs(merge, ran):
     assert f'href="#{source_id}-2"'.encode() in merged
     assert count(merged, "processStep") == 5
     assert merge(merged) == merged
+    ran.write({"merged.xml": merged}).tool("validate", "merged.xml", "--against-lock")
 
 
 def test_the_date_moves_forward_only(wired):

@@ -8,9 +8,7 @@ from click.testing import CliRunner
 from validation.edits import RECORD, put, record, save
 
 from dvc_iso_lineage.cli.main import main
-from dvc_iso_lineage.cli.validate import validate
 from dvc_iso_lineage.reports.github import annotation
-from dvc_iso_lineage.validation import profiles
 
 
 @pytest.fixture
@@ -82,11 +80,6 @@ def test_github(run):
 def test_text_cannot_leave_an_annotation():
     line = annotation("error", "a,b::c", "100%\r\n::add-mask::x")
     assert line == "::error title=a%2Cb%3A%3Ac::100%25%0D%0A::add-mask::x"
-
-
-def test_the_command_offers_every_profile():
-    [option] = [parameter for parameter in validate.params if parameter.name == "profiles"]
-    assert tuple(option.type.choices) == profiles.NAMES
 
 
 def test_schemas(run):

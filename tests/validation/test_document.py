@@ -25,9 +25,11 @@ from validation.edits import (
     twice,
 )
 
-from dvc_iso_lineage.commands.validate import schema_paths, validate
+from dvc_iso_lineage.commands.schemas import schema_paths
+from dvc_iso_lineage.commands.validate import validate
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import xml
+from dvc_iso_lineage.iso import namespaces
 from dvc_iso_lineage.validation import bundle, document, profiles
 
 PUBLIC = Path(__file__).parents[3] / "shared/records"
@@ -57,10 +59,10 @@ IMAGERY = record(rename("LI_ProcessStep", "gmi", "LE_ProcessStep"))
 EDITIONS = {
     "19139": record(),
     "19115-2": IMAGERY,
-    "19139-2006": replaced(IMAGERY, bundle.GML, bundle.OLD_GML),
-    "19115-2-gmi1": replaced(IMAGERY, bundle.GMI, bundle.GMI_1),
-    "19115-3": etree.fromstring(PART_3.format(iso=bundle.PART_3, version="2.0")),
-    "19115-3-mdb1": etree.fromstring(PART_3.format(iso=bundle.PART_3, version="1.0")),
+    "19139-2006": replaced(IMAGERY, namespaces.GML, namespaces.OLD_GML),
+    "19115-2-gmi1": replaced(IMAGERY, namespaces.GMI, namespaces.GMI_1),
+    "19115-3": etree.fromstring(PART_3.format(iso=namespaces.PART_3, version="2.0")),
+    "19115-3-mdb1": etree.fromstring(PART_3.format(iso=namespaces.PART_3, version="1.0")),
 }
 
 
@@ -110,8 +112,11 @@ def test_xsd_errors_are_in_plain_words(edit, message):
 
 
 def test_an_element_from_another_edition_is_told_apart():
-    root = lineage(fill("statement", f'<CharacterString xmlns="{bundle.PART_3}gco/1.0"/>'))
-    assert f"{{{bundle.PART_3}gco/1.0}}CharacterString is not" in document.problems(root)[0].message
+    root = lineage(fill("statement", f'<CharacterString xmlns="{namespaces.PART_3}gco/1.0"/>'))
+    assert (
+        f"{{{namespaces.PART_3}gco/1.0}}CharacterString is not"
+        in document.problems(root)[0].message
+    )
 
 
 ONLY_STATEMENT = [drop("processStep"), drop("LI_Lineage/source")]
@@ -154,8 +159,8 @@ def test_common_faults_of_records_are_warnings():
 
 
 def test_a_tree_built_in_memory_has_no_lines():
-    root = etree.Element(f"{{{bundle.GMD}}}LI_Lineage")
-    etree.SubElement(root, f"{{{bundle.GMD}}}story")
+    root = etree.Element(f"{{{namespaces.GMD}}}LI_Lineage")
+    etree.SubElement(root, f"{{{namespaces.GMD}}}story")
     found = [(problem.rule, problem.line) for problem in document.problems(root)]
     assert found == [("xsd", None), ("empty-lineage", None)]
 
@@ -165,7 +170,7 @@ def test_lines_are_right_in_a_long_file():
     assert document.problems(root)[0].line == find(root, "LI_Source//title").sourceline > 70_000
 
 
-@pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public records are not here")
+@pytest.mark.shared
 def test_public_records_get_their_known_verdict():
     with (PUBLIC / "SOURCES.tsv").open(encoding="utf-8") as table:
         known = {r["file"]: r["xsd_valid"] == "yes" for r in csv.DictReader(table, delimiter="\t")}

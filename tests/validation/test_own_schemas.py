@@ -8,7 +8,8 @@ from validation.edits import RECORD, drop, lineage, put, record, save, twice
 
 from dvc_iso_lineage.commands.validate import validate
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.validation.bundle import GMD, GML, OLD_GML, PART_3, SCHEMAS
+from dvc_iso_lineage.iso.namespaces import GMD, GML, OLD_GML, PART_3
+from dvc_iso_lineage.validation.bundle import SCHEMAS
 
 OGC = "http://schemas.opengis.net/iso/19139"
 

@@ -25,6 +25,7 @@ from validation.edits import (
     twice,
 )
 
+from dvc_iso_lineage.model.profile import PROFILES
 from dvc_iso_lineage.validation import document, profiles
 
 REGULATION = find(record(), "specification//title/*").text
@@ -309,7 +310,7 @@ STRICT = [
 CASES = {"gemini": GEMINI, "inspire": INSPIRE, "strict": STRICT}
 
 
-@pytest.mark.parametrize("profile", profiles.NAMES)
+@pytest.mark.parametrize("profile", PROFILES)
 def test_the_good_record_passes(profile):
     assert document.problems(record()) + profiles.problems(record(), profile) == []
 

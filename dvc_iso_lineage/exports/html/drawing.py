@@ -19,6 +19,7 @@ from dvc_iso_lineage.exports.html.placement import (
 from dvc_iso_lineage.exports.remarks import findings
 from dvc_iso_lineage.model.lineage import LinkStatus, Step
 from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text.language import say
 
 # What fits in a box, in characters.
 _NAME, _CAPTION = 26, 31
@@ -46,7 +47,7 @@ def svg(drawn: Diagram, placed: Placement) -> Element:
         width=width,
         height=height,
         role="group",
-        aria_label="The pipeline, from its sources down to its results",
+        aria_label=say("diagram.description"),
     )
 
 
@@ -107,9 +108,8 @@ def _box(node: Node, centre: Point) -> Element:
     name = node.name.replace("/dvc.yaml:", ": ", 1) if node.kind == Kind.STEP else node.name
     words = f"✖ {node.flag}" if node.flag else caption(node)
     if node.flag and node.members:
-        words = (
-            f"✖ {sum(bool(m.flag) for m in node.members):,} of {len(node.members):,}: {node.flag}"
-        )
+        faulty, total = sum(bool(each.flag) for each in node.members), len(node.members)
+        words = f"✖ {say('diagram.some_faulty', count=faulty, total=total, codes=node.flag)}"
     return tag(
         f"a.box.{node.kind}.{state}",
         tag("title", f"{node.name}: {words}"),
@@ -125,17 +125,15 @@ def _box(node: Node, centre: Point) -> Element:
 def caption(node: Node) -> str:
     """Say what it is, and what is known of its run."""
     members = node.members or (node,)
-    words = [wording.counted(len(members), node.kind) if node.members else node.kind.value]
+    words = [say(f"count.{node.kind}", count=len(members)) if node.members else node.kind.value]
     steps = [each.about for each in members if isinstance(each.about, Step)]
-    bases = Counter(
-        step.receipt.basis.value if step.receipt else "no run recorded" for step in steps
-    )
+    bases = Counter(step.receipt.basis.value if step.receipt else None for step in steps)
     if len(bases) == 1:
-        words += bases
-    elif unknown := bases["no run recorded"]:
-        words.append(f"{unknown:,} unrecorded")
+        words += [basis or say("diagram.no_run") for basis in bases]
+    elif unknown := bases[None]:
+        words.append(say("diagram.some_unrecorded", count=unknown))
     elif count := len(findings(node.remarks)) if not steps else 0:
-        words.append(wording.counted(count, "finding"))
+        words.append(say("count.finding", count=count))
     return " · ".join(words)
 
 

@@ -13,22 +13,20 @@ from dvc_iso_lineage.exports import diagram
 from dvc_iso_lineage.exports.diagram import Diagram, Kind
 from dvc_iso_lineage.exports.html import drawing, panels, placement
 from dvc_iso_lineage.exports.html.markup import Element, tag
-from dvc_iso_lineage.model.finding import ABOUT_FILES, BREAKS, Finding, Verdict
+from dvc_iso_lineage.exports.subject import Subject
+from dvc_iso_lineage.model import finding
+from dvc_iso_lineage.model.finding import Finding, Verdict
 from dvc_iso_lineage.model.lineage import Lineage
-from dvc_iso_lineage.text import conclusion, identifiers, statement, wording
+from dvc_iso_lineage.text import conclusion, facts, identifiers, statement, wording
+from dvc_iso_lineage.text.language import listed, say
 
 # In the order that they are listed.
 _SIGNS = {"error": "✖", "disclosed": "§", "warning": "!", "note": "i", "unchecked": "?"}
-_LEGEND = {
-    "source": "source",
-    "step": "step",
-    "result": "result",
-    "unsure": "hashes not comparable",
-    "broken": "✖ break",
-}
+_LEGEND = ("source", "step", "result", "unsure", "broken")
 
 
-def render(lineage: Lineage, verdict: Verdict) -> str:
+def render(subject: Subject) -> str:
+    lineage, verdict = subject.lineage, subject.verdict
     # The marks include what `check` found in the data and in Git. The statement is the XML's.
     full = diagram.of(structs.replace(lineage, findings=verdict.findings))
     drawn = diagram.collapsed(full)
@@ -42,16 +40,12 @@ def render(lineage: Lineage, verdict: Verdict) -> str:
             _explorer(lineage, drawn),
             tag(
                 "details",
-                tag("summary", tag("h2", "Every record")),
+                tag("summary", tag("h2", say("page.panels"))),
                 tag("div", *panels.of(full, drawn, verdict.not_checked), id="records"),
                 id="appendix",
             ),
         ),
-        tag(
-            "footer",
-            "Written by dvc-iso-lineage from the project's DVC files and receipts. The verdict is "
-            "that of its check, on the copy of the project in which this page was made.",
-        ),
+        tag("footer", say("page.footer")),
         script,
     )
     page = tag("html", _head(lineage, script), body, lang="en")
@@ -69,7 +63,7 @@ def _head(lineage: Lineage, script: Element) -> Element:
         digest = hashlib.sha256((asset.text or "").encode()).digest()
         return f"'sha256-{base64.b64encode(digest).decode()}'"
 
-    style = _asset("style", "report.css")
+    style, name = _asset("style", "report.css"), wording.prose(lineage.title or "")
     policy = (
         f"default-src 'none'; script-src {allowed(script)}; style-src {allowed(style)}; "
         "base-uri 'none'; form-action 'none'"
@@ -79,23 +73,23 @@ def _head(lineage: Lineage, script: Element) -> Element:
         tag("meta", charset="utf-8"),
         tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", f"Lineage of {wording.prose(lineage.title)}" if lineage.title else "Lineage"),
+        tag("title", say("page.title" if name else "page.title.default", name=name)),
         style,
     )
 
 
 def _header(lineage: Lineage, verdict: Verdict) -> Element:
-    outcome, _, counts = conclusion.summary(verdict, strict=False).partition(": ")
+    outcome, counts = conclusion.outcome(verdict, strict=False), conclusion.counts(verdict)
     if not verdict.passes():
         state = "error"
     elif verdict.not_checked:
         state = "unchecked"
-    elif any(each.code in BREAKS for each in verdict.findings):
-        state, outcome = "disclosed", f"{outcome}, with a break in the record"
+    elif any(each.code.is_break for each in verdict.findings):
+        state, outcome = "disclosed", say("verdict.with_break", outcome=outcome)
     else:
         state = "passed"
-    scope = f"Lineage of {wording.listed(lineage.targets)}" if lineage.targets else "Data lineage"
-    title = wording.prose(lineage.title or "DVC pipeline")
+    scope = say("page.title" if lineage.targets else "page.scope.default", name=[*lineage.targets])
+    title = wording.prose(lineage.title or say("page.heading.default"))
     by = f" · {lineage.processor.organisation}" if lineage.processor else None
     return tag(
         "header",
@@ -119,9 +113,13 @@ def _findings(lineage: Lineage, verdict: Verdict, full: Diagram) -> Element | No
     groups = [*_by_code(verdict, full), *_not_checked(verdict)]
     covered = {each.disclosure for each in verdict.findings}
     if rest := [each for each in lineage.disclosures if each not in covered]:
-        items = [tag("li", wording.disclosure(each)) for each in rest]
-        groups.append(_group("disclosed", "disclosures", [d.subject for d in rest], items, True))
-    return tag("section", tag("h2", "Findings"), *groups, id="findings") if groups else None
+        items = [tag("li", facts.disclosure(each)) for each in rest]
+        groups.append(
+            _group("disclosed", say("page.disclosures"), [d.subject for d in rest], items, True)
+        )
+    return (
+        tag("section", tag("h2", say("page.findings")), *groups, id="findings") if groups else None
+    )
 
 
 def _by_code(verdict: Verdict, full: Diagram) -> Iterator[Element]:
@@ -129,11 +127,13 @@ def _by_code(verdict: Verdict, full: Diagram) -> Iterator[Element]:
     steps = {node.name for node in full.nodes if node.kind == Kind.STEP}
 
     def item(each: Finding) -> Element:
-        id = files.get(each.subject) if each.code in ABOUT_FILES else None
-        if not id and (step := each.step or each.subject) in steps:
+        id = files.get(each.subject) if each.code.kind == finding.Kind.FILE else None
+        step = each.step or (each.subject if each.code.kind == finding.Kind.STAGE else "")
+        if not id and step in steps:
             id = identifiers.step(step)
-        link = tag("a", "Show", href=f"#{id}", aria_label=f"Show {each.subject}") if id else None
-        advice = wording.disclosure(each.disclosure) if each.disclosure else each.remedy
+        label = say("page.show.subject", subject=each.subject)
+        link = tag("a", say("page.show"), href=f"#{id}", aria_label=label) if id else None
+        advice = facts.advice(each)
         return tag("li", each.message, " ", link, tag("small", wording.prose(advice)))
 
     groups = defaultdict(list)
@@ -153,41 +153,45 @@ def _not_checked(verdict: Verdict) -> Iterator[Element]:
     for code, found in groups.items():
         items = [tag("li", f"{each.subject}: {each.reason}") for each in found]
         yield _group(
-            "unchecked", f"not checked: {code}", [each.subject for each in found], items, False
+            "unchecked",
+            say("page.unchecked", code=code),
+            [each.subject for each in found],
+            items,
+            False,
         )
 
 
 def _group(
     state: str, title: str, subjects: list[str], items: list[Element], is_open: bool
 ) -> Element:
-    about = tag("small", wording.listed([*dict.fromkeys(subjects)], 2))
+    about = tag("small", listed([*dict.fromkeys(subjects)], 2))
     summary = tag("summary", _sign(state), tag("b", title), " ", about)
     return tag(f"details.{state}", summary, tag("ul", *items), open="" if is_open else None)
 
 
 def _explorer(lineage: Lineage, drawn: Diagram) -> Element:
     placed = placement.of(drawn)
-    search = "Search names, hashes, parameters, tools"
+    search = say("page.search")
     tools = tag(
         "div.tools",
         tag("input", type="search", id="search", placeholder=f"{search}  ( / )", aria_label=search),
-        tag("button", "\N{MINUS SIGN}", id="smaller", aria_label="Zoom out"),
-        tag("button", "+", id="larger", aria_label="Zoom in"),
-        tag("button", "Fit", id="fit"),
+        tag("button", "\N{MINUS SIGN}", id="smaller", aria_label=say("page.smaller")),
+        tag("button", "+", id="larger", aria_label=say("page.larger")),
+        tag("button", say("page.fit"), id="fit"),
     )
-    legend = [tag(f"li.{looks}", words) for looks, words in _LEGEND.items()]
+    legend = [tag(f"li.{looks}", say(f"page.legend.{looks}")) for looks in _LEGEND]
     if placed.is_grid:
-        legend.append(tag("li.hint", "Long arrows share lanes here. Select a box to see its own."))
+        legend.append(tag("li.hint", say("page.lanes")))
     graph = tag("div", drawing.svg(drawn, placed), id="graph")
     said = tag(
         "div",
-        tag("h2", "Statement"),
+        tag("h2", say("page.statement")),
         *(tag("p", each) for each in statement.sentences(lineage)),
-        tag("p.hint", "Click a box, or reach it with Tab and the arrow keys and press Enter."),
+        tag("p.hint", say("page.hint")),
         id="statement",
     )
     panel = tag(
         "aside", said, tag("div", id="panel", tabindex=-1), tag("p", id="status", role="status")
     )
     left = tag("div.canvas", tools, graph, tag("ul.legend", *legend))
-    return tag("section", left, panel, id="explorer", aria_label="Graph")
+    return tag("section", left, panel, id="explorer", aria_label=say("page.graph"))

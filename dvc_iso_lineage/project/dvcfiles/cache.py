@@ -1,12 +1,39 @@
-"""DVC's cache of file contents, where it is in its default place."""
+"""DVC's cache of file contents."""
 
+from functools import cached_property
 from pathlib import Path
 
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.project.dvcfiles import dvc_internals
 
 
-def file_of(root: Path, entry: Entry) -> Path | None:
-    """Find a file by its hash. The caller checks the bytes."""
-    md5 = entry.digest or ""
-    folders = (".dvc/cache/files/md5", ".dvc/cache") if md5.isalnum() else ()
-    return next(filter(Path.is_file, (root / each / md5[:2] / md5[2:] for each in folders)), None)
+class Cache:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Where the settings put the cache. This follows dvc/cachemgr.py, and takes 0.15 s."""
+        settings = dvc_internals.config(self._root)
+        remote = settings["remote"].get(settings["cache"].get("local"), {})
+        return Path(remote.get("url") or settings["cache"].get("dir") or self._root / ".dvc/cache")
+
+    def file_of(self, entry: Entry) -> Path | None:
+        """Find a file by its hash. The caller checks the bytes."""
+        md5 = entry.digest or ""
+        if not md5.isalnum():
+            return None
+        name = f"{md5[:2]}/{md5[2:]}"
+        # The default place comes first, which mostly saves asking DVC.
+        return _find(self._root / ".dvc/cache", name) or _find(self._folder, name)
+
+    def is_in_use(self) -> bool:
+        """Say whether DVC has ever put data into this clone."""
+        # A cache elsewhere may be shared, so it counts only once DVC has run in this clone.
+        has_run = (self._root / ".dvc/tmp").is_dir()
+        return (self._root / ".dvc/cache").is_dir() or (has_run and self._folder.is_dir())
+
+
+def _find(folder: Path, name: str) -> Path | None:
+    """Look in the layout of DVC 3, then in that of DVC 2."""
+    return next(filter(Path.is_file, (folder / "files/md5" / name, folder / name)), None)

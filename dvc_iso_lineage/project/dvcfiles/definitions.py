@@ -2,13 +2,13 @@
 
 import json
 import re
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
 
-from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import shapes, yaml12
-from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.files.trees import Tree, Workspace
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
@@ -70,7 +70,8 @@ def read(
             stages[str(name)] = body
     if templates:
         document = {"vars": file.vars or [], "stages": templates}
-        expanded = dvc_internals.expand(pipeline, document, params.load, _parsing(tree), only)
+        parsing = cache(lambda: _parsing(tree))
+        expanded = dvc_internals.expand(pipeline, document, params.load, parsing, only)
         stages |= {name: fixed[group] | body for group, name, body in expanded}
 
     typed = shapes.convert({"stages": stages}, _Stages, content, pipeline, REMEDY).stages
@@ -99,18 +100,10 @@ def _split(body: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def _parsing(tree: Tree) -> dict[str, str]:
-    """Read the settings that decide how a map is spelled out in a command."""
-    content = tree.read(".dvc/config") or b""
-    if b"parsing" not in content:
-        return {}
-    import configparser
-
-    config = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        config.read_string(content.decode("utf-8-sig", "replace"))
-    except configparser.Error:
-        raise InputError(".dvc/config", "is not a valid config", REMEDY) from None
-    return dict(config["parsing"]) if "parsing" in config else {}
+    """Ask DVC for the settings that decide how a map is spelled out in a command."""
+    committed = None if isinstance(tree, Workspace) else tree.read(".dvc/config") or b""
+    settings = dvc_internals.config(tree.root, committed)["parsing"]
+    return {key: str(value).lower() for key, value in settings.items()}
 
 
 def _definition(

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import IO, Any
 
@@ -55,14 +56,16 @@ def expand(
     pipeline: str,
     document: dict[str, Any],
     load: Callable[[str], Any],
-    parsing: dict[str, str],
+    parsing: Callable[[], dict[str, str]],
     only: str | None = None,
 ) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """Expand the stages of a dvc.yaml, or one of them. Yield each one's group, name and body."""
     from dvc.exceptions import DvcException
     from dvc.parsing import DataResolver, EntryDefinition, MatrixDefinition
 
-    repo = SimpleNamespace(fs=_Variables(load), config={"parsing": parsing})
+    # DVC reads these settings only to spell out a map in a command, so they are loaded then.
+    settings = SimpleNamespace(get=lambda key, default: parsing().get(key, default))
+    repo = SimpleNamespace(fs=_Variables(load), config={"parsing": settings})
     try:
         resolver = DataResolver(repo, posixpath.dirname(pipeline), document)
         # DVC's syntax checks take a parser library and a third of the time. Without them, a
@@ -136,6 +139,27 @@ def file_finder(root: Path) -> Callable[[Path], Iterator[str]]:
 
     ignore = DvcIgnoreFilter(localfs, str(root))
     return lambda directory: ignore.find(localfs, str(directory))
+
+
+def config(root: Path, committed: bytes | None = None) -> dict[str, Any]:
+    """Give DVC's settings, merged from the system's, the user's, the project's and the clone's.
+
+    `committed` stands in for .dvc/config, as it was at another revision.
+    """
+    from dvc.config import Config, ConfigError
+
+    with TemporaryDirectory() as folder:
+        if committed is not None:
+            Path(folder, "config").write_bytes(committed)
+        here = str(root / ".dvc")
+        try:
+            # Not validated: the DVC that the user runs may know settings that ours does not.
+            return dict(Config(here if committed is None else folder, here, validate=False))
+        except ConfigError as error:
+            cause = f"or another of DVC's config files cannot be read: {error}"
+            raise InputError(
+                ".dvc/config", cause, "Mend it so that `dvc config -l` works."
+            ) from None
 
 
 def version() -> str:

@@ -1,10 +1,13 @@
-"""What a step leaves open to drift: inputs, code, tools and values."""
+"""A step has an input, code, tool or value that could change without showing."""
 
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from msgspec import structs
+
+from dvc_iso_lineage.audit.evidence import Recorded
 from dvc_iso_lineage.graph.software import scripts
 from dvc_iso_lineage.model.config import Require
 from dvc_iso_lineage.model.content import Values, leaves
@@ -13,42 +16,43 @@ from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.snapshot import Definition
+from dvc_iso_lineage.text.findings import found
+from dvc_iso_lineage.text.language import say
 
 _FLOATING = re.compile(r"latest|default|newest|.*[:@/]latest", re.IGNORECASE)
 _LATEST_IN_COMMAND = re.compile(r"[:@=/ ]latest(?![\w.-])")
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}$")
 
 
-def findings(step: Step, definition: Definition, require: Require) -> Iterator[Finding]:
+def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
     if gaps := list(_gaps(step)):
-        remedy = (
-            "Give fixed values, and keep the code in Git. For an old run, "
-            "`dvc-iso-lineage backfill` records the tools that reproduce it."
-        )
-        yield Finding(Code.UNPINNED, step.id, f"{step.id} {'; '.join(gaps)}", remedy, step=step.id)
+        yield found(Code.UNPINNED, step.id, step=step.id, gaps="; ".join(gaps))
+    definition, require = recorded.snapshot.definitions[step.id], recorded.snapshot.config.require
     if require != Require():
         candidates = (step.receipt, step.reproduced)
         missing = min((required(definition, step.params, r, require) for r in candidates), key=len)
         if missing:
-            message = f"{step.id} lacks what the config requires: {', '.join(missing)}"
-            remedy = "Supply it and rerun the stage, or narrow `require.stages`."
-            yield Finding(Code.UNPINNED, step.id, message, remedy, step=step.id, required=True)
+            finding = found(
+                Code.UNPINNED, step.id, "required", step=step.id, pins=", ".join(missing)
+            )
+            yield structs.replace(finding, required=True)
 
 
 def _gaps(step: Step) -> Iterator[str]:
     if unhashed := [each.path for each in (*step.inputs, *step.software) if not each.hash]:
-        yield f"has no hash for {', '.join(unhashed)}"
+        yield say("unpinned.no_hash", path=", ".join(unhashed))
     receipts = step.receipts
     if not receipts:
-        yield "has no recorded code version or tool versions"
+        yield say("unpinned.no_receipt")
     elif not (step.software or any(map(_is_committed, receipts))) and scripts(step.commands):
-        yield "runs a script that is neither a dependency nor at a commit"
+        yield say("unpinned.script")
     for values in step.params.values():
-        yield from (f"has {key} = {value}" for key, value in leaves(values) if _floats(value))
+        floating = ((key, value) for key, value in leaves(values) if _floats(value))
+        yield from (say("unpinned.value", key=key, value=value) for key, value in floating)
     if any("latest" in each and _LATEST_IN_COMMAND.search(each) for each in step.commands):
-        yield "has `latest` in its command"
+        yield say("unpinned.latest")
     if any(each.container and not _DIGEST.search(each.container) for each in receipts):
-        yield "ran in a container that is named without a digest"
+        yield say("unpinned.container")
 
 
 def _floats(value: Any) -> bool:
@@ -68,12 +72,12 @@ def required(
         return []
     missing = []
     if require.container and not (receipt and _DIGEST.search(receipt.container or "")):
-        missing.append("a container digest")
+        missing.append(say("unpinned.pin.container"))
     if require.commit and not _is_committed(receipt):
-        missing.append("committed code")
+        missing.append(say("unpinned.pin.commit"))
     values = [leaf for each in (*params.values(), definition.variables) for leaf in leaves(each)]
     for name in require.params:
         given = [value for key, value in values if f".{name}." in f".{key}."]
         if not given or any(value in (None, "") or _floats(value) for value in given):
-            missing.append(f"a fixed value for the parameter {name}")
+            missing.append(say("unpinned.pin.parameter", name=name))
     return missing

@@ -1,0 +1,104 @@
+"""What the rules are given to judge."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from dvc_iso_lineage.graph.runs import Runs
+from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Step
+from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
+
+
+class Recorded(Struct, frozen=True, dict=True):
+    """The committed files. They are the same in every clone, so the XML can state what follows."""
+
+    snapshot: Snapshot
+    lineage: Lineage
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs(self.snapshot.receipts)
+
+
+class Disk(Struct, frozen=True):
+    # By path and whether the hash is of the legacy kind. What is absent is left out.
+    hashes: dict[tuple[str, bool], Entry]
+    # The files in Git's index. None if there is no repository, or if Git refuses.
+    in_git: PathIndex[str] | None
+    # The outputs and versioned data, in the whole project, that are not on disk.
+    absent: PathIndex[str]
+    # False in a clone that has pulled nothing. There, absent data is no surprise.
+    has_data: bool
+    # Python code whose recorded hash may take in a __pycache__ that is not here.
+    with_bytecode: frozenset[str] = frozenset()
+    git_refusal: str | None = None
+
+    def found(self, entry: Entry) -> Entry | None:
+        """Give the entry as it is on disk, unless it is absent or only part of it is there."""
+        found = self.hashes.get((entry.path, bool(entry.hash and entry.hash.is_legacy)))
+        differs = found and found.digest != entry.digest
+        is_partial = self.absent.within(entry.path) or entry.path in self.with_bytecode
+        return None if differs and is_partial else found
+
+    def verifies(self, entry: Entry) -> bool:
+        found = self.found(entry)
+        return bool(found and found.digest == entry.digest)
+
+
+class Past(NamedTuple):
+    """The entries that a lock has held, newest first."""
+
+    stages: list[Stage]
+    is_complete: bool
+
+
+class Written(NamedTuple):
+    """The state of an XML file that the project keeps."""
+
+    path: str
+    # The command that writes it again.
+    command: str
+    exists: bool
+    is_current: bool
+    # Why it cannot be written now.
+    error: str | None = None
+
+
+class Clone(Struct, frozen=True, kw_only=True):
+    """The data and Git's history. They differ between clones, so only `check` looks at them."""
+
+    snapshot: Snapshot
+    # The part that is being checked.
+    lineage: Lineage
+    disk: Disk
+    # The paths that were asked for, and that no stage produced.
+    orphans: list[str]
+    # For each step, the current values in those params files that not every clone has.
+    params: dict[str, Values]
+    # Why a params file could not be read.
+    params_faults: dict[str, str]
+    # Reads the history of a pipeline's lock, which is slow.
+    past: Callable[[str], Past]
+    # None if the whole project is being checked and it has no XML.
+    documents: list[Written] | None
+
+
+def files(lineage: Lineage) -> dict[str, list[Entry]]:
+    """Give every version recorded of each output, source and piece of software."""
+    outputs = [out for step in lineage.steps for out in step.outputs]
+    software = [each for step in lineage.steps for each in step.software]
+    versions: dict[str, dict[str | None, Entry]] = defaultdict(dict)
+    for entry in (*outputs, *(source.entry for source in lineage.sources), *software):
+        versions[entry.path].setdefault(entry.digest, entry)
+    return {path: list(entries.values()) for path, entries in versions.items()}
+
+
+def doubtful_inputs(step: Step) -> list[Entry]:
+    """Give the inputs whose link the lock cannot confirm. The data can."""
+    doubtful = {link.input.path for link in step.links if link.status == LinkStatus.NOT_COMPARABLE}
+    return [each for each in step.inputs if each.path in doubtful]

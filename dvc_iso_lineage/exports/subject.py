@@ -1,0 +1,78 @@
+"""What an export is made from."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.model.finding import Verdict
+from dvc_iso_lineage.model.receipt import Receipt
+from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.project.targets import lineage_of
+from dvc_iso_lineage.runs import dating
+
+
+class Subject:
+    """A lineage and what else a format may ask for. All of it is masked, except `project`."""
+
+    def __init__(
+        self,
+        project: Project,
+        scope: Scope | None,
+        namespace: str | None,
+        check: Callable[[], Verdict],
+    ) -> None:
+        self.project, self._scope, self._namespace, self._check = project, scope, namespace, check
+        self.lineage = project.mask(lineage_of(project, scope))
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """What `check` finds in this clone. Asking for it hashes the data."""
+        return self.project.mask(self._check())
+
+    @cached_property
+    def receipts(self) -> list[Receipt]:
+        """The receipts of the steps, oldest first, including failed and superseded runs."""
+        steps = self.lineage.steps
+        stages = {step.id for step in steps} | {r.stage for step in steps for r in step.receipts}
+        masked = map(self.project.mask, self.project.snapshot.receipts)
+        return [each for each in masked if not self._scope or each.stage in stages]
+
+    @cached_property
+    def _has_git(self) -> bool:
+        with self.project.if_git_refuses("The repository's address and dates are left out."):
+            return git.is_repository(self.project.root)
+        return False
+
+    @cached_property
+    def repository(self) -> str | None:
+        """The address of Git's `origin`."""
+        if not (url := self._has_git and git.origin(self.project.root)):
+            return None
+        # Git's short form, host:path, is not a URL.
+        return self.project.mask.text(
+            url if "://" in url else "ssh://" + re.sub(":/?", "/", url, count=1)
+        )
+
+    @cached_property
+    def prefix(self) -> str:
+        """The root's place in the repository, such as "maps/"."""
+        return self.project.mask.text(git.prefix(self.project.root)) if self._has_git else ""
+
+    @cached_property
+    def committed(self) -> dict[str, datetime]:
+        """For each dvc.yaml, the time of the commit that holds its lock as it is now."""
+        return dating.committed(self.project.root, self.lineage) if self._has_git else {}
+
+    @cached_property
+    def namespace(self) -> str:
+        """A name for the project that is the same in a clone made by HTTPS and one made by SSH."""
+        if self._namespace:
+            return self.project.mask.text(self._namespace)
+        if not self.repository:
+            return "-".join(re.findall(r"\w+", (self.lineage.title or "").lower())) or "dvc"
+        address = self.repository.partition("://")[2].rstrip("/").removesuffix(".git")
+        without_port = re.sub(r"^([^/]*):\d+/", r"\1/", address)
+        return f"{without_port}/{self.prefix}".rstrip("/")

@@ -1,0 +1,105 @@
+"""Gather what this clone knows beyond the committed files: its data and Git's history."""
+
+import os
+from pathlib import Path
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.audit.evidence import Clone, Disk, Past, Written, doubtful_inputs, files
+from dvc_iso_lineage.errors import GitError
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.model.content import Entry, can_hash, is_url
+from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.snapshot import Snapshot
+from dvc_iso_lineage.project import history
+from dvc_iso_lineage.project.dvcfiles import hashing, ignore
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
+from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
+from dvc_iso_lineage.project.opening import Project
+
+# Up to this size, a file that differs is hashed again to see whether only its line endings do.
+MAX_TEXT = 64 * 2**20
+
+
+def gather(
+    project: Project,
+    lineage: Lineage,
+    orphans: list[str],
+    documents: list[Written] | None,
+    progress: hashing.Progress | None,
+) -> Clone:
+    root, snapshot = project.root, project.snapshot
+    disk = _disk(root, snapshot, lineage, orphans, progress)
+    reader = ParamsFiles(Workspace(root))
+    params = {}
+    faults: dict[str, str] = {}
+    for step in lineage.steps:
+        tracked, compared = snapshot.definitions[step.id].params, snapshot.current_params[step.id]
+        params[step.id] = reader.values(
+            {f: keys for f, keys in tracked.items() if f not in compared}
+        )
+        faults |= {f: fault for f in tracked if f not in compared and (fault := reader.fault(f))}
+
+    def past(pipeline: str) -> Past:
+        return Past([], False) if disk.in_git is None else history.earlier(root, snapshot, pipeline)
+
+    return Clone(
+        snapshot=snapshot,
+        lineage=lineage,
+        disk=disk,
+        orphans=orphans,
+        params=params,
+        params_faults=faults,
+        past=past,
+        documents=documents,
+    )
+
+
+def _disk(
+    root: Path,
+    snapshot: Snapshot,
+    lineage: Lineage,
+    orphans: list[str],
+    progress: hashing.Progress | None,
+) -> Disk:
+    entries = [entry for versions in files(lineage).values() for entry in versions]
+    entries += [entry for step in lineage.steps for entry in doubtful_inputs(step)]
+    wanted = [*filter(can_hash, entries), *map(Entry, orphans)]
+    hashes = hashing.hash_all(root, map(hashing.like, wanted), progress)
+    pairs = ((entry, hashes.get(hashing.like(entry))) for entry in wanted if entry.hash)
+    differing = [(entry, now) for entry, now in pairs if now and now.digest != entry.digest]
+    small = (hashing.Request(now.path, True) for _, now in differing if (now.size or 0) < MAX_TEXT)
+    hashes |= hashing.hash_all(root, small)
+    shrunk = (now.path for entry, now in differing if (now.nfiles or 0) < (entry.nfiles or 0))
+
+    in_git, refusal = None, None
+    try:
+        if git.is_repository(root):
+            # ":/" reaches the files above the root too, such as a monorepo's shared code.
+            in_git = PathIndex((path, path) for path in git.tracked_files(root, ":/"))
+    except GitError as error:
+        refusal = str(error)
+    live = (stage for id, stage in snapshot.stages.items() if id in snapshot.definitions)
+    data = [out.path for stage in live for out in stage.outs]
+    data = [p for p in (*data, *(each.entry.path for each in snapshot.tracked)) if not is_url(p)]
+    absent = {path for path in data if not os.path.exists(os.path.join(root, path))}
+    pulled = (p for p in data if p not in absent and not (in_git and in_git.overlapping(p)))
+    return Disk(
+        hashes={(request.path, request.legacy): entry for request, entry in hashes.items()},
+        in_git=in_git,
+        git_refusal=refusal,
+        absent=PathIndex((path, path) for path in absent),
+        has_data=any(pulled) or Cache(root).is_in_use(),
+        with_bytecode=frozenset(
+            path
+            for path in shrunk
+            if hashes_bytecode(root, path, "*.py") and not any((root / path).rglob("*.pyc"))
+        ),
+    )
+
+
+def hashes_bytecode(root: Path, directory: str, holding: str) -> bool:
+    """Whether a directory holds such files, and DVC would count its __pycache__."""
+    is_ignored = ignore.matcher(Workspace(root), (".dvcignore",))
+    sample = f"{directory}/__pycache__/module.pyc"
+    return any((root / directory).rglob(holding)) and not is_ignored(sample)

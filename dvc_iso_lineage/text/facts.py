@@ -1,0 +1,165 @@
+"""What is recorded about a step or a source, as facts that each format lays out in its own way."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.lineage import WORST_FIRST, Link, Origin, Source, Step
+from dvc_iso_lineage.model.receipt import Basis, Disclosure, Receipt
+from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text.language import ENGLISH, Language, listed, say
+from dvc_iso_lineage.text.wording import moment, prose, settings
+
+
+class Fact(NamedTuple):
+    # The language files have its label under `label.KIND`.
+    kind: str
+    value: str
+
+    @property
+    def label(self) -> str:
+        return say(f"label.{self.kind}")
+
+    def __str__(self) -> str:
+        return _line_start(self.kind) + self.value
+
+
+@cache
+def _line_start(kind: str) -> str:
+    return say("fact", label=say(f"label.{kind}"), value="")
+
+
+def entry(each: Entry) -> str:
+    if each.hash:
+        return say("entry", path=each.path, kind=each.hash.kind.value, digest=each.hash.value)
+    return say("entry.no_hash", path=each.path)
+
+
+def headline(step: Step) -> str:
+    return say("headline", level=str(step.level), step=step.id, command="".join(step.commands[:1]))
+
+
+def of_step(step: Step) -> Iterator[Fact]:
+    """Yield everything that is recorded about a step, except what its headline says."""
+    yield from (Fact("then", command) for command in step.commands[1:])
+    if step.desc:
+        yield Fact("purpose", prose(step.desc))
+    if step.wdir != ".":
+        yield Fact("wdir", step.wdir)
+    if step.frozen:
+        yield Fact("frozen", say("frozen"))
+    links = defaultdict(list)
+    for link in step.links:
+        links[link.input.path].append(link)
+    for each in step.inputs:
+        yield Fact("input", _with_producers(entry(each), links.pop(each.path, [])))
+    yield from (Fact("params_file", _with_producers(file, made)) for file, made in links.items())
+    yield from (Fact("software", entry(each)) for each in step.software)
+    yield from (Fact("parameter", each) for each in settings(step.params))
+    yield from (Fact("output", entry(each)) for each in step.outputs)
+    yield from of_runs(step)
+
+
+def _with_producers(input: str, links: list[Link]) -> str:
+    if not links:
+        return input
+    status = min((link.status for link in links), key=WORST_FIRST.index)
+    producers = listed(sorted({link.producer for link in links}))
+    return say(f"input.{status.value}", input=input, producers=producers)
+
+
+def of_runs(step: Step) -> Iterator[Fact]:
+    if not step.receipt:
+        yield Fact("run", say("run.unknown"))
+    for receipt in step.receipts:
+        yield _run(receipt)
+        yield tools(receipt)
+        if receipt.container:
+            yield Fact("container", receipt.container)
+        if receipt.user:
+            yield Fact("recorded_by", say("recorded_by", user=receipt.user, host=receipt.host))
+    for receipt in step.receipts[:1]:
+        yield from (Fact("metric", each) for each in settings(receipt.metrics))
+
+
+def _run(receipt: Receipt) -> Fact:
+    """Say what a receipt shows, and no more than its basis allows."""
+    where = say("where.unknown")
+    if receipt.commit:
+        where = _on_commit(receipt.commit, bool(receipt.uncommitted))
+    lacks_start = receipt.basis == Basis.MEASURED and not receipt.started
+    value = say(
+        f"run.{receipt.basis.value}{'.no_start' if lacks_start else ''}",
+        id=receipt.id,
+        started=receipt.started and moment(receipt.started),
+        time=moment(receipt.time),
+        status=str(receipt.exit_status),
+        where=where,
+    )
+    return Fact("reproduced" if receipt.basis == Basis.REPRODUCED else "run", value)
+
+
+@cache
+def _on_commit(commit: str, uncommitted: bool) -> str:
+    where = say("where.commits", commits=[commit[:12]])
+    return say("where.uncommitted", where=where) if uncommitted else where
+
+
+def tools(receipt: Receipt) -> Fact:
+    found = ", ".join(f"{name} {version}" for name, version in sorted(receipt.tools.items()))
+    return Fact(f"tools.{receipt.basis.value}", found or say("tools.unknown"))
+
+
+def source_title(source: Source) -> str:
+    return prose(source.config.title) if source.config and source.config.title else source.path
+
+
+def of_source(source: Source) -> Iterator[Fact]:
+    """Yield everything that is known about a source, except its path and hash."""
+    if source.desc:
+        yield Fact("description", prose(source.desc))
+    for key in ("title", "licence", "doi", "uuid", "url"):
+        if text := getattr(source.config, key, None):
+            yield Fact(key, prose(text))
+    yield from (Fact("origin", origin(each)) for each in source.origins)
+    if source.tracked_by:
+        yield Fact("tracked_by", listed(source.tracked_by))
+    for key, data in sorted(source.meta.items()):
+        yield Fact("meta", f"{key} = {wording.value(data)}")
+    if source.same_as:
+        yield Fact("same_as", listed(source.same_as))
+
+
+def origin(each: Origin) -> str:
+    text = say("origin.path", path=each.path, origin=each.location) if each.path else each.location
+    if each.revision:
+        text = say("origin.revision", origin=text, revision=each.revision)
+    if each.hash:
+        text = say("entry", path=text, kind=each.hash.kind.value, digest=each.hash.value)
+    return say("origin.query", origin=text, query=prose(each.query)) if each.query else text
+
+
+def severity(finding: Finding) -> str:
+    return say("disclosed") if finding.disclosure else finding.severity.value
+
+
+def finding(each: Finding) -> str:
+    return say("remark.finding", code=each.code, severity=severity(each), message=each.message)
+
+
+def disclosure(each: Disclosure, language: Language = ENGLISH) -> str:
+    return language.say(
+        "remark.disclosure",
+        date=moment(each.time)[:10],
+        code=each.code,
+        subject=each.subject,
+        reason=prose(each.reason),
+    )
+
+
+def advice(finding: Finding) -> str:
+    """Give a finding's remedy, or its disclosure if it has one."""
+    return disclosure(finding.disclosure) if finding.disclosure else finding.remedy

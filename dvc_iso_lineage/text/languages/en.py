@@ -1,0 +1,432 @@
+"""English. `text/language.py` explains the templates.
+
+Merged records hold the `statement.`, `label.` and `remark.` lines, and are recognised by them.
+When you reword one, keep the old template under a new key with the same prefix.
+"""
+
+from collections.abc import Sequence
+
+
+def plural(count: int) -> int:
+    """Choose among the forms in `{steps:# step|# steps}`, counting from 0."""
+    return int(count != 1)
+
+
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+def joined(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+_STEPS, _FURTHER_STEPS = "{count:# step|# steps}", "{count:# further step|# further steps}"
+_BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
+
+_STATEMENT = {
+    "statement.made": (
+        "{title} was made in {steps:# step|# steps} from {sources:# source|# sources}, " + _BY_DVC
+    ),
+    "statement.made.no_source": (
+        "{title} was made in {steps:# step|# steps} with no source, " + _BY_DVC
+    ),
+    "statement.results": "The {results:result is|results are} {results}",
+    "statement.sources": "The {sources:source is|sources are} {sources}",
+    "statement.steps": "The {count:step is|steps, in order, are} {steps}",
+    "statement.links.confirmed": "Every link between steps is confirmed by matching hashes",
+    "statement.links.broken": "The one link between steps is broken",
+    "statement.links.not comparable": "The one link between steps is not comparable",
+    "statement.links": "Of {total:# link|# links} between steps, {counts}",
+    "statement.measured": "{count:# step was|# steps were} measured while running, {when}, {where}",
+    "statement.observed": "{count:# step was|# steps were} recorded after running, {when}, {where}",
+    "statement.reproduced": (
+        "{count:# step was|# steps were} later reproduced byte for byte, {when}, {where}"
+    ),
+    "statement.tools.measured": "The measured tools were {tools}",
+    "statement.tools.observed": "The environment then held {tools}",
+    "statement.tools.reproduced": "The reproduction used {tools}",
+    "statement.no_run": "No run time, commit or tool version was recorded for " + _STEPS,
+    "statement.no_run.any": "No run time, commit or tool version was recorded for any step",
+    "statement.break": "Break in the record ({code}): {message}",
+    "statement.gap": "Gap in the record ({code}): {message}",
+    # The findings that are only counted, in this order. `further` follows some told in full.
+    "statement.count.stale-input": "A link is broken at " + _STEPS + " ({code})",
+    "statement.further.stale-input": "A link is broken at " + _FURTHER_STEPS + " ({code})",
+    "statement.count.unrecorded-change": "An output is unexplained at " + _STEPS + " ({code})",
+    "statement.further.unrecorded-change": (
+        "An output is unexplained at " + _FURTHER_STEPS + " ({code})"
+    ),
+    "statement.count.orphan-output": (
+        "No stage produced {count:# deliverable|# deliverables} ({code}): {subjects}"
+    ),
+    "statement.further.orphan-output": (
+        "No stage produced {count:# further deliverable|# further deliverables} ({code}): "
+        "{subjects}"
+    ),
+    "statement.count.definition-changed": (
+        "The definition has changed since the run of " + _STEPS + " ({code})"
+    ),
+    "statement.further.definition-changed": (
+        "The definition has changed since the run of " + _FURTHER_STEPS + " ({code})"
+    ),
+    "statement.count.never-run": (
+        "There is no run of {count:# defined stage|# defined stages} ({code}): {subjects}"
+    ),
+    "statement.further.never-run": (
+        "There is no run of {count:# further defined stage|# further defined stages} ({code}): "
+        "{subjects}"
+    ),
+    "statement.count.path-collision": (
+        "Several versions were used of {count:# source|# sources} ({code}): {subjects}"
+    ),
+    "statement.further.path-collision": (
+        "Several versions were used of {count:# further source|# further sources} ({code}): "
+        "{subjects}"
+    ),
+    "statement.count.unpinned": (
+        "An input, value, code version or tool is not pinned in " + _STEPS + " ({code})"
+    ),
+    "statement.further.unpinned": (
+        "An input, value, code version or tool is not pinned in " + _FURTHER_STEPS + " ({code})"
+    ),
+    "statement.count.stale-lock-entry": (
+        "The lock also holds {count:# stage|# stages} no longer defined, left out here ({code}): "
+        "{subjects}"
+    ),
+    "statement.further.stale-lock-entry": (
+        "The lock also holds {count:# further stage|# further stages} no longer defined, "
+        "left out here ({code}): {subjects}"
+    ),
+    # Parts of those sentences.
+    "list.more": "{count} more",
+    "title.default": "This dataset",
+    "title.part": "This part of {title}",
+    "source.imported": "{title} (imported from {location})",
+    "step.repeated": "{name} ({count} times)",
+    "step.purpose": "{name} ({purpose})",
+    "links.confirmed": "{count:# is|# are} confirmed by matching hashes",
+    "links.broken": "{count:# is|# are} broken",
+    "links.not comparable": "{count:# is|# are} not comparable by hash",
+    "when.day": "on {first}",
+    "when.days": "between {first} and {last}",
+    "where.unknown": "with no commit recorded",
+    "where.commits": "on {commits:commit|commits} {commits}",
+    "where.some_uncommitted": "{where}, {count} with uncommitted code",
+    "where.some_unknown": "{where}, {count} with no commit recorded",
+    "where.uncommitted": "{where} with uncommitted code",
+    # Phrases that nobody writes by chance. They give away a statement that was edited.
+    "telltale.sign": _BY_DVC,
+    "telltale.dvc": "by its Data Version Control (DVC) pipeline",
+    "telltale.made": "was made in {steps:# step|# steps} from",
+    "telltale.links": "{total:link|links} between steps,",
+    "telltale.confirmed": "link between steps is confirmed",
+    "telltale.steps": "The steps, in order, are",
+    "telltale.no_run": "No run time, commit",
+    "telltale.measured": "{count:step was|steps were} measured while",
+    "telltale.observed": "{count:step was|steps were} recorded after",
+    "telltale.tools.measured": "The measured tools were",
+    "telltale.tools.observed": "The environment then held",
+}
+
+# The description of a step or a source: a headline, then facts, then remarks.
+_DESCRIPTION = {
+    "headline": "[{level}] {step}: {command}",
+    "entry": "{path} ({kind} {digest})",
+    "entry.no_hash": "{path} (no hash recorded)",
+    "fact": "{label}: {value}",
+    "label.then": "Then",
+    "label.purpose": "Purpose",
+    "label.wdir": "Working directory",
+    "label.frozen": "Frozen",
+    "label.input": "Input",
+    "label.params_file": "Params file",
+    "label.software": "Software",
+    "label.parameter": "Parameter",
+    "label.output": "Output",
+    "label.run": "Run",
+    "label.reproduced": "Reproduced",
+    "label.tools.measured": "Tools used",
+    "label.tools.observed": "Tools present when recorded",
+    "label.tools.reproduced": "Tools that reproduced it",
+    "label.container": "Container, as declared",
+    "label.recorded_by": "Recorded by",
+    "label.metric": "Metric",
+    "label.description": "Description",
+    "label.title": "Title",
+    "label.licence": "Licence",
+    "label.doi": "DOI",
+    "label.uuid": "Catalogue record",
+    "label.url": "Obtained from",
+    "label.origin": "Imported from",
+    "label.tracked_by": "Versioned by",
+    "label.meta": "Meta",
+    "label.same_as": "Same content as",
+    "remark.finding": "Finding {code} ({severity}): {message}",
+    "remark.disclosure": "Disclosed on {date}, for {code} of {subject}: {reason}",
+    "frozen": "DVC does not rerun it when its inputs change",
+    "input.confirmed": "{input} from {producers}",
+    "input.broken": "{input} from {producers}, link broken",
+    "input.not comparable": "{input} from {producers}, hashes not comparable",
+    "run.unknown": "time, commit and tools not recorded",
+    "run.measured": "{id}, measured from {started} to {time}, exit status {status}, {where}",
+    "run.measured.no_start": "{id}, measured ending {time}, exit status {status}, {where}",
+    "run.observed": "not measured; its result was first recorded at {time}, {where}",
+    "run.reproduced": "a rerun gave identical bytes at {time}, {where}",
+    "run.failed": "The command ended with status {status}.",
+    "tools.unknown": "not recorded",
+    "tools.title": "Toolchain",
+    "recorded_by": "{user} on {host}",
+    "origin.path": "{path} in {origin}",
+    "origin.revision": "{origin} at revision {revision}",
+    "origin.query": "{origin} by the query {query}",
+    "parameter.file": "From {file}",
+    # What a record says for INSPIRE's codes.
+    "terms.noLimitations": "No limitations on public access",
+    "terms.article_13": (
+        "Public access is limited under Article 13(1)({letter}) of the INSPIRE Directive"
+    ),
+    "terms.noConditionsApply": "No conditions apply to access and use",
+    "terms.conditionsUnknown": "The conditions of access and use are unknown",
+}
+
+_REPRO = "Run `dvc repro`."
+_RERUN = "`dvc repro -f -s {quoted}` and then `dvc repro`"
+_UNFREEZE = "Run `dvc repro`; for a frozen stage, `dvc unfreeze` first."
+
+# A finding has the keys CODE.CASE and CODE.CASE.remedy. If the second is absent, CODE.remedy
+# is used. The reason why it could not be checked is under CODE.unchecked.CASE.
+_FINDINGS = {
+    "never-run.found": "{subject} is defined but is not in {lock}",
+    "never-run.remedy": _REPRO,
+    "stale-lock-entry.found": "{subject} is in {lock} but is no longer defined, so it is left out",
+    "stale-lock-entry.remedy": "Delete its entry in {lock}.",
+    "hash-mismatch.found": "{subject} has {now} on disk, but the lock records {locked}",
+    "hash-mismatch.remedy": "Restore it with `dvc checkout` or `git checkout`, or run `dvc repro`.",
+    "hash-mismatch.line_endings": "{subject} has {now} on disk, but the lock records {locked}",
+    "hash-mismatch.line_endings.remedy": (
+        "Only its line endings differ. Put `* text=auto eol=lf` in .gitattributes, "
+        "and check it out again."
+    ),
+    "hash-mismatch.unchecked.remote": "it is remote",
+    "hash-mismatch.unchecked.no_hash": "no hash of its content was recorded",
+    "hash-mismatch.unchecked.absent": "its data is not here",
+    "hash-mismatch.unchecked.bytecode": (
+        "DVC hashes __pycache__ with it, which no clone has; add that name to .dvcignore"
+    ),
+    "missing-file.found": "{subject} is missing",
+    "missing-file.remedy": "Restore it with `dvc pull` or `git checkout`.",
+    "stale-input.recorded": "{subject} used {path} with {used}, but {holder} now records {now}",
+    "stale-input.in_directory": (
+        "{subject} used {path} with {used}, but {holder} now records another version"
+    ),
+    "stale-input.on_disk": "{subject} used {path} with {used}, but it is now {now}",
+    "stale-input.remedy": _UNFREEZE,
+    "stale-input.no_writer": "no receipt shows which run wrote {path} with {used}",
+    "stale-input.no_writer.remedy": (
+        "Look for that hash in the lock's history with `dvc-iso-lineage log`."
+    ),
+    "stale-input.unchecked.absent": "only the data can show that it used the current {path}",
+    "undeclared-source.found": (
+        "{subject} is an input that no stage produces, and neither DVC nor Git versions"
+    ),
+    "undeclared-source.remedy": (
+        "Run `dvc add` or `git add` on it, or list it under `sources` in {config}."
+    ),
+    "undeclared-source.unchecked.no_git": "there is no Git repository",
+    "unrecorded-change.output": (
+        "{changes}, although {subject} has the same command, inputs and parameters"
+    ),
+    "unrecorded-change.output.remedy": (
+        "If it was edited by hand, disclose that, or undo it with " + _RERUN + ". "
+        "If the stage gives other bytes each time, wrap its command in `dvc-iso-lineage run --`."
+    ),
+    "unrecorded-change.went": "{path} went from {old} to {new}",
+    "unrecorded-change.wrapped": (
+        "{subject} is wrapped, but no measured run wrote the outputs that its lock entry has"
+    ),
+    "unrecorded-change.wrapped.remedy": (
+        "Commit {receipts}/ where it ran, or run " + _RERUN + ". "
+        "The wrapper must be around the last command that writes an output."
+    ),
+    "unrecorded-change.unchecked.history": (
+        "it has no receipt, and Git's history of the lock is absent, partial or too long"
+    ),
+    "definition-changed.found": "{subject} has changed since it ran: {changes}",
+    "definition-changed.remedy": _REPRO,
+    "definition-changed.command": "dvc.yaml gives another command",
+    "definition-changed.added.deps": "the dependency {path} was added",
+    "definition-changed.removed.deps": "the dependency {path} was removed",
+    "definition-changed.added.outs": "the output {path} was added",
+    "definition-changed.removed.outs": "the output {path} was removed",
+    "definition-changed.added.params": "the params file {path} was added",
+    "definition-changed.removed.params": "the params file {path} was removed",
+    "definition-changed.added.key": "{key} is now read from {file}",
+    "definition-changed.removed.key": "{key} is no longer read from {file}",
+    "definition-changed.value": "it ran with {key} = {old} and {file} now gives {key} = {new}",
+    "definition-changed.long_value": "{file} now gives another {key}",
+    "unpinned.found": "{subject} {gaps}",
+    "unpinned.remedy": (
+        "Give fixed values, and keep the code in Git. For an old run, "
+        "`dvc-iso-lineage backfill` records the tools that reproduce it."
+    ),
+    "unpinned.no_hash": "has no hash for {path}",
+    "unpinned.no_receipt": "has no recorded code version or tool versions",
+    "unpinned.script": "runs a script that is neither a dependency nor at a commit",
+    "unpinned.value": "has {key} = {value}",
+    "unpinned.latest": "has `latest` in its command",
+    "unpinned.container": "ran in a container that is named without a digest",
+    "unpinned.required": "{subject} lacks what the config requires: {pins}",
+    "unpinned.required.remedy": "Supply it and rerun the stage, or narrow `require.stages`.",
+    "unpinned.pin.container": "a container digest",
+    "unpinned.pin.commit": "committed code",
+    "unpinned.pin.parameter": "a fixed value for the parameter {name}",
+    "path-collision.found": "{subject} was used with {count:# content|# contents}: {uses}",
+    "path-collision.use": "{hash} by {step}",
+    "path-collision.remedy": "Run `dvc repro`, or give each version a path of its own.",
+    "orphan-output.found": "no stage produced {subject}",
+    "orphan-output.remedy": (
+        "Define the stage that makes it, then run `dvc-iso-lineage backfill` on that stage."
+    ),
+    "orphan-output.unchecked.absent": "the file that was disclosed is not here",
+    "outdated-xml.differs": "{subject} differs from what would be written now",
+    "outdated-xml.missing": "{subject} is missing",
+    "outdated-xml.remedy": "Run `{command}`, and commit the result.",
+    "outdated-xml.fails": "{subject} cannot be written now",
+    "outdated-xml.fails.remedy": "{error}",
+    "outdated-xml.missing_and_fails": "{subject} is missing",
+    "outdated-xml.missing_and_fails.remedy": "{error}",
+    "outdated-xml.unchecked.none": "no lineage has been written",
+}
+
+_VERDICT_AND_TRACE = {
+    "disclosed": "disclosed",
+    "verdict": "{outcome}: {counts}",
+    "verdict.passed": "Passed",
+    "verdict.passed_in_part": "Passed what could be checked",
+    "verdict.failed": "Failed",
+    "verdict.with_break": "{outcome}, with a break in the record",
+    "verdict.counts": (
+        "{errors:# error|# errors}, {warnings:# warning|# warnings}, {unchecked} not checked "
+        "({steps:# step|# steps}, {files:# file|# files} verified)."
+    ),
+    "verdict.counts.disclosed": (
+        "{errors:# error|# errors}, {warnings:# warning|# warnings}, {disclosed} disclosed, "
+        "{unchecked} not checked ({steps:# step|# steps}, {files:# file|# files} verified)."
+    ),
+    "verdict.unchecked": "not checked: {code} for {subjects}: {reason}",
+    "trace.step": "step {step}: {commands}",
+    "trace.step.repeated": "step {step} (see above)",
+    "trace.source": "source {entry}",
+    "trace.stops": "The trail stops here.",
+    "trace.run": "Run {id} of {stage}",
+    "trace.run.failed": "Run {id} of {stage}, which failed,",
+    "trace.run.superseded": "Run {id} of {stage}, since superseded,",
+    # The conclusion is one of the next five clauses, and then those of the rest that apply.
+    "trace.broken": "{subject} is traceable to {steps}; upstream unverified ({causes})",
+    "trace.untraceable": "{subject} is not traceable; upstream unverified ({causes})",
+    "trace.is_source": "{subject} is a source: no stage made it, so the record begins with it",
+    "trace.whole": (
+        "{subject} is traceable through {steps:# step|# steps} to {sources:# source|# sources}"
+    ),
+    "trace.whole.no_source": (
+        "{subject} is traceable through {steps:# step|# steps}, with no recorded source"
+    ),
+    "trace.hashed": "{clause}, identified by hash",
+    "trace.unversioned": "{paths} {paths:is|are} not versioned",
+    "trace.no_input": "{steps} recorded no input",
+    "trace.no_run": "no run was recorded for " + _STEPS,
+    "trace.unchecked": "{count:# check|# checks} could not be made here",
+    "trace.cause": "{code} at {place}",
+    "trace.cause.disclosed": "{code} at {place}, disclosed as: {reason}",
+}
+
+_DIAGRAMS_AND_PAGE = {
+    "count.source": "{count:# source|# sources}",
+    "count.step": _STEPS,
+    "count.result": "{count:# result|# results}",
+    "count.finding": "{count:# finding|# findings}",
+    "count.event": "{count:# event|# events}",
+    "count.file": "{count:# file|# files}",
+    "diagram.disclosed": "{code} (disclosed)",
+    "diagram.findings": "Finding {code} ({severity}) for {subjects}",
+    "diagram.no_run": "no run recorded",
+    "diagram.some_unrecorded": "{count} unrecorded",
+    "diagram.some_faulty": "{count} of {total}: {codes}",
+    "diagram.description": "The pipeline, from its sources down to its results",
+    "page.title": "Lineage of {name}",
+    "page.title.default": "Lineage",
+    "page.scope.default": "Data lineage",
+    "page.heading.default": "DVC pipeline",
+    "page.footer": (
+        "Written by dvc-iso-lineage from the project's DVC files and receipts. The verdict is "
+        "that of its check, on the copy of the project in which this page was made."
+    ),
+    "page.findings": "Findings",
+    "page.disclosures": "disclosures",
+    "page.unchecked": "not checked: {code}",
+    "page.show": "Show",
+    "page.show.subject": "Show {subject}",
+    "page.graph": "Graph",
+    "page.search": "Search names, hashes, parameters, tools",
+    "page.smaller": "Zoom out",
+    "page.larger": "Zoom in",
+    "page.fit": "Fit",
+    "page.legend.source": "source",
+    "page.legend.step": "step",
+    "page.legend.result": "result",
+    "page.legend.unsure": "hashes not comparable",
+    "page.legend.broken": "✖ break",
+    "page.lanes": "Long arrows share lanes here. Select a box to see its own.",
+    "page.statement": "Statement",
+    "page.hint": "Click a box, or reach it with Tab and the arrow keys and press Enter.",
+    "page.panels": "Every record",
+    "panel.command": "Command",
+    "panel.file": "File",
+    "panel.size": "Size",
+    "panel.bytes": "{bytes:# byte|# bytes}",
+    "panel.bytes_in_files": "{bytes:# byte|# bytes} in {files:# file|# files}",
+    "panel.unchecked": "Not checked",
+    "panel.unchecked.why": "{code} for {subject}: {reason}",
+}
+
+_CHANGES = {
+    "diff.nothing": "Nothing that the locks record has changed.",
+    "diff.files": "{files:# file|# files} changed.",
+    "diff.files.causes": "{files:# file|# files} changed, from {causes:# cause|# causes}.",
+    "diff.idle": "{count:# change|# changes} reached no file.",
+    "diff.unexplained": "{count} changed with no recorded cause.",
+    "diff.none": "(none)",
+    "diff.fetched": "has no dependencies or always runs, so it may have fetched",
+    "diff.added": "added",
+    "diff.removed": "removed",
+    "diff.other_outputs": "declares other outputs",
+    "diff.reach": "{count:# file|# files} downstream",
+    "diff.reach.none": "no file changed",
+    "diff.more": "... and {count} more",
+    "diff.more.narrow": "{more}; --for PATH narrows it down",
+    "diff.no_cause": "NO RECORDED CAUSE: no command, input, parameter or code accounts for it",
+    "diff.follows": "follows {paths}, which changed with no recorded cause",
+    "diff.also": "Also changed:",
+    "log.commit": "commit {commit}  {date}  {subject}",
+    "log.uncommitted": "not committed",
+    "log.gone": "(gone)",
+    "log.first": "first recorded",
+    "comment.title": "Lineage: {old} to {new}",
+    "comment.unexplained": "Changed with no recorded cause",
+    "comment.heads.unexplained": "File | Change | Stage",
+    "comment.heads.metrics": "Metric | Change | Because of",
+    "comment.heads.causes": "Cause | Name | Change | Reaches",
+    "comment.heads.files": "File | Change | Because of",
+    "comment.files": "{count:# changed file|# changed files}",
+    "comment.more": "{more}; `dvc-iso-lineage diff --format json` has them all.",
+    "comment.metric": "{metric} in {file}",
+    "comment.follows": "the unexplained {path}",
+    "comment.no_cause": "no recorded cause",
+    "comment.disclosure": "Disclosed, {code} of {subject}: {reason}",
+    "comment.group": "{group} ({count:# stage|# stages})",
+    "comment.partial": "(the graph shows only part of the change)",
+}
+
+SENTENCES = (
+    _STATEMENT | _DESCRIPTION | _FINDINGS | _VERDICT_AND_TRACE | _DIAGRAMS_AND_PAGE | _CHANGES
+)
