@@ -1,4 +1,4 @@
-"""What the rules are given to judge."""
+"""The evidence that the audit rules examine."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 
 
 class Recorded(Struct, frozen=True, dict=True):
-    """The committed files. They are the same in every clone, so the XML can state what follows."""
+    """Evidence from committed files. Every clone has the same, so its findings go in the XML."""
 
     snapshot: Snapshot
     lineage: Lineage
@@ -26,20 +26,20 @@ class Recorded(Struct, frozen=True, dict=True):
 
 
 class Disk(Struct, frozen=True):
-    # By path and whether the hash is of the legacy kind. What is absent is left out.
+    # Keyed by path and by whether the hash is of the legacy kind. Absent files are left out.
     hashes: dict[tuple[str, bool], Entry]
-    # The files in Git's index. None if there is no repository, or if Git refuses.
+    # The files in Git's index. None if there is no repository, or if Git refuses to read it.
     in_git: PathIndex[str] | None
     # The outputs and versioned data, in the whole project, that are not on disk.
     absent: PathIndex[str]
-    # False in a clone that has pulled nothing. There, absent data is no surprise.
+    # False in a clone that has pulled no data, where absent files are expected.
     has_data: bool
-    # Python code whose recorded hash may take in a __pycache__ that is not here.
+    # Python code whose recorded hash may include a __pycache__ that this clone lacks.
     with_bytecode: frozenset[str] = frozenset()
     git_refusal: str | None = None
 
     def found(self, entry: Entry) -> Entry | None:
-        """Give the entry as it is on disk, unless it is absent or only part of it is there."""
+        """Return the entry as it is on disk. None if it is absent, or is incomplete and differs."""
         found = self.hashes.get((entry.path, bool(entry.hash and entry.hash.is_legacy)))
         differs = found and found.digest != entry.digest
         is_partial = self.absent.within(entry.path) or entry.path in self.with_bytecode
@@ -65,15 +65,15 @@ class Written(NamedTuple):
     command: str
     exists: bool
     is_current: bool
-    # Why it cannot be written now.
+    # Why the file cannot be regenerated.
     error: str | None = None
 
 
 class Clone(Struct, frozen=True, kw_only=True):
-    """The data and Git's history. They differ between clones, so only `check` looks at them."""
+    """Evidence from the data and Git's history. It varies by clone, so only `check` uses it."""
 
     snapshot: Snapshot
-    # The part that is being checked.
+    # The part of the lineage that is being checked.
     lineage: Lineage
     disk: Disk
     # The paths that were asked for, and that no stage produced.
@@ -89,7 +89,7 @@ class Clone(Struct, frozen=True, kw_only=True):
 
 
 def files(lineage: Lineage) -> dict[str, list[Entry]]:
-    """Give every version recorded of each output, source and piece of software."""
+    """Return every recorded version of each output, source and piece of software, by path."""
     outputs = [out for step in lineage.steps for out in step.outputs]
     software = [each for step in lineage.steps for each in step.software]
     versions: dict[str, dict[str | None, Entry]] = defaultdict(dict)
@@ -99,6 +99,6 @@ def files(lineage: Lineage) -> dict[str, list[Entry]]:
 
 
 def doubtful_inputs(step: Step) -> list[Entry]:
-    """Give the inputs whose link the lock cannot confirm. The data can."""
+    """Return the inputs whose links cannot be verified from the lock, only by hashing the data."""
     doubtful = {link.input.path for link in step.links if link.status == LinkStatus.NOT_COMPARABLE}
     return [each for each in step.inputs if each.path in doubtful]

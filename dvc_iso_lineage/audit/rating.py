@@ -48,15 +48,16 @@ def rated(
 
 
 class Bindings:
-    """Digests of what is recorded about each subject. A disclosure lapses when its one changes."""
+    """Compute a digest of what is recorded about a subject. A disclosure lapses when it changes."""
 
     def __init__(self, snapshot: Snapshot, lineage: Lineage) -> None:
         self._snapshot, self._lineage = snapshot, lineage
 
     def standing(self, orphans: Iterable[str] = ()) -> tuple[Disclosure, ...]:
-        """Give the disclosures that have not lapsed, each with its subject unmasked.
+        """Return the disclosures that have not lapsed, each with its subject unmasked.
 
-        A masked subject may stand for several names. The digest says which, as it covers the name.
+        A masked subject may match several names. The digest includes the real name, so it picks
+        one.
         """
         snapshot = self._snapshot
         names = {each.subject for each in snapshot.disclosures}
@@ -71,7 +72,7 @@ class Bindings:
         )
 
     def of(self, subject: str) -> str:
-        """Stored disclosures hold this digest, so what goes into it must never change."""
+        """Return the subject's digest. Stored disclosures hold it, so never change its inputs."""
         facts: list[object] = [subject, sorted(self._hashes.get(subject, ()))]
         if stage := self._snapshot.stages.get(subject):
             entries = (*stage.deps, *stage.outs, *self._upstream.get(subject, ()))
@@ -84,7 +85,7 @@ class Bindings:
 
     @cached_property
     def _hashes(self) -> dict[str, set[str]]:
-        """Give every hash that a step or a .dvc file has for each path."""
+        """Every hash that a step or a .dvc file has for each path."""
         steps = self._lineage.steps
         entries = [each for s in steps for each in (*s.inputs, *s.software, *s.outputs)]
         hashes = defaultdict(set)

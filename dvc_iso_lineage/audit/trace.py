@@ -44,7 +44,7 @@ def branches(
 class _Nodes:
     def __init__(self, lineage: Lineage, findings: Iterable[Finding]) -> None:
         self._steps = {step.id: step for step in lineage.steps}
-        # A source is shown under each of its users, so a list of them would grow as the square.
+        # Drop `used_by`. A source appears under each user, so the output would be quadratic.
         sources = (structs.replace(source, used_by=()) for source in lineage.sources)
         self._sources = {(source.path, source.entry.digest): source for source in sources}
         self._about = defaultdict(list)
@@ -64,7 +64,7 @@ class _Nodes:
         return Branch(depth, step=step, findings=found, stops=_breaks(found))
 
     def below(self, step: Step, depth: int) -> Iterator[tuple[Branch, list[Step]]]:
-        """Yield each input with its makers, and any software that something is wrong with."""
+        """Yield each input with the steps that produce it, then any software that has findings."""
         makers: dict[str, dict[str, Step]] = defaultdict(dict)
         for link in step.links:
             makers[link.input.path][link.producer] = self._steps[link.producer]
@@ -79,7 +79,7 @@ def _breaks(findings: tuple[Finding, ...]) -> bool:
 
 
 def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snapshot, list[Finding]]:
-    """Rebuild, from receipts, the pipeline behind a run that the lock has moved on from."""
+    """Rebuild from receipts the pipeline as it was for a run that the lock has since replaced."""
     writers: dict[tuple[str, str | None], Receipt] = {}
     for receipt in snapshot.receipts:
         for out in receipt.outs:

@@ -14,12 +14,12 @@ class Side(NamedTuple):
     name: str
     snapshot: Snapshot
     lineage: Lineage
-    # By file, where they are known.
+    # The metric values by file, for the files whose values are known.
     metrics: Values
 
 
 def differ(old: Entry | None, new: Entry | None) -> bool:
-    """Hashes of two kinds that differ count too: nothing shows that the content stayed."""
+    """Whether an entry changed. Unequal hashes of different kinds count, as it may have."""
     if old is None or new is None:
         return old is not new
     return old.digest != new.digest and not same_content(old.hash, new.hash)
@@ -52,7 +52,7 @@ def _parameters(old: Step, new: Step, was: Definition, now: Definition) -> Itera
         for key, *values in changed_values(old.params.get(file, {}), new.params.get(file, {})):
             tracked.add(key)
             yield Cause(CauseKind.PARAMETER, key, values[0], values[1], file)
-    # The lock has no variables. dvc.yaml's are those applied only if they give the locked command.
+    # The lock stores no variables. Trust those in dvc.yaml only if they give the locked command.
     if (unwrapped(was.commands), unwrapped(now.commands)) == (old.commands, new.commands):
         both = was.variables.keys() & now.variables.keys()
         before, after = ({name: each.variables[name] for name in both} for each in (was, now))
@@ -76,7 +76,7 @@ def _dependencies(old: Step, new: Step) -> Iterator[Cause]:
 
 
 def _tools(old: Step, new: Step) -> Iterator[Cause]:
-    """A version that was recorded on one side only is not known to have changed."""
+    """Yield changed tool versions. One that only one receipt has is not known to have changed."""
     if old.receipt and new.receipt:
         before, after = (r.tools | {"container": r.container} for r in (old.receipt, new.receipt))
         for name in sorted(before):

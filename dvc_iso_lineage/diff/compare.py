@@ -33,7 +33,7 @@ def compare(old: Side, new: Side) -> Changes:
 
 
 def _earlier_steps(old: Side, new: Side) -> dict[str, Step]:
-    """Pair steps by id. One that is gone was renamed if a new one has its outputs."""
+    """Map new step ids to old steps. A new id with a removed step's outputs is a rename."""
 
     def work(step: Step) -> tuple[str, ...]:
         return tuple(out.path for out in step.outputs) or step.commands
@@ -73,7 +73,7 @@ class _Comparison:
         if was is None:
             why.causes.add(self.note(Cause(CauseKind.STAGE, step.id, None, step.id), step))
         else:
-            if was.id != step.id:  # A new name explains no new output.
+            if was.id != step.id:  # A rename does not explain a changed output.
                 self.note(Cause(CauseKind.STAGE, step.id, was.id, step.id), step)
             own = causes.of_step(was, step, self.old.snapshot.definitions[was.id], definition)
             why.causes.update(self.note(cause, step) for cause in own)
@@ -87,7 +87,7 @@ class _Comparison:
                 self.record(step, old, new, self.reason(step, old, new, why))
 
     def inherit(self, was: Step | None, step: Step, why: _Why) -> None:
-        """Take on the causes of the inputs that the step read in a new version."""
+        """Add to `why` the causes behind each input that the step read in a new version."""
         used = {each.path: each for each in was.inputs} if was else {}
         unaccounted, accounted = {}, set()
         for link in step.links:
@@ -108,7 +108,7 @@ class _Comparison:
         why.causes.update(self.note(c, step) for p, c in unaccounted.items() if p not in accounted)
 
     def reason(self, step: Step, old: Entry | None, new: Entry | None, why: _Why) -> _Why:
-        if old and new and new.path in self.edited:  # Whatever else changed meanwhile.
+        if old and new and new.path in self.edited:  # No other change explains an edit.
             return _Why(set(), set())
         if why.causes or why.follows:
             return why
@@ -133,7 +133,7 @@ class _Comparison:
         self.effects += [effect, *self.metrics(effect)]
 
     def metrics(self, effect: Effect) -> Iterator[Effect]:
-        """Compare values only where both sides are known, or the file is new."""
+        """Yield a file's changed metrics, if both sides' values are known or the file is new."""
         old, new = self.old.metrics.get(effect.path), self.new.metrics.get(effect.path)
         if new is not None and (old is not None or effect.old is None):
             for key, before, after in causes.changed_values(old or {}, new):

@@ -36,7 +36,10 @@ DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or set `fetch-dept
 
 
 class History:
-    """Reads every revision with today's config and receipts, as both only ever know more."""
+    """Read old revisions with the current config and receipts.
+
+    A receipt or a setting may have been committed after the lock that it describes.
+    """
 
     def __init__(self, root: Path, start: Path, config: Config) -> None:
         self._root, self._start, self._config = root, start, config
@@ -70,9 +73,10 @@ class History:
         return Side(name, snapshot, lineage, values)
 
     def versions(self, path: str) -> Iterator[tuple[str | None, Side, Side | None]]:
-        """Going back, yield the first commit and side of each version, and the side before it.
+        """For each version of `path`, newest first, yield its first commit, side and older side.
 
-        That is where the step last ran before, as what changed since then is what it took up.
+        The older side is the commit at which the step previously ran, because the new run picked up
+        everything that changed since then. It is None for the first version.
         """
         first: tuple[str | None, Side] | None = None
         for _, run in groupby(self._sides(), lambda each: _last_runs(each[1], path)):
@@ -106,12 +110,15 @@ def outputs_at(side: Side, path: str) -> list[tuple[Step, Entry]]:
 
 
 def hash_at(side: Side, path: str) -> str | None:
-    """Give the hash of the output at or around a path, or those of the outputs within it."""
+    """Return the hash of the output at or above a path, or the hashes of the outputs inside it."""
     return " ".join(out.digest or "?" for _, out in outputs_at(side, path)) or None
 
 
 def upstream_of(sides: list[Side], path: str) -> list[Side]:
-    """Keep what is upstream on either side, or a step that was only linked in would seem new."""
+    """Limit the sides to the steps that are upstream of `path` on any side.
+
+    Otherwise an existing step that was just connected to `path` would look like a new one.
+    """
     ids: set[str] = set()
     for side in sides:
         ids |= selection.upstream(side.lineage, (step.id for step, _ in outputs_at(side, path)))

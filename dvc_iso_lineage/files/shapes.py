@@ -58,7 +58,7 @@ def line_of(content: bytes, path: list[Any]) -> int | None:
 
 
 def _locate(data: Any, shape: Any, message: str) -> tuple[str, list[Any], Any]:
-    """Follow msgspec's path down to the misfit. It leaves out the keys of maps."""
+    """Find the value that failed to convert. msgspec's error path omits the keys of maps."""
     cause, _, place = message.partition(" - at `")
     path: list[Any] = []
     for field, index in _STEP.findall(place.partition("$")[2]):

@@ -1,4 +1,4 @@
-"""One view of a project's files, with two sides: the workspace and a Git revision."""
+"""Read a project's files from the workspace or from a Git revision, through one interface."""
 
 import os
 from collections import defaultdict
@@ -14,7 +14,7 @@ from dvc_iso_lineage.errors import GitError, InputError
 from dvc_iso_lineage.model.paths import folder_of, resolve
 
 MAX_FILE_SIZE = 64 * 2**20
-# How many names are read from directories that stages depend on, in search of DVC files.
+# The most names to read from data directories in search of DVC files. Then Git's index is used.
 MAX_DATA_NAMES = 5000
 
 
@@ -31,7 +31,7 @@ class Tree(Protocol):
     def exists(self, path: str) -> bool: ...
 
     def list(self, folder: str, holds_data: bool = False) -> Listing:
-        """List a folder by name. One that `holds_data` may be listed for its DVC files alone."""
+        """List a folder, sorted by name. If it `holds_data`, the list may have only DVC files."""
 
 
 def find_root(start: Path) -> Path:
@@ -94,7 +94,7 @@ class Workspace:
 
     @cached_property
     def _indexed(self) -> dict[str, Listing] | None:
-        """The DVC files that Git tracks. If Git refuses, the data has to be walked after all."""
+        """The DVC files that Git tracks. None if Git fails, and then the data has to be walked."""
         with suppress(GitError):
             return _listings(git.tracked_files(self.root, "*.dvc", "*dvc.yaml", "*ignore"))
         return None

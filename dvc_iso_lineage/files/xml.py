@@ -1,4 +1,4 @@
-"""Parse XML from anywhere: no other file is read, no connection opened, no entity expanded."""
+"""Parse untrusted XML without reading other files, opening connections or expanding entities."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _NO_ENTITIES = "Remove the DOCTYPE and write out what its entities stand for."
 
 
 def read(path: Path) -> bytes:
-    """Read a file, or standard input for "-", but no further than `parse` needs to refuse it."""
+    """Read a file, or standard input for "-". Stop once past the size that `parse` refuses."""
     piped = path == Path("-")
     try:
         _check_size(0 if piped else path.stat().st_size, str(path))
@@ -63,7 +63,8 @@ def _explain(error: etree.XMLSyntaxError, content: bytes, name: str) -> InputErr
     if marker := re.search(rb"^<{7} ", content, re.MULTILINE):
         line = content.count(b"\n", 0, marker.start()) + 1
         return InputError(name, "has Git's conflict markers", "Resolve the merge.", line)
-    # libxml2's advice on lifting its limits is for programmers, and the place is given apart.
+    # Drop libxml2's advice on lifting its limits, which is for programmers, and the position, which
+    # is reported separately.
     cause = re.sub(r",? *(use|try) XML_PARSE_HUGE.*|, line \d+, column \d+", "", error.msg)
     cause = f"cannot be read as XML: {' '.join(cause.split())}"
     return InputError(name, cause, "Mend it there, or write the file again.", error.lineno)

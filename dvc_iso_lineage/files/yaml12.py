@@ -1,7 +1,7 @@
 """Read YAML as DVC does: by the rules of 1.2, and refusing duplicate keys.
 
-The values are built straight from libyaml's events. PyYAML's own constructor follows 1.1,
-takes several times as long, and can enforce no limit before the damage is done.
+The values are built straight from libyaml's events. PyYAML's own constructor follows 1.1, takes
+several times as long, and cannot enforce size or depth limits while it builds.
 """
 
 import re
@@ -23,7 +23,7 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _BOOLEANS = dict.fromkeys(("true", "True", "TRUE"), True) | dict.fromkeys(
     ("false", "False", "FALSE"), False
 )
-# As DVC's parser has them: underscores count, and a leading zero does not mean octal.
+# As in DVC's parser, numbers may contain underscores, and a leading zero does not mean octal.
 _DECIMAL = re.compile(r"[-+]?[0-9][0-9_]*|[-+][0-9_]+")
 _BASED = re.compile(r"[-+]?0(?:b[01_]+|o[0-7_]+|x[0-9a-fA-F_]+)")
 _FLOAT = re.compile(
@@ -36,9 +36,10 @@ _NUMBER_TAGS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float", "tag:yaml.or
 def load(
     content: bytes, file: str, typed: bool | str = True, lines: dict[Any, int] | None = None
 ) -> Any:
-    """Parse one document. Scalars stay text unless `typed` is true or is a key above them.
+    """Parse one document.
 
-    `lines` is filled with the line of each key in the top two levels.
+    Scalars stay strings unless `typed` is True. If `typed` is a key, only the scalars under that
+    key are converted. `lines` is filled with the line of each key in the top two levels.
     """
     if b"<<<<<<<" in content or b">>>>>>>" in content:
         _refuse_conflict(content, file)
@@ -145,7 +146,7 @@ class _Builder:
         merged: dict[Any, Any] = {}
         while type(event := self.next()) is not yaml.MappingEndEvent:
             if typed is not True and type(event) is yaml.ScalarEvent and not event.anchor:
-                key = event.value  # Most of a lock.
+                key = event.value  # A fast path for most keys of a lock.
             elif isinstance(key := self.node(event, typed, depth), (list, dict)):
                 raise self.refuse(event, "has a list or a map as a key", "Quote it.")
             if depth <= 3:

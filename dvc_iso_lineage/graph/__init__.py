@@ -1,1 +1,1 @@
-"""Link a project into a lineage. Paths find the producer, and hashes judge the link."""
+"""Build a lineage from a snapshot. Steps are linked by path, and hashes verify each link."""

@@ -1,4 +1,4 @@
-"""Sort the stages into steps and their dependencies into links, software and sources."""
+"""Turn stages into steps, and classify their dependencies as links, software or sources."""
 
 from collections import defaultdict
 from functools import cache
@@ -73,7 +73,7 @@ def _links(stages: dict[str, Stage]) -> dict[str, tuple[Link, ...]]:
             link
             for dep in (*stage.deps, *map(Entry, sorted(stage.params)))
             for link in links_to(dep)
-            # A stage may well write into a directory that it reads.
+            # A stage may write into a directory that it reads. That is not a cycle.
             if link.producer != id or link.output.path == dep.path
         )
         for id, stage in stages.items()

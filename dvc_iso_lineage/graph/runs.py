@@ -1,4 +1,4 @@
-"""Find the receipts of a lock entry, by content."""
+"""Find the receipts that match a lock entry, by its signature and hashes."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from dvc_iso_lineage.model.snapshot import Stage
 
 
 def agree(ones: tuple[Entry, ...], others: tuple[Entry, ...]) -> bool:
-    """Whether no hash tells two lists of the same paths apart."""
+    """Whether two lists of the same paths may have the same content: no hash shows a difference."""
     return len(ones) == len(others) and all(
         same_content(one.hash, other.hash) is not False
         for one, other in zip(ones, others, strict=True)
@@ -17,7 +17,7 @@ def agree(ones: tuple[Entry, ...], others: tuple[Entry, ...]) -> bool:
 
 
 def identical(ones: tuple[Entry, ...], others: tuple[Entry, ...]) -> bool:
-    """Whether the hashes are equal. A receipt cannot hash what is remote."""
+    """Whether the hashes are equal. `ones` may lack the hash of a URL, as receipts do."""
     return len(ones) == len(others) and all(
         one.digest == other.digest or (not one.hash and is_url(other.path))
         for one, other in zip(ones, others, strict=True)
@@ -42,5 +42,5 @@ class Runs:
         return [each for each in self.on_same_inputs(stage) if identical(each.outs, stage.outs)]
 
     def of(self, stage: Stage) -> dict[Basis, Receipt]:
-        """Give the entry's first receipt of each basis: an identical rerun changes no XML."""
+        """Return the oldest matching receipt of each basis, so a rerun leaves the XML unchanged."""
         return {each.basis: each for each in reversed(self.all_of(stage))}

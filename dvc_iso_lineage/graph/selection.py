@@ -12,7 +12,7 @@ from dvc_iso_lineage.model.snapshot import Snapshot
 
 
 class Scope(Struct, frozen=True):
-    """What targets come to. `stages` may name some that never ran."""
+    """The stages, pipelines and paths that targets resolve to. Some stages may never have run."""
 
     stages: frozenset[str] = frozenset()
     pipelines: frozenset[str] = frozenset()
@@ -27,7 +27,7 @@ def outputs_of(steps: Iterable[Step]) -> Outputs:
 
 
 def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:
-    """Give the steps named and all that they depend on."""
+    """Return the given step ids and the ids of all the steps that they depend on."""
     found = set(ids)
     for step in reversed(lineage.steps):
         if step.id in found:
@@ -61,7 +61,7 @@ def select(snapshot: Snapshot, lineage: Lineage, scope: Scope) -> Lineage:
     def concerns(finding: Finding) -> bool:
         if finding.step:
             return finding.step in ids
-        # The paths bring in a stage that should have made one of the sources, and never ran.
+        # The paths match a stage that should have made one of the sources, but never ran.
         return subject_of(finding) in subjects or any(map(from_outside.overlapping, finding.paths))
 
     findings = tuple(filter(concerns, lineage.findings))

@@ -39,7 +39,7 @@ def looks_like_code(path: str) -> bool:
 
 
 def scripts(commands: tuple[str, ...]) -> list[str]:
-    """Give the words of the commands that name a script."""
+    """Return the words in the commands that name a script."""
     words = (word.strip("\"'") for command in commands for word in command.split())
     return [word for word in words if "." in word and looks_like_code(word)]
 

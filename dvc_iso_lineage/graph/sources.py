@@ -28,7 +28,7 @@ def of(steps: list[Step], snapshot: Snapshot) -> tuple[Source, ...]:
 
     def source(entry: Entry, used_by: list[str]) -> Source:
         files = tracked.overlapping(entry.path)
-        # What a .dvc file says of another version is not true of the one that was used.
+        # Ignore a .dvc file that describes a different version from the one that was used.
         about = [each for each in files if matches(each.entry, entry) is not False]
         whole = next(_around(entry.path, about), None)
         dataset = [snapshot.datasets[entry.path]] if entry.path in snapshot.datasets else []

@@ -1,4 +1,4 @@
-"""Add to and take from someone else's XML, following its indentation."""
+"""Insert and remove elements in an existing document, following its indentation."""
 
 from collections.abc import Collection
 
@@ -38,5 +38,5 @@ def remove(parent: Element, old: Element) -> None:
         parent.text = (parent.text or "").strip() + (old.tail or "")
     else:
         previous.tail = (previous.tail or "").strip() + (old.tail or "")
-    old.clear()  # lxml would otherwise give all that is in it namespaces of its own.
+    old.clear()  # Otherwise lxml redeclares the namespaces of everything inside it.
     parent.remove(old)

@@ -21,7 +21,7 @@ BLOCK = re.compile(
     "(.*)".join(r"\s+".join(map(re.escape, m.split())) for m in (OPENING, CLOSING)), re.DOTALL
 )
 
-# A merge adds the number if the record already has that id.
+# A merge appends a number to an id if the record already has that id.
 _ID = re.compile(r"((?:step|source)-[\w.-]*-[0-9a-f]{10})(?:-(\d{1,9}))?")
 _TAGS = ("{*}LI_ProcessStep", "{*}LE_ProcessStep", "{*}LI_Source", "{*}LE_Source")
 _FIELDS = {"level": r"\d+", "code": "[a-z-]+", "date": r"\d[\d-]+", "kind": "|".join(HashKind)}
@@ -34,7 +34,7 @@ def _any_of(language: Language, *prefixes: str) -> str:
 
 
 def elements(root: Element) -> dict[str, Element]:
-    """Give the steps and sources that have ids of ours, by the id without any number."""
+    """Return the steps and sources that have our ids, keyed by id without any appended number."""
     found = [(id, each) for each in root.iter(*_TAGS) if (id := _ID.fullmatch(each.get("id", "")))]
     return {id[1]: each for id, each in sorted(found, key=lambda pair: int(pair[0][2] or 0))}
 
@@ -62,7 +62,7 @@ def is_description(line: str) -> bool:
 
 
 def without_level(headline: str) -> str:
-    """Take the step's depth out of its first line. That changes when others are added."""
+    """Remove the level from a step's first line, since it changes when other steps are added."""
     start = ENGLISH.pattern("headline", level=r"(\d+)")
     found = re.fullmatch(start, headline)
     return headline[found.end(1) :].partition(" ")[2] if found else headline
@@ -96,7 +96,8 @@ def _title(statement: str, language: Language) -> str:
 def unmarked(text: str, now: str) -> re.Match[str] | None:
     """Find a statement that was pasted from `emit` or `record`, without the text around it.
 
-    It has no marks, so it is known to start where `now`, today's statement, has its title.
+    A pasted statement has no marks. It is found by an opening sentence with the same title as
+    `now`, the current statement.
     """
     language = language_of(now) or ENGLISH
     openings = "|".join(_openings(language, re.escape(_title(now, language))))

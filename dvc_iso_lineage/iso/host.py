@@ -1,4 +1,4 @@
-"""Find the way around an existing record: its dialect, its lineage's place and its date."""
+"""Find an existing record's dialect, the place for its lineage, and its date."""
 
 from datetime import UTC, datetime
 
@@ -27,7 +27,7 @@ NIL = frozenset({"nilReason", "nil"})
 
 
 class HostError(ValueError):
-    """A cause, a remedy and a line."""
+    """The record cannot be merged into. The arguments are a cause, a remedy and a line number."""
 
 
 def table(root: Element) -> Table:
@@ -55,7 +55,7 @@ def unset(element: Element, names: frozenset[str]) -> None:
 
 
 def lineage(root: Element, replace: bool) -> Element:
-    """Give the LI_Lineage of the resource as a whole, which is added if there is none."""
+    """Return the LI_Lineage of the resource as a whole. Add one if there is none."""
     level = _code(root.find("{*}hierarchyLevel/*")) or _code(root.find("{*}metadataScope/*/*/*"))
     level = level or "dataset"
     is_part_3 = "mdb" in table(root).namespaces
@@ -117,7 +117,7 @@ def _in_quality(root: Element, level: str) -> Element:
 
 
 def date(root: Element) -> datetime | None:
-    """Give the time of the record's last change, if it can be read."""
+    """Return the time of the record's last change, or None if it cannot be read."""
     holders = root.findall("{*}dateStamp") + [
         holder
         for each in root.iterfind("{*}dateInfo/{*}CI_Date")
@@ -128,7 +128,7 @@ def date(root: Element) -> datetime | None:
 
 
 def move_date(root: Element, time: datetime) -> bool:
-    """Move the record's date forward to `time`, never back. Say whether it could be read."""
+    """Move the record's date forward to `time`, never back. Return False if it is unreadable."""
     if "mdb" not in table(root).namespaces:
         stamp = root.find("{*}dateStamp")
         return stamp is not None and _move(root, stamp, time)

@@ -1,4 +1,7 @@
-"""The one mapping from our lineage to ISO's. Generators spare what a dialect leaves out."""
+"""Map our lineage to ISO's, for all dialects.
+
+Some properties are generators, so that they are never computed for a dialect that omits them.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -87,7 +90,7 @@ def _step(step: Step, sources: list[Reference], remarks: list[str], processor: N
 
 
 def _intermediates(step: Step) -> Iterator[Node | Reference]:
-    """Refer to an output only where the hashes show that it is what was read."""
+    """Yield the inputs that other steps made. Refer to an output only if the hashes match."""
     described = set()
     for link in step.links:
         if link.status == LinkStatus.CONFIRMED:

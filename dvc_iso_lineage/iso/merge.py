@@ -54,7 +54,10 @@ def _text(element: Element, name: str) -> str:
 
 
 def _typed_lines(target: Element, dropped: list[Element], ours: Element) -> Iterator[str]:
-    """Find lines that we cannot have written. An edit within a line looks like an older run."""
+    """Warn about hand-written lines that the merge drops.
+
+    An edit within a generated line is not detected, because it looks like text from an older run.
+    """
     now = {line.strip() for text in ours.itertext() for line in str(text).split("\n")}
     block = generated.BLOCK.search(_text(target, "statement"))
     parts = [("statement", block[0].split("\n")[2:-1] if block else [], generated.is_sentence)]
@@ -97,7 +100,7 @@ def _add_statement(statement: Element, ours: Element, was_ours: bool) -> None:
         ours.text = block
         editing.insert(statement, ours, ())
         return
-    # Comments cut a text into pieces.
+    # XML comments split an element's text into pieces.
     pieces = [(string, "text"), *((comment, "tail") for comment in string)]
     for node, place in pieces:
         before = getattr(node, place) or ""

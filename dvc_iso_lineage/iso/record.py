@@ -1,4 +1,4 @@
-"""The one mapping from a dataset's description to a whole ISO record."""
+"""Map a dataset's description to a whole ISO record. All dialects share this mapping."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -32,7 +32,7 @@ _REGISTERS = {
 def tree(
     about: RecordConfig, geodata: Geodata, lineage: Node, standard: tuple[str, str], mask: Mask
 ) -> Node:
-    """Map a config that has been judged. Its addresses and identifiers are not masked."""
+    """Build a record's tree from a validated config. Addresses and identifiers are not masked."""
     words = _Words(mask)
     reports = [words.conformity(each) for each in about.conformity or ()]
     lineage = Node("Lineage", lineage.properties | {"level": DATASET})
@@ -59,7 +59,7 @@ def tree(
 
 
 def place(geodata: Geodata, mask: Mask) -> dict[str, Any]:
-    """Give the properties that say where a source lies. It has room for one reference system."""
+    """Return the properties that locate a source. ISO allows a source one reference system."""
     return {
         "sourceReferenceSystem": len(geodata.crs) == 1 and _reference_system(geodata.crs[0], mask),
         "level": geodata.bbox and DATASET,
@@ -76,7 +76,7 @@ def dated(text: str, event: str) -> Node:
 
 
 class _Words:
-    """The parts that hold the publisher's own text."""
+    """Build the parts of a record that hold the publisher's own text, and mask that text."""
 
     def __init__(self, mask: Mask) -> None:
         self.mask = mask
@@ -130,7 +130,7 @@ class _Words:
                 yield Node("Keywords", {"keyword": words, "thesaurusName": cited})
 
     def constraints(self, about: RecordConfig) -> Iterator[Node]:
-        """INSPIRE wants access and use apart."""
+        """Yield access and use constraints as separate elements, as INSPIRE requires."""
         for kind, text, link, codes in (
             ("accessConstraints", about.access, None, vocabularies.ACCESS),
             ("useConstraints", about.licence, about.licence_url, vocabularies.USE),
@@ -177,12 +177,12 @@ def _linked(text: str, link: str | None) -> Node | str:
 def _reference_system(crs: str, mask: Mask) -> Node:
     authority, _, code = crs.partition(":")
     link = _REGISTERS[authority] + code if authority in _REGISTERS else None
-    is_wkt = re.match(r"\w+\[", crs)  # Its names are free text.
+    is_wkt = re.match(r"\w+\[", crs)  # The names in WKT are free text, so mask them.
     return Node("ReferenceSystem", {"code": _linked(visible(mask(crs) if is_wkt else crs), link)})
 
 
 def _number(value: float, decimals: int = 0) -> str:
-    """Write every digit and no exponent, which xs:decimal forbids."""
+    """Write a number in full, because xs:decimal forbids an exponent."""
     whole, _, fraction = f"{Decimal(repr(value)):f}".partition(".")
     return f"{whole}.{fraction.rstrip('0').ljust(decimals, '0')}".rstrip(".")
 

@@ -1,7 +1,8 @@
-"""Write an edited document in the bytes that it came in, wherever it has not changed.
+"""Serialise an edited document, keeping the original bytes wherever it has not changed.
 
 lxml keeps what XML means, but not how it was spelt: line breaks in tags, quotes, `&#233;`, CRLF.
-Its text and the original have the same tags and texts in the same order, so each can be put back.
+Its output has the same tags and texts as the original, in the same order, so each one can be
+replaced by its original spelling.
 """
 
 import codecs
@@ -26,7 +27,10 @@ _TOKEN = re.compile(
 
 
 def like(original: bytes, encoding: str, before: str, after: str) -> bytes:
-    """`before` and `after` are the root as lxml writes it, on either side of the edit."""
+    """Return `after`, spelt like `original`.
+
+    `before` and `after` are the root element as lxml serialises it before and after the edit.
+    """
     mark = next((mark for mark in _MARKS if original.startswith(mark)), b"")
     encoding = _MARKS.get(mark, encoding)
     text = original.removeprefix(mark).decode(encoding)

@@ -1,4 +1,4 @@
-"""ISO content with no dialect yet. Plain text becomes a CharacterString."""
+"""A tree of ISO content that is independent of dialect. A string becomes a CharacterString."""
 
 from typing import Any
 

@@ -20,11 +20,11 @@ from dvc_iso_lineage.model.snapshot import Snapshot
 
 Value = TypeVar("Value")
 
-# Shorter values would match all over the text; they are still masked under their names.
+# Shorter secrets would match all over the text, so they are masked only next to their names.
 MIN_SECRET = 4
-# Fields that refer to a step or a file. Two of them never get the same masked text.
+# Fields that name a step or a file. Different names never get the same masked text.
 _NAMES = frozenset({"id", "path", "producer", "step", "subject", "used_by", "paths", "stage"})
-# Fields that we computed, which no pattern should damage.
+# Fields that we computed. They are never masked, since a pattern could corrupt them.
 _OURS = frozenset({"signature", "bound_to", "commit", "found", "code"})
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
@@ -87,19 +87,19 @@ class Masker:
         return self.parameter("", value) if isinstance(value, (dict, list)) else value
 
     def _is_clean(self, value: Struct) -> bool:
-        """Rule out a whole value at once. That is ten times as fast as going through it."""
+        """Check a whole struct for secrets at once. This is ten times as fast as walking it."""
         if self._has_own_patterns:
             return False
         try:
             text = msgspec.json.encode(value)
         except UnicodeEncodeError:  # A file name that is not UTF-8.
             return False
-        # No hint has a digit or a comma, and without digits most of the text repeats.
+        # No hint has a digit or a comma. Without digits most pieces repeat and are scanned once.
         distinct = b" ".join(set(text.translate(None, b"0123456789").split(b",")))
         return not (secrets.may_hold_one(distinct) or any(k in text for k in self._known_in_json))
 
     def parameter(self, key: str, value: Any) -> Any:
-        """Mask a value by its own text, and whole if its dotted key is a secret's."""
+        """Mask the secrets in a value, or the whole value if its dotted key names a secret."""
         if isinstance(value, dict):
             prefix, keys = f"{key}." if key else "", _told_apart(sorted(value), self.text)
             return {keys[k]: self.parameter(prefix + k, item) for k, item in value.items()}
@@ -147,7 +147,7 @@ def _told_apart(names: Iterable[str], mask: Callable[[str], str]) -> dict[str, s
 
 
 def _items(key: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
-    """Name each item of a list by the option before it, or else by the list's key."""
+    """Pair each list item with a name: the `--option` before it, or else the list's key."""
     for before, item in zip([None, *items], items, strict=False):
         yield before if isinstance(before, str) and before.startswith("--") else key, item
 
@@ -184,7 +184,7 @@ def _known(snapshot: Snapshot, exempt: frozenset[str]) -> set[str]:
 
 
 def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str]) -> Iterator[str]:
-    """Find the words of the locked command that stand where a since changed secret does now."""
+    """Yield a changed secret's old value: the words in its place in the locked command."""
     from difflib import SequenceMatcher
 
     now, then = " ".join(defined).split(), " ".join(locked).split()
@@ -199,7 +199,7 @@ def _spellings(value: str) -> set[str]:
 
 
 def _whole(form: str) -> str:
-    """Make a pattern. A short secret may well be part of an innocent word."""
+    """Make a pattern for a secret. A short one must match a whole word, or it would hit others."""
     return re.escape(form) if len(form) >= 8 else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
 
 

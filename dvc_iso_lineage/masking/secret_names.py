@@ -7,7 +7,7 @@ from functools import lru_cache
 
 class Rank(IntEnum):
     INNOCENT = 0
-    # Such as `map_key` or `sort_key`: the look of the value decides.
+    # Names such as `map_key` or `sort_key`. Whether they are secret depends on the value.
     DOUBTFUL = 1
     CERTAIN = 2
 
@@ -15,24 +15,24 @@ class Rank(IntEnum):
 _PASSWORDS = ("password", "passwords", "passwd", "passphrase", "secret", "userpwd", "apikey")
 _CERTAIN = frozenset("authorization cookie credential credentials creds pw pwd secrets".split())
 _DOUBTFUL = frozenset("auth keys pat sas tokens".split())
-# The words that settle what kind of key or pass it is.
+# Words that make a following `key` (_KEYS) or `pass` (_PASSES) certainly a secret.
 _KEYS = frozenset(
     """access account api app auth client consumer decryption encryption licence license master
     private signing subscription""".split()
 )
 _PASSES = frozenset(["", *"admin api auth db ftp login mysql pg proxy sftp smtp user".split()])
-# Tokens of language models, and the like.
+# Words that make a following `token` harmless, as in a language model's `eos_token`.
 _NOT_TOKENS = frozenset(
     "bos cls eos mask max min new num pad per sep special start stop unk unknown use".split()
 )
-# After these, the name is of a place or a setting, not of the secret itself.
+# A name that ends in one of these words is of a location or a setting, not of the secret itself.
 _ABOUT = frozenset("arn dir env field file length manager name path stdin type uri url var".split())
 _SETTINGS = _ABOUT | frozenset(
     """database enabled host id kind method mode port provider region scheme scope user
     username""".split()
 )
 _VARIANTS = frozenset("dev live prod production staging test".split())
-# Such as the direction of a satellite's pass.
+# Values that are never secret. A satellite's `pass`, for example, is ascending or descending.
 _HARMLESS = frozenset(["", "ascending", "descending", "basic", "false", "none", "null", "true"])
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -45,7 +45,10 @@ _ORDINARY = re.compile(rf"{_NAME}(?:[_\-., ](?:{_NAME}|\d{{1,4}}+))*+|[\w./=-]*/
 
 @lru_cache(maxsize=2**12)
 def rank(key: str) -> Rank:
-    """Rank a dotted key: `db.password`, `api.key`, or all but the settings under `secrets`."""
+    """Rank how likely a dotted key, such as `db.password` or `api.key`, is to hold a secret.
+
+    A key inherits the rank of a section such as `secrets`, unless it is a setting such as `host`.
+    """
     *above, last = map(_words, key.split("."))
     own = _rank([*above[-1], *last] if above and last == ["key"] else last)
     if _SETTINGS.isdisjoint(last[-1:]):
@@ -54,7 +57,7 @@ def rank(key: str) -> Rank:
 
 
 def _rank_as_section(words: list[str]) -> Rank:
-    """One named `token` or `pass` is as likely to hold a tokeniser's or a filter's settings."""
+    """Rank a section's name. `token` or `pass` may hold a tokeniser's or a filter's settings."""
     ceiling = Rank.DOUBTFUL if words[-1:] in (["token"], ["pass"]) else Rank.CERTAIN
     return min(_rank(words), ceiling)
 

@@ -13,7 +13,7 @@ _IN_QUERY = frozenset(
     x-goog-signature""".split()
 )
 
-# Text with none of these holds nothing that a rule below, or a secret's name, can find.
+# A fast pre-check. Every pattern below, and every secret's name, needs one of these substrings.
 _HINTS = b"""pass pw secret token key auth cookie cred pat sas bearer :// oci: odbc: georaster:
     thin: @tcp sqlplus redis curl http lftp smbclient hook home
     users id= hmac= jwt= sig= signature= akia asia aiza eyj xox ghp_ gho_ ghs_ ghu_ ghr_ hf_ sk-
@@ -57,7 +57,7 @@ _PATTERNS = (
 )
 _HOME = re.compile(
     r"""(?:(?<![^\s"'=:,(<>@])(?!//)|(?<=file://)|(?<=\.\.)|(?<=-[A-Za-z])|s(?:sh|ftp)://[^\s/]{1,200})"""
-    # Deeper down, such as in /gpfs/home, the name must be a folder's.
+    # In a nested home, such as /gpfs/home, the user name must look like a folder, not a file.
     r"""(?:/(?:home|Users)/(?P<e>[^\s/"':;,)]++)"""
     r"""|(?:/[\w.-]{1,40}){1,3}?/(?:home|Users)/(?P<b>[^\s/"':;,).]++(?!\.)|[\w.-]++(?=/)))"""
     r"""|\b[A-Za-z]:[\\/]{1,2}(?i:users)[\\/]{1,2}(?P<a>[^\\/"':;\n]{1,40}(?=[\\/])|[^\s\\/"':;]++)"""
@@ -81,7 +81,7 @@ def spans(text: str, exempt: frozenset[str]) -> Iterator[Span]:
     for name, value in (*_named_values(text, exempt), *found):
         start, end = value.span(value.lastgroup or 0)
         secret = text[start:end]
-        # In single quotes, a shell takes `$NAME` as it is.
+        # A shell does not expand `$NAME` in single quotes, so there it may be the secret itself.
         is_literal = secret.startswith("$") and text[start - 1 : start] == "'"
         if secret not in exempt and secret_names.is_secret(name, secret[is_literal:]):
             yield start, end

@@ -10,41 +10,47 @@ from dvc_iso_lineage.model.receipt import Disclosure
 
 
 class CauseKind(StrEnum):
+    """The kinds of change that can explain a changed output."""
+
     PARAMETER = "parameter"
     SOURCE = "source"
     CODE = "code"
     COMMAND = "command"
     TOOL = "tool"
     STAGE = "stage"
-    # An intermediate file that a step took up, dropped or caught up with.
+    # A step added or dropped an intermediate file, or caught up with an earlier change to it.
     INPUT = "input"
-    # A stage that draws on something outside gave another result.
+    # A stage that fetches from outside the project gave a different result.
     FETCH = "fetch"
 
 
 class Cause(Struct, frozen=True):
+    """One change that can alter outputs, such as a new parameter value or an edited script."""
+
     kind: CauseKind
     name: str
-    # Values, hashes, commands or stage names. None on the side where it was not.
+    # Values, hashes, commands or stage names. None in the revision where it does not exist.
     old: Any
     new: Any
-    # Of a parameter, if a stage tracks it.
+    # The params file, if the cause is a parameter that a stage tracks.
     file: str | None = None
     steps: tuple[str, ...] = ()
-    # How many changed outputs it reaches.
+    # The number of changed outputs that this cause affects.
     downstream: int = 0
 
 
 class Effect(Struct, frozen=True):
+    """An output or a metric that changed, with the causes that explain it."""
+
     path: str
-    # None for the file as a whole, whose `old` and `new` are hashes.
+    # None if the effect is on the whole file. Then `old` and `new` are hashes.
     metric: str | None
     old: Any
     new: Any
     step: str
-    # Places in the list of causes.
+    # Indexes into `Changes.causes`.
     causes: tuple[int, ...] = ()
-    # The outputs upstream of it that changed with no cause.
+    # The upstream outputs that changed with no known cause.
     follows: tuple[str, ...] = ()
 
     @property
@@ -53,26 +59,28 @@ class Effect(Struct, frozen=True):
 
 
 class Changes(Struct, frozen=True):
+    """The result of comparing two revisions: the causes and their effects."""
+
     old: str
     new: str
     causes: tuple[Cause, ...]
-    # The unexplained first, then metrics, then files in the order in which they are made.
+    # Unexplained effects first, then metrics, then files in the order in which they are made.
     effects: tuple[Effect, ...]
     # The links along which a change travelled, as producer and consumer.
     edges: tuple[tuple[str, str], ...] = ()
-    # The errors and breaks of the new side, and its disclosures.
+    # The errors, breaks and disclosures of the new revision.
     findings: tuple[Finding, ...] = ()
     disclosures: tuple[Disclosure, ...] = ()
 
 
 class Version(Struct, frozen=True):
-    """One content of an output, at the first commit that has it."""
+    """One version of an output, and the first commit that has it."""
 
     # None for the workspace.
     commit: str | None
     committed: str | None
     subject: str | None
-    # None if no stage made it any more.
+    # None if no stage produces the output at this commit.
     hash: str | None
-    # From the version before, with only this output's effects. None for the first.
+    # The changes since the previous version, for this output only. None for the first version.
     changes: Changes | None = None

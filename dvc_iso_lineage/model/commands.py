@@ -1,4 +1,4 @@
-"""Recognise this product in a stage's command."""
+"""Recognise calls to dvc-iso-lineage in a stage's command."""
 
 import re
 
@@ -21,5 +21,5 @@ def describes_lineage(command: str) -> bool:
 
 
 def segments(commands: tuple[str, ...]) -> list[str]:
-    """Split at the shell's operators. Quotes are not followed: this is for guesses only."""
+    """Split commands at the shell's operators. Quoting is ignored, so the result is a guess."""
     return [part for each in commands for part in re.split(r"[;&|]+", each) if part.strip()]

@@ -9,11 +9,13 @@ from msgspec import Struct
 # {file: {key: value}}, for parameters and metrics. Values are what JSON can hold.
 Values = dict[str, dict[str, Any]]
 
-# What stands in for a secret.
+# The text that replaces a secret.
 MASK = "***"
 
 
 class HashKind(StrEnum):
+    """How a hash was computed, or which other kind of version identifier it is."""
+
     MD5 = "md5"
     # DVC 1 and 2 turned CRLF into LF before hashing text.
     LEGACY_MD5 = "legacy md5"
@@ -29,6 +31,8 @@ class HashKind(StrEnum):
 
 
 class Hash(Struct, frozen=True, order=True, gc=False):
+    """A hash or other version identifier, with its kind."""
+
     kind: HashKind
     value: str
 
@@ -41,7 +45,7 @@ class Hash(Struct, frozen=True, order=True, gc=False):
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A dependency or an output. `path` is from the root, or is absolute, or is a URL."""
+    """A dependency or an output. `path` is relative to the project root, absolute, or a URL."""
 
     path: str
     hash: Hash | None = None
@@ -56,7 +60,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def same_content(one: Hash | None, other: Hash | None) -> bool | None:
-    """Say whether two hashes are of the same content, or None where they cannot tell."""
+    """Return whether two hashes are of the same content, or None if they cannot be compared."""
     if one is None or other is None:
         return None
     if one.value == other.value:
@@ -77,7 +81,7 @@ def in_project(path: str) -> bool:
 
 
 def parents(path: str) -> Iterator[str]:
-    """Yield the folders above a path, nearest first, ending with the root for a project's path."""
+    """Yield the folders above a path, nearest first. For a path in the project, the last is `.`."""
     inside = path != "." and in_project(path)
     while path := path.rpartition("/")[0]:
         yield path
@@ -86,7 +90,7 @@ def parents(path: str) -> Iterator[str]:
 
 
 def matches(one: Entry, other: Entry) -> bool | None:
-    """Compare two entries at one path, or a file with the listed directory around it."""
+    """Compare two entries with the same path, or a file with its entry in a directory's listing."""
     if one.path == other.path:
         return same_content(one.hash, other.hash)
     outer, inner = (one, other) if len(one.path) < len(other.path) else (other, one)

@@ -1,4 +1,4 @@
-"""The table of dialects. Each has a file in `iso/dialects`. `--help` loads this, so it is light."""
+"""The ISO dialects. Each has a file in `iso/dialects`. Keep imports light: `--help` loads this."""
 
 from enum import StrEnum
 

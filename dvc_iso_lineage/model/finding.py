@@ -58,11 +58,13 @@ _KINDS = {code.value: code.kind for code in Code}
 
 
 def subject_of(remark: "Finding | NotChecked | Disclosure") -> Subject:
-    """Give the kind and the name of what a remark is about."""
+    """Return the kind and name of the stage or file that `remark` is about."""
     return _KINDS.get(remark.code, Kind.STAGE), remark.subject
 
 
 class Finding(Struct, frozen=True):
+    """A fault in the lineage of one stage or file, with its remedy."""
+
     code: Code
     # A step's id or a path.
     subject: str
@@ -72,9 +74,9 @@ class Finding(Struct, frozen=True):
     # The step that it is shown on, and the files that it is about.
     step: str | None = None
     paths: tuple[str, ...] = ()
-    # Where to look: the subject, or the dvc.yaml of a subject that is a stage.
+    # The file to point the user to: the subject itself, or its dvc.yaml if it is a stage.
     file: str | None = None
-    # The hash on disk, where that is the evidence.
+    # The hash of the file on disk, if the finding is based on it.
     found: str | None = None
     # Whether it is about a pin that the config requires.
     required: bool = False
@@ -82,17 +84,21 @@ class Finding(Struct, frozen=True):
 
     @property
     def is_grave(self) -> bool:
-        """Whether to tell it in full: it is an error, or a break however the config rates it."""
+        """Whether to report the finding in full: it is an error, or a break of any severity."""
         return self.code.is_break or self.severity == Severity.ERROR
 
 
 class NotChecked(Struct, frozen=True):
+    """A check that could not be made on one stage or file, with the reason."""
+
     code: Code
     subject: str
     reason: str
 
 
 class Verdict(Struct, frozen=True):
+    """The result of `check`: the findings, what could not be checked, and how much was."""
+
     findings: tuple[Finding, ...]
     not_checked: tuple[NotChecked, ...]
     steps: int

@@ -1,4 +1,4 @@
-"""Where geodata lies and what form it has. `Survey` is a stored format: see docs/records.md."""
+"""The location and format of geodata. `Survey` is a stored format: see docs/records.md."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from dvc_iso_lineage.model.content import Hash
 
 
 class Box(NamedTuple):
-    """Degrees in WGS 84. Across the antimeridian, west is greater than east."""
+    """A bounding box in WGS 84 degrees. Across the antimeridian, west is greater than east."""
 
     west: float
     south: float
@@ -18,21 +18,25 @@ class Box(NamedTuple):
 
 
 class Resolution(NamedTuple):
+    """A spatial resolution: a distance or a map scale."""
+
     # "m", "deg", or "scale" for the denominator of a map's scale.
     unit: str
     value: float
 
 
 class Geodata(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The reference systems, extent, resolutions and formats of some data."""
+
     # Each is AUTHORITY:CODE, or a URI, or else WKT.
     crs: tuple[str, ...] = ()
     bbox: Box | None = None
-    # Some of it cannot be placed on the Earth, so no box is known to hold it all.
+    # True if some of the data cannot be located on the Earth, so the full extent is unknown.
     unplaced: bool = False
     resolutions: tuple[Resolution, ...] = ()
     formats: tuple[str, ...] = ()
     representations: tuple[str, ...] = ()
-    # Why it is unplaced, in words that follow a file's name.
+    # The reasons for `unplaced`, each worded to follow a file name in a message.
     why: tuple[str, ...] = ()
 
 
@@ -41,9 +45,9 @@ def unplaced(why: str, *representations: str) -> Geodata:
 
 
 class Survey(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
-    """What was read from some content."""
+    """The `Geodata` read from a file or directory, with the hashes of what was read."""
 
-    # Of a file and then its sidecars, or of a directory.
+    # The hashes of a file and then its sidecar files, or the hash of a directory.
     content: tuple[Hash, ...]
     # The part of the directory that was read, if not all.
     within: str = ""
@@ -66,18 +70,21 @@ def combined(parts: Sequence[Geodata]) -> Geodata:
 
 
 def around(boxes: Sequence[Box]) -> Box | None:
-    """Give a box that holds them all."""
+    """Return a box that contains all the boxes, or None if there are none."""
     if not boxes:
         return None
     west, east = narrowest((box.west, box.east) for box in boxes)
-    # Places scattered over the world are not a region that spans the antimeridian.
+    # Boxes scattered over the world should not be merged into one that crosses the antimeridian.
     if (east - west) % 360 > 180 and all(box.west <= box.east for box in boxes):
         west, east = min(box.west for box in boxes), max(box.east for box in boxes)
     return Box(west, min(box.south for box in boxes), east, max(box.north for box in boxes))
 
 
 def narrowest(spans: Iterable[tuple[float, float]], least_gap: float = 0) -> tuple[float, float]:
-    """Cover spans of longitude by leaving out the widest gap between them, if it counts as one."""
+    """Return the narrowest (west, east) that covers all the spans of longitude.
+
+    It leaves out the widest gap between them. If no gap exceeds `least_gap`, it is (-180, 180).
+    """
     pieces: list[tuple[float, float]] = []
     for west, east in spans:
         pieces += [(west, east)] if west <= east else [(west, 180), (-180, east)]

@@ -12,17 +12,19 @@ from dvc_iso_lineage.model.receipt import Disclosure, Receipt
 
 
 class LinkStatus(StrEnum):
+    """Whether the hashes show that a step read what its producer wrote."""
+
     CONFIRMED = "confirmed"
     BROKEN = "broken"
     NOT_COMPARABLE = "not comparable"
 
 
-# Several links shown as one take the worst status. None is a link with no hashes to compare.
+# When links are shown as one, the worst status wins. None means there are no hashes to compare.
 WORST_FIRST = (LinkStatus.BROKEN, LinkStatus.NOT_COMPARABLE, LinkStatus.CONFIRMED, None)
 
 
 class Link(Struct, frozen=True, gc=False):
-    """A step's input that is, holds or lies in the output of the step `producer`."""
+    """Connects a step's input to an output of the step `producer` at, inside or above its path."""
 
     producer: str
     output: Entry
@@ -31,9 +33,9 @@ class Link(Struct, frozen=True, gc=False):
 
 
 class Step(Struct, frozen=True):
-    """A stage that is both defined and locked."""
+    """A stage that has run: it is defined in dvc.yaml and has an entry in dvc.lock."""
 
-    # As DVC addresses it from the root.
+    # The stage's address, as DVC takes it in the project root.
     id: str
     # Its depth in the graph, from 1.
     level: int
@@ -48,9 +50,9 @@ class Step(Struct, frozen=True):
     outputs: tuple[Entry, ...]
     links: tuple[Link, ...]
     frozen: bool = False
-    # Of the run that wrote the outputs: measured, or else observed.
+    # The receipt of the run that wrote the outputs: a measured one, or else an observed one.
     receipt: Receipt | None = None
-    # Of a later run that gave the same bytes. It says nothing about the first.
+    # The receipt of a later run that gave the same bytes. It says nothing about the original run.
     reproduced: Receipt | None = None
 
     @property
@@ -61,7 +63,7 @@ class Step(Struct, frozen=True):
 class Origin(Struct, frozen=True):
     """Where DVC imported something from."""
 
-    # Of a file, or of a repository in which `path` lies; or a database connection's name.
+    # The URL of a file or of the repository that holds `path`, or a database connection's name.
     location: str
     path: str | None = None
     revision: str | None = None
@@ -70,12 +72,12 @@ class Origin(Struct, frozen=True):
 
 
 class Source(Struct, frozen=True):
-    """One content of an input that no step produces."""
+    """One version of an input that no step produces."""
 
     entry: Entry
     used_by: tuple[str, ...]
     config: SourceConfig | None = None
-    # The .dvc files that version it, or that version the directory around or files within it.
+    # The .dvc files that track the source, a directory that contains it, or files inside it.
     tracked_by: tuple[str, ...] = ()
     origins: tuple[Origin, ...] = ()
     desc: str | None = None
@@ -89,12 +91,14 @@ class Source(Struct, frozen=True):
 
 
 class Lineage(Struct, frozen=True):
+    """The steps and sources behind a project's outputs, with their findings and disclosures."""
+
     # In dependency order.
     steps: tuple[Step, ...]
     sources: tuple[Source, ...]
-    # Only those that follow from committed files, so they are the same in every clone.
+    # Only the findings that follow from committed files, so they are the same in every clone.
     findings: tuple[Finding, ...] = ()
-    # Those that have not lapsed.
+    # The disclosures that have not lapsed.
     disclosures: tuple[Disclosure, ...] = ()
     title: str | None = None
     processor: Party | None = None
@@ -103,7 +107,7 @@ class Lineage(Struct, frozen=True):
 
 
 def final_outputs(lineage: Lineage) -> list[str]:
-    """Give what was asked for, or else the outputs of the steps that nothing follows."""
+    """Return the requested targets, or else the outputs of the steps that no step depends on."""
     followed = {link.producer for step in lineage.steps for link in step.links}
     last = [step for step in lineage.steps if step.id not in followed]
     paths = [out.path for step in reversed(last) for out in step.outputs]

@@ -9,24 +9,28 @@ from dvc_iso_lineage.model.problem import Validation
 
 
 class Backfill(NamedTuple):
+    """The result of `backfill`: whether rerunning a stage reproduced its outputs."""
+
     stage: str
-    # Why the stage was not reproduced. With none, it was.
+    # Why the stage was not reproduced. Empty if it was.
     differences: list[str]
     changed_files: list[str]
-    # False for a stage that was defined after the fact.
+    # False if the stage has no lock entry, because it was defined after its outputs were made.
     is_locked: bool
 
 
 class Publication(Struct, frozen=True, kw_only=True):
+    """The result of `publish`: the checks made on a record, and what the catalogue did with it."""
+
     # The catalogue's address, without its query.
     catalogue: str
     identifier: str
     validation: Validation
     # None if validation failed first.
     verdict: Verdict | None = None
-    # What the catalogue said it did. None for a dry run too.
+    # What the catalogue said it did. None if nothing was stored, as in a dry run.
     action: Literal["inserted", "updated"] | None = None
-    # The title of the record that an update replaced, if it was another.
+    # The title of the record that an update replaced, if it differs from the new title.
     replaced_title: str | None = None
     # Why the record was not sent, or is not in the catalogue as it was sent.
     failure: str | None = None

@@ -1,4 +1,4 @@
-"""DVC's rule for paths: how they resolve, and when one touches another."""
+"""Resolve paths and find overlapping ones, in the way that DVC does."""
 
 import posixpath
 from collections import defaultdict
@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 
 @lru_cache(maxsize=2**16)
 def resolve(wdir: str, path: str) -> str:
-    """Give a path as it is from the root. A backslash separates, as a lock from Windows means."""
+    """Make a path relative to the project root. Backslashes separate too, as in a Windows lock."""
     if is_url(path):
         return path if "?" in path else path.rstrip("/")
     path = path.replace("\\", "/")
@@ -29,6 +29,8 @@ def join(folder: str, name: str) -> str:
 
 
 class PathIndex(Generic[Item]):
+    """Items indexed by path, to find those at, above or inside a given path."""
+
     def __init__(self, items: Iterable[tuple[str, Item]]) -> None:
         self._at: dict[str, list[Item]] = defaultdict(list)
         self._below: dict[str, list[Item]] = defaultdict(list)
@@ -38,7 +40,7 @@ class PathIndex(Generic[Item]):
                 self._below[folder].append(item)
 
     def holding(self, path: str) -> list[Item]:
-        """Find what is at the path or is a directory around it."""
+        """Return the items at the path, or at a directory that contains it."""
         return [item for each in (path, *parents(path)) for item in self._at.get(each, ())]
 
     def within(self, path: str) -> list[Item]:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-# Where a key can be set and still fail a profile, or its shape is not plain from its name.
+# Hints for config keys whose value is not obvious, or that can be set and still fail a profile.
 _VALUES = {
     "record.access": "`noLimitations`, or one of `INSPIRE_Directive_Article13_1a` to `1h`",
     "record.licence": (
@@ -17,12 +17,14 @@ _VALUES = {
 
 
 class Problem(Struct, frozen=True):
+    """One error or warning from validating an XML document."""
+
     # "xsd", one of our own names such as "empty-lineage", or a profile's official id.
     rule: str
     message: str
     # Unknown for a tree that was built in memory.
     line: int | None = None
-    # The key of the config that mends it, in a record that we wrote.
+    # The config key that fixes the problem, if we wrote the record.
     config_key: str | None = None
 
     @property
@@ -36,15 +38,15 @@ class Problem(Struct, frozen=True):
 
 
 class Validation(Struct, frozen=True, kw_only=True):
-    """What was found in one file."""
+    """The result of validating one XML file."""
 
     file: str
-    # The checks that ran to their end. Nothing is claimed about any other.
+    # The checks that were completed. The result says nothing about any others.
     checked: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
     # Shown, but they do not make the file invalid.
     warnings: tuple[Problem, ...] = ()
-    # Why the file, or one of the checks asked for, could not be judged.
+    # Why the file could not be validated, or why a requested check could not run.
     error: str | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""What a project's files say, before any of it is linked or judged."""
+"""The contents of a project's files, before stages are linked or checked."""
 
 import hashlib
 import json
@@ -21,7 +21,11 @@ _LONG_FLOAT = re.compile(r"(?<![\w.])\d\.\d{12,}e[-+]\d+")
 
 
 def comparable(params: object) -> str:
-    """Spell out parameters, less the last digits that DVC alters each time it rewrites a lock."""
+    """Serialise parameters for comparison.
+
+    Long floats with an exponent are rounded, because DVC alters their last digits each time it
+    rewrites a lock.
+    """
     text = _canonical(params)
     has_exponent = "e-" in text or "e+" in text
     return (
@@ -41,7 +45,7 @@ def digest(value: object) -> str:
 
 
 class Stage(Struct, frozen=True, dict=True):
-    """An entry of a lock. Its dependencies and outputs are sorted by path."""
+    """A stage's entry in dvc.lock. Its dependencies and outputs are sorted by path."""
 
     id: str
     pipeline: str
@@ -49,9 +53,9 @@ class Stage(Struct, frozen=True, dict=True):
     deps: tuple[Entry, ...]
     outs: tuple[Entry, ...]
     params: Values
-    # Of its entry in the lock.
+    # The line of the entry in dvc.lock.
     line: int | None = None
-    # Given where the stage is rebuilt from a receipt, whose text is masked.
+    # Set if the stage is rebuilt from a receipt, whose masked text would give another signature.
     known_signature: str | None = None
 
     @property
@@ -60,7 +64,7 @@ class Stage(Struct, frozen=True, dict=True):
 
     @cached_property
     def signature(self) -> str:
-        """Identify the command, parameters and paths. The name is left out, as in the run cache."""
+        """A digest of the command, parameters and paths. It omits the name, like the run cache."""
         paths = [[entry.path for entry in entries] for entries in (self.deps, self.outs)]
         return (
             self.known_signature
@@ -68,7 +72,7 @@ class Stage(Struct, frozen=True, dict=True):
         )
 
     def as_definition(self) -> "Definition":
-        """Stand in for a definition where there is no dvc.yaml to read."""
+        """Build a definition from the lock entry, for when there is no dvc.yaml to read."""
         return Definition(
             id=self.id,
             pipeline=self.pipeline,
@@ -92,9 +96,9 @@ class Definition(Struct, frozen=True):
     deps: tuple[str, ...] = ()
     outs: tuple[str, ...] = ()
     metrics: tuple[str, ...] = ()
-    # The keys that it tracks in each file; none means the whole file.
+    # The keys that the stage tracks in each params file. An empty tuple means the whole file.
     params: dict[str, tuple[str, ...]] = {}
-    # The value of each ${...} in it.
+    # The value of each ${...} in the stage.
     variables: dict[str, Any] = {}
     # A digest of `cmd` as it is written, if the stage has templates.
     template: str | None = None
@@ -105,7 +109,7 @@ class Definition(Struct, frozen=True):
 
     @property
     def fetches(self) -> bool:
-        """Whether it draws on something outside, and so may give another output each time."""
+        """Whether the stage reads from outside the project, so that each run may differ."""
         return self.always_changed or not (self.deps or self.params)
 
 
@@ -129,10 +133,12 @@ class Wiring(Struct, frozen=True, omit_defaults=True):
 
 
 class Snapshot(Struct, frozen=True):
-    # By id. Our own stages, and those that use what ours write, are in neither.
+    """Everything read from a project's DVC files, config, receipts and disclosures, frozen."""
+
+    # Both are keyed by id. They omit our own stages and the stages that use their outputs.
     stages: dict[str, Stage]
     definitions: dict[str, Definition]
-    # What the params files hold now for each stage; only files that every clone has.
+    # The current parameter values of each stage, from the params files that every clone has.
     current_params: dict[str, Values] = {}
     tracked: tuple[Tracked, ...] = ()
     # Where each ds:// dependency points.
@@ -148,6 +154,6 @@ class Snapshot(Struct, frozen=True):
 
     @property
     def pipelines(self) -> dict[str, str]:
-        """Give the dvc.yaml of each stage that is defined or locked."""
+        """The dvc.yaml of each stage that is defined or locked."""
         locked = {id: stage.pipeline for id, stage in self.stages.items()}
         return {id: each.pipeline for id, each in self.definitions.items()} | locked

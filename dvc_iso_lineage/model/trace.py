@@ -1,4 +1,4 @@
-"""The way from a file or a run back to its sources."""
+"""The tree that leads from a file or a run back to its sources."""
 
 from msgspec import Struct
 
@@ -17,13 +17,15 @@ class Branch(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     # Whether the trail stops here, at a break.
     stops: bool = False
-    # A step that is shown in full further up.
+    # True for a step that was already shown in full earlier in the tree.
     repeated: bool = False
 
 
 class Trace(Struct, frozen=True):
+    """The result of `trace`: the tree of files and steps in depth-first order, and a conclusion."""
+
     branches: tuple[Branch, ...]
-    # One sentence for a verifier.
+    # A one-sentence summary that can be given to a verifier.
     conclusion: str
-    # Whether every break on the way, if there is one, was disclosed.
+    # True if the trace has no breaks, or all of them are disclosed.
     accounted_for: bool

@@ -1,4 +1,4 @@
-"""The text that a publisher types into the config for publication."""
+"""Find the free text that a publisher typed into the config, and detect placeholders in it."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from dvc_iso_lineage.model.config import Config
 
 Key = tuple[str | int, ...]
 
-# Real text has these letters too: "Todo el territorio", or TBD for tick-borne diseases.
+# The pattern must not match real text, such as "Todo el territorio" or TBD for tick-borne diseases.
 _PLACEHOLDER = re.compile(
     r"""\A[\s.?!_~*…-]*\Z
     | (?i: \A\W*(todo|tbd|tbc|fixme|change[ _-]?me|x{3,}|null|placeholder)\W*\Z )
@@ -26,7 +26,7 @@ def is_placeholder(text: str) -> bool:
 
 
 def texts(value: object, *key: str | int) -> Iterator[tuple[Key, str]]:
-    """Yield each text in a part of the config, with its key."""
+    """Yield each string in a part of the config, with its key."""
     if isinstance(value, Struct):
         value = structs.asdict(value)
     if isinstance(value, str):
@@ -37,7 +37,7 @@ def texts(value: object, *key: str | int) -> Iterator[tuple[Key, str]]:
 
 
 def in_lineage(config: Config) -> Iterator[tuple[Key, str]]:
-    """Yield those that every format publishes, not only a record."""
+    """Yield the config's strings that appear in every format, and not only in a record."""
     for name in ("title", "processor", "sources"):
         yield from texts(getattr(config, name), name)
 

@@ -1,4 +1,4 @@
-"""A comparison as text, and the words that its Markdown shares."""
+"""Format a comparison as text or JSON. The Markdown report reuses the wording."""
 
 import math
 from collections import defaultdict
@@ -23,7 +23,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _values(old: Any, new: Any) -> tuple[str, str]:
-    """Leave the quotes off text, unless they are all that differs."""
+    """Format two values. Strings are unquoted, unless the two would then look the same."""
 
     def bare(value: Any) -> str:
         is_plain = isinstance(value, str) and value.strip() == value != ""
@@ -39,7 +39,7 @@ def _hashes(old: str | None, new: str | None) -> tuple[str, str]:
 
 
 def cause_change(cause: Cause) -> tuple[str, ...]:
-    """Give the old and the new, or else one phrase of ours."""
+    """Return the old and new values, or one phrase for a change such as an added stage."""
     if cause.kind == CauseKind.FETCH:
         return (say("diff.fetched"),)
     if cause.kind == CauseKind.STAGE and not (cause.old and cause.new):
@@ -82,7 +82,7 @@ def summary(changes: Changes) -> str:
 
 
 def some(items: Sequence[Item], most: int = MOST) -> tuple[Sequence[Item], list[str]]:
-    """Cut a list short, and give the line that says so."""
+    """Return the first `most` items, and a line that counts the rest if there are any."""
     return items[:most], [say("diff.more", count=len(items) - most)] if items[most:] else []
 
 
@@ -120,7 +120,7 @@ def _reasons(changes: Changes, effects: Sequence[Effect]) -> Iterator[str]:
 
 
 def _groups(changes: Changes) -> Iterator[str]:
-    """Put together the effects that have the same causes."""
+    """Yield the report's lines, grouping the effects that have the same causes."""
     groups = defaultdict(list)
     for effect in changes.effects:
         groups[effect.causes, effect.follows, effect.metric is None].append(effect)

@@ -7,7 +7,7 @@ _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 def annotation(
     level: str, title: str, message: str, file: str | None = None, line: int | None = None
 ) -> str:
-    """Return one line, without its end, that no text can break out of.
+    """Return one workflow command, with no newline. Its text is escaped to stay on the line.
 
     `level` is "error", "warning" or "notice".
     """

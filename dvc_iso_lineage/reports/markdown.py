@@ -22,7 +22,7 @@ _ACTIVE = re.compile(r"[`|<>&\\*_~\[\]$!\"']")
 
 
 def comment(changes: Changes) -> str:
-    """Shorten the lists until it fits. The summary and the counts are always whole."""
+    """Write the comment, shortening its lists until it fits. The summary and counts stay whole."""
     for most in (200, 50, 10, 2):
         text = "\n".join(_sections(changes, most)) + "\n"
         if len(text.encode()) <= MAX_BYTES:
@@ -31,7 +31,7 @@ def comment(changes: Changes) -> str:
 
 
 def code(text: str, limit: int = MAX_TEXT) -> str:
-    """Show a user's text as code, where GitHub makes no link, mention or markup of it."""
+    """Format a user's text as code, so that GitHub finds no links, mentions or markup in it."""
     text = wording.visible(text if len(text) <= limit else f"{text[:limit]}...")
     if _SAFE.fullmatch(text):
         return f"`{text}`"

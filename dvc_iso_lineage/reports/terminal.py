@@ -10,7 +10,7 @@ from dvc_iso_lineage.text.conclusion import summary
 from dvc_iso_lineage.text.facts import Fact
 from dvc_iso_lineage.text.language import Several, say
 
-# Past this, a tree's lines give their depth as a number.
+# Beyond this depth, lines are indented no further and show their depth as a number.
 MAX_INDENT = 24
 
 

@@ -10,7 +10,7 @@ from dvc_iso_lineage.reports.terminal import joined
 
 
 def text(results: Sequence[Validation]) -> str:
-    """Give each problem's line, then a verdict. The cause of an `error` is a message, not here."""
+    """List each file's problems, then its verdict. The caller reports any `error` as a message."""
     lines = []
     for result in results:
         for level, problem in _levels(result):

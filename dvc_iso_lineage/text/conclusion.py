@@ -52,7 +52,7 @@ def of_trace(subject: str, branches: Sequence[Branch], not_checked: int) -> str:
 
 
 def _last_steps(branches: Sequence[Branch]) -> Iterator[str]:
-    """Name the step at each break, or else the one that used the file at which it is."""
+    """Yield the step at each break. For a break at a file, yield the step that used the file."""
     at_depth: dict[int, str] = {}
     for branch in branches:
         if branch.step:

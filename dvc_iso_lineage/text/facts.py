@@ -86,7 +86,7 @@ def of_runs(step: Step) -> Iterator[Fact]:
 
 
 def _run(receipt: Receipt) -> Fact:
-    """Say what a receipt shows, and no more than its basis allows."""
+    """Describe a run. The wording depends on the receipt's basis, so that it claims no more."""
     where = say("where.unknown")
     if receipt.commit:
         where = _on_commit(receipt.commit, bool(receipt.uncommitted))
@@ -161,5 +161,5 @@ def disclosure(each: Disclosure, language: Language = ENGLISH) -> str:
 
 
 def advice(finding: Finding) -> str:
-    """Give a finding's remedy, or its disclosure if it has one."""
+    """Return a finding's remedy, or its disclosure if it has one."""
     return disclosure(finding.disclosure) if finding.disclosure else finding.remedy

@@ -1,4 +1,4 @@
-"""Put findings into words. A rule gives a case and its values, and the language has the rest."""
+"""Put findings into words. A rule passes a case and values, and the language file has the text."""
 
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked
 from dvc_iso_lineage.text.language import ENGLISH, say

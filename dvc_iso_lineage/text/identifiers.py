@@ -11,7 +11,7 @@ _UNSAFE = re.compile(r"[^A-Za-z0-9_.-]+")
 
 
 def _identifier(kind: str, name: str, context: str = "") -> str:
-    """Make an XML id that can be read. The digest keeps apart names that read alike."""
+    """Make a readable XML id. The digest distinguishes names that simplify to the same text."""
     digest = hashlib.sha256(f"{context}\0{name}".encode(errors="replace")).hexdigest()[:10]
     return f"{kind}-{_UNSAFE.sub('-', name)[-48:].strip('-.')}-{digest}"
 
@@ -25,17 +25,17 @@ def output(step_id: str, path: str) -> str:
 
 
 def named(kind: str, name: str) -> str:
-    """Identify what only some formats have, such as a group of steps or a tool."""
+    """Make an id for something that only some formats have, such as a group of steps or a tool."""
     return _identifier(kind, name)
 
 
 def version(entry: Entry, step_id: str) -> str:
-    """Identify one content of a path. With no hash, nothing shows that two steps saw the same."""
+    """Make an id for one version of a file. With no hash to compare, each step gets its own."""
     return _identifier("file", entry.path, entry.digest or f"{step_id}\0")
 
 
 def sources(lineage: Lineage) -> list[tuple[str, Source]]:
-    """Pair each source with its id. Several contents of one path go by their first users."""
+    """Pair each source with its id. Versions of one path differ by the first step to use each."""
     contents = Counter(source.path for source in lineage.sources)
     return [
         (_identifier("source", each.path, each.used_by[0] if contents[each.path] > 1 else ""), each)

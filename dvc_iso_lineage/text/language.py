@@ -27,7 +27,7 @@ class Several(NamedTuple):
 class Language:
     def __init__(self, file: str) -> None:
         self._rules = import_module(f"{languages.__name__}.{file}")
-        # What a language does not translate is said in English.
+        # Sentences with no translation fall back to English.
         self._sentences: dict[str, str] = en.SENTENCES | self._rules.SENTENCES
 
     def say(self, key: str, /, **values: object) -> str:
@@ -63,7 +63,7 @@ class Language:
                 fixed[-1] += f"(?:{fields[name]})"
             elif name:
                 fixed.append("")
-        # Each gap but the last ends at its first chance, which keeps matching linear.
+        # Each free field but the last takes its shortest match, which keeps matching linear.
         gaps = [f"(?>.*?{each})" for each in fixed[1:-1]] + [f".*{e}" for e in fixed[1:][-1:]]
         return "".join([fixed[0], *gaps])
 
@@ -85,7 +85,7 @@ _load = cache(Language)
 
 
 def named(code: str | None) -> Language:
-    """Give the language with this ISO 639-2/B code, or English if we cannot write in it."""
+    """Return the language with this ISO 639-2/B code, or English if there is no translation."""
     return _load(languages.FILES.get(code or "", "en"))
 
 

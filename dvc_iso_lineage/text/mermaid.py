@@ -17,6 +17,6 @@ _ACTIVE = re.compile(
 
 
 def label(text: str) -> str:
-    """Give what to put between the double quotes of a label, so that it shows as this text."""
+    """Escape text so that it shows literally between the double quotes of a label."""
     coded = _ACTIVE.sub(lambda found: "".join(f"#{ord(c)};" for c in found[0]), visible(text))
     return coded or "#32;"

@@ -103,7 +103,7 @@ def _where(receipts: list[Receipt], language: Language) -> str:
 
 
 def _gaps(lineage: Lineage, language: Language) -> Iterator[str]:
-    """Tell the first grave findings in full, count the rest, and give every disclosure."""
+    """Report the first errors and breaks in full, count the rest, and list all disclosures."""
     grave = [each for each in lineage.findings if each.is_grave]
     grave.sort(key=lambda each: not each.code.is_break)
     told = grave[:MOST_FINDINGS]

@@ -1,4 +1,4 @@
-"""Spell out values in the same way in every language and format."""
+"""Format values in the same way in every language and format."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from dvc_iso_lineage.model.content import Values
 
-# Control characters, what XML cannot hold, and what would break or reorder a line.
+# Control characters, characters that XML forbids, and those that break or reorder a line.
 _INVISIBLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
@@ -16,7 +16,7 @@ _json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
 
 def visible(text: str) -> str:
-    """Spell out what cannot be seen, so that a user's text cannot pose as a line of ours."""
+    """Escape invisible characters, so that a user's text cannot pose as a generated line."""
     if text.isprintable():
         return text
     return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
@@ -27,7 +27,7 @@ def prose(text: str) -> str:
 
 
 def value(data: Any) -> str:
-    """Write a parameter as JSON, which tells 1 from "1" and shows where it ends."""
+    """Format a parameter as JSON, which distinguishes 1 from "1" and shows where the value ends."""
     return str(data) if type(data) is int else _json(data)
 
 

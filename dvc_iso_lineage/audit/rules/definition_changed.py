@@ -32,7 +32,7 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
 
 
 def of_clone(clone: Clone) -> Iterator[Result]:
-    """Compare the params files that not every clone has. The XML cannot speak of those."""
+    """Compare the params files that not every clone has. These findings stay out of the XML."""
     for step in clone.lineage.steps:
         yield from _changed_params(step, clone.params[step.id])
         for file in sorted(clone.snapshot.definitions[step.id].params):

@@ -20,7 +20,7 @@ def of_project(recorded: Recorded) -> Iterator[Finding]:
 
 
 def of_clone(clone: Clone) -> Iterator[Result]:
-    """Give each orphan its hash on disk, because a disclosure covers only that content."""
+    """Report each orphan with its hash on disk, because a disclosure covers only that content."""
     disclosed = {d.subject for d in clone.lineage.disclosures if d.code == Code.ORPHAN_OUTPUT}
     for path in clone.orphans:
         now = clone.disk.hashes.get((path, False))

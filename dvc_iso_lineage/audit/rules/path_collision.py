@@ -1,4 +1,4 @@
-"""Steps used one source with several contents."""
+"""Steps used different versions of the same source."""
 
 from collections import defaultdict
 from collections.abc import Iterator

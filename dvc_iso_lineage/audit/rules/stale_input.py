@@ -31,7 +31,7 @@ def of_project(recorded: Recorded) -> Iterator[Finding]:
 
 
 def of_clone(clone: Clone) -> Iterator[Result]:
-    """Use the data to settle the links whose hashes cannot be compared."""
+    """Check the links whose hashes cannot be compared against the data on disk."""
     disk = clone.disk
     for step in clone.lineage.steps:
         for entry in (each for each in doubtful_inputs(step) if not disk.verifies(each)):

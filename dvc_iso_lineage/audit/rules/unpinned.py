@@ -1,4 +1,4 @@
-"""A step has an input, code, tool or value that could change without showing."""
+"""A step has an input, code, tool or value that could change without the lineage showing it."""
 
 import re
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ def _is_committed(receipt: Receipt | None) -> bool:
 def required(
     definition: Definition, params: Values, receipt: Receipt | None, require: Require
 ) -> list[str]:
-    """Name the required pins that a run lacks, or would lack."""
+    """Return the required pins that a run lacks, or would lack if it started."""
     names = (definition.id, group_of(definition.id))
     if not any(fnmatchcase(name, pattern) for name in names for pattern in require.stages):
         return []

@@ -29,7 +29,7 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
 
 
 def of_clone(clone: Clone) -> Iterator[Result]:
-    """Judge the steps that have no receipt by the earlier entries in their lock."""
+    """Check the steps that have no receipt against earlier entries in their lock's Git history."""
     judged = {f.subject for f in clone.lineage.findings if f.code == Code.UNRECORDED_CHANGE}
     by_pipeline = defaultdict(list)
     for step in clone.lineage.steps:

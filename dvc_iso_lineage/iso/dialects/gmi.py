@@ -29,7 +29,7 @@ TABLES = Tables(
         f"{{{GMI}}}MI_Metadata": RECORD,
         f"{{{GMI_1}}}MI_Metadata": extended(RECORD, {"gmi": GMI_1}),
     },
-    # These are documents of ISO 19139 too. The namespaces that they use settle the edition.
+    # These are ISO 19139 documents too. The namespaces that they use determine the edition.
     schemas={f"{{{GMI}}}MI_Metadata": "19139", f"{{{GMI_1}}}MI_Metadata": "19139"},
     other_editions=("19115-2-gmi1",),
 )

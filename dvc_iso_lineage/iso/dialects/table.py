@@ -1,9 +1,9 @@
-"""How a dialect is written down, and the parts that all dialects share.
+"""The table format that defines a dialect, and the parts that all dialects share.
 
 A class is written as its element, then its properties in order. A property is `name`, or
-`name=path` where the dialect has another name or wraps it. A step of a path has the class's
-prefix unless it gives its own, a last step `.` is the element's text, and `@name` its attribute. A
-property that a class does not list is left out, so the mapping also puts such facts into
+`name=path` if the dialect renames or wraps it. Each part of a path has the class's prefix unless it
+gives its own. A final `.` means the element's text, and a final `@name` its attribute. A property
+that a class does not list is left out of the XML, so the mapping also puts such facts into
 descriptions.
 """
 
@@ -19,7 +19,7 @@ class Table(Struct, frozen=True):
 
 
 class Tables(Struct, frozen=True, kw_only=True):
-    """All that is particular to one dialect."""
+    """Everything that is specific to one dialect."""
 
     # For a lineage by itself, and for a whole record.
     lineage: Table
