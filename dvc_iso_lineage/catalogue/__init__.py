@@ -1,5 +1,5 @@
-"""Send records and events over the network. `--help` reads this table, so it imports nothing."""
+"""Send records and events over the network. This file imports nothing, as `--help` reads it."""
 
-# Each kind has a file of the same name, with `fetch` and `store`. The name is also that of the
-# option of `publish`, of the extra, and of the variables that hold the credentials.
+# Each kind of catalogue has a module of the same name, with `fetch` and `store`. The kind also
+# names the option of `publish`, the extra, and the variables that hold the credentials.
 CATALOGUES = {"csw": "The catalogue's CSW-T address."}

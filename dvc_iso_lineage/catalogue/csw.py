@@ -17,7 +17,7 @@ _SERVICE = {"service": "CSW", "version": "2.0.2"}
 
 
 def fetch(endpoint: Endpoint, record: etree._Element) -> etree._Element | None:
-    """Get the catalogue's copy of a record. Only the full one in its own schema has the lineage."""
+    """Get the catalogue's copy of a record, in full and in its own schema, to get the lineage."""
     identifier = records.identifier(record)
     url = _url(
         endpoint,
@@ -56,7 +56,7 @@ def store(endpoint: Endpoint, record: etree._Element, update: bool) -> None:
 
 
 def _url(endpoint: Endpoint, **query: str) -> str:
-    """Keep the address's own query, but not the request of a pasted GetCapabilities link."""
+    """Add `query` to the address. Keep its own query, except a pasted GetCapabilities request."""
     parts = urlsplit(endpoint.url)
     given = parse_qsl(parts.query, keep_blank_values=True)
     kept = [(key, value) for key, value in given if key.lower() not in (*_SERVICE, "request")]
@@ -64,7 +64,7 @@ def _url(endpoint: Endpoint, **query: str) -> str:
 
 
 def _ask(endpoint: Endpoint, url: str, body: bytes | None) -> etree._Element | None:
-    """Give the answer, or None if it is not XML."""
+    """Send a request, and return the root of the answer, or None if the answer is not XML."""
     status, content = endpoint.send(url, body)
     try:
         answer = xml.parse(content, "answer").getroot()
@@ -79,6 +79,6 @@ def _ask(endpoint: Endpoint, url: str, body: bytes | None) -> etree._Element | N
 
 
 def _schema(record: etree._Element) -> tuple[str, str]:
-    """Give CSW's type name and output schema. An MI_Metadata uses those of MD_Metadata."""
+    """Return CSW's type name and output schema. An MI_Metadata uses those of MD_Metadata."""
     namespace = etree.QName(record).namespace or ""
     return ("mdb:MD_Metadata", namespace) if "/mdb/" in namespace else ("gmd:MD_Metadata", GMD)

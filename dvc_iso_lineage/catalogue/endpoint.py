@@ -1,4 +1,4 @@
-"""HTTP to one address, with a time limit, and with no secret in any message."""
+"""Send HTTP requests to one address, with a time limit. No error message contains a secret."""
 
 import base64
 import os
@@ -30,13 +30,14 @@ class Endpoint:
         self._advice = "Set {} and {}, or {}.".format(*variables)
         self._authorization, secrets = _credentials(variables, self._advice)
         _check(url, bool(self._authorization), self._advice)
-        # A key in the query may have any name. Short values are such as "CSW" and "2.0.2".
+        # An API key in the query may have any name, so mask every long value. Short values, such as
+        # "CSW" and "2.0.2", stay readable.
         secrets += [value for _, value in parse_qsl(urlsplit(url).query) if len(value) >= 8]
         self._mask = masker.Masker(Mask(), secrets)
         self.name = self.safe(_bare(url))
 
     def safe(self, text: str) -> str:
-        """Make a server's text fit to print. It may echo what it was sent."""
+        """Mask and shorten a server's text for printing. The server may echo our credentials."""
         return wording.visible(wording.prose(self._mask.text(text)))[:500]
 
     def send(self, url: str, body: bytes | None) -> tuple[int, bytes]:
@@ -85,7 +86,7 @@ class Endpoint:
             return response.status_code, bytes(content)
 
     def _authorise(self, request: Any) -> Any:
-        """Being given at all, this also keeps requests from sending a login from ~/.netrc."""
+        """Add the credentials. Passing any `auth` also stops requests from using ~/.netrc."""
         if self._authorization:
             request.headers["Authorization"] = self._authorization
         return request
@@ -98,7 +99,7 @@ class Endpoint:
 
 
 def _credentials(variables: list[str], advice: str) -> tuple[str | None, list[str]]:
-    """Give the Authorization header, and the texts that must not be shown."""
+    """Return the Authorization header, and the secrets that must not be shown."""
     user, password, token = (os.environ.get(name, "") for name in variables)
     token = token.strip()
     if bool(user) != bool(password) or (user and token):
@@ -110,7 +111,7 @@ def _credentials(variables: list[str], advice: str) -> tuple[str | None, list[st
 
 
 def _check(url: str, has_credentials: bool, advice: str) -> None:
-    """Refuse an address without quoting it."""
+    """Raise if the address is unusable or unsafe. The message omits it, as it may hold a login."""
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -130,7 +131,7 @@ def _bare(url: str) -> str:
 
 
 def _within(seconds: float, work: Callable[[], Value]) -> Value:
-    """Limit the whole exchange. A socket's time-out starts again with every byte that arrives."""
+    """Run `work` with an overall time limit. A socket's time-out restarts with every byte."""
     outcome: Future[Value] = Future()
 
     def run() -> None:

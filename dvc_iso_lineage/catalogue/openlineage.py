@@ -1,6 +1,6 @@
-"""Deliver events through the official OpenLineage client, as its own configuration says.
+"""Send events through the official OpenLineage client, which reads its own configuration.
 
-What the client logs or raises can quote that configuration, so none of its text is shown.
+The client's logs and errors can quote that configuration, so their text is never shown.
 """
 
 import logging
@@ -26,7 +26,7 @@ _CAUSES = {
 
 
 def send(events: Sequence[dict[str, Any]]) -> int:
-    """Return how many were delivered: the client's filters may leave some out."""
+    """Send the events and return how many were delivered. The client's filters may drop some."""
     with _complaints() as complaints:
         client = _client()
         wanted = [each for each in map(_typed, events) if client.filter_event(each)]
@@ -44,7 +44,7 @@ def send(events: Sequence[dict[str, Any]]) -> int:
                 f"Sending stopped after {done:,} of {len(wanted):,} events: {_cause(error)}. "
                 "Check the OpenLineage client's address and key, then send again."
             ) from None
-    # Transports that queue, or that go on after a failure, only log it.
+    # A transport that queues events, or that continues after a failure, only logs the failure.
     if complaints or not flushed:
         raise LineageError(
             "The OpenLineage client reported a failure, so not every event may have arrived. "

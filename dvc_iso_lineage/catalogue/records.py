@@ -1,4 +1,4 @@
-"""What a catalogue needs of a record, and whether it kept the lineage."""
+"""Check that a record can be published, and that the catalogue kept its lineage."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from lxml import etree
 
 from dvc_iso_lineage.model.problem import Problem
 
-# Catalogues rewrite the others, such as `codeList`, without changing what is said.
+# The attributes to compare. Catalogues rewrite others, such as `codeList`, with the same meaning.
 _MEANINGFUL = {"id", "href", "uuidref", "codeListValue", "nilReason"}
 
 

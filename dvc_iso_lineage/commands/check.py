@@ -29,12 +29,12 @@ def check(
     """Look for faults in the lineage. Nothing is written.
 
     Args:
-        paths: What to judge, with all that is upstream of it. By default, the whole project.
+        paths: What to check, with all that is upstream of it. By default, the whole project.
         folder: A folder in the project, as with `-C`. Targets are relative to it.
         progress: Called while hashing, with the bytes just read and the bytes to read in all.
 
     Returns:
-        The findings, and what could not be checked. A finding is never raised.
+        The findings, and what could not be checked. A finding never raises an exception.
 
     Raises:
         LineageError: The project cannot be read, or nothing has run.
@@ -47,7 +47,7 @@ def check(
 def judge(
     project: Project, scope: Scope | None, progress: hashing.Progress | None
 ) -> tuple[Lineage, Verdict]:
-    """Give the lineage in scope and the verdict on it. Neither is masked."""
+    """Return the lineage within `scope` and the verdict on it. Neither is masked."""
     lineage = lineage_of(project)
     if scope and "." in scope.paths:
         scope = None
@@ -56,7 +56,7 @@ def judge(
     configured = [each.subject for each in lineage.findings if each.code == Code.ORPHAN_OUTPUT]
     orphans = list(dict.fromkeys([*configured, *_orphans(project, scope)]))
     clone = evidence.gather(project, lineage, orphans, _documents(project, scope), progress)
-    # The rule gives the orphans again, now with their hashes.
+    # Drop the lineage's orphan findings. The orphan rule reports them again, with their hashes.
     recorded = (each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT)
     results = [*recorded, *rules.results(clone)]
     findings = (each for each in results if isinstance(each, Finding))
@@ -112,6 +112,6 @@ def _state(project: Project, document: documents.Document) -> Written:
 
 
 def _rewriting(wirings: dict[str, Wiring], path: str) -> str:
-    """Give the command that writes a document. It is forced, as DVC may see no reason to run it."""
+    """Return the command that rewrites a document. It has -f, as DVC may see nothing to rerun."""
     name = min(wirings, key=lambda name: wirings[name].output != path, default=None)
     return f"dvc repro -f -s {layout.PIPELINE}:{name}" if name else "dvc-iso-lineage emit"

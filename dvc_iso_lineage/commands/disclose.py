@@ -23,13 +23,13 @@ def disclose(
 
     Args:
         code: The finding's code, as `check` gives it.
-        subject: Its subject, or a file or stage that it is about.
+        subject: The finding's subject, or a file or stage that the finding is about.
         reason: What happened. This is published.
         folder: A folder in the project, as with `-C`. Targets are relative to it.
         progress: Called while hashing, with the bytes just read and the bytes to read in all.
 
     Returns:
-        The files that changed, from the project's root.
+        The files that changed, relative to the project's root.
 
     Raises:
         LineageError: There is no such finding, or it cannot be disclosed.

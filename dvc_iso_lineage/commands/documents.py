@@ -1,4 +1,4 @@
-"""The XML files that a project keeps, and what each should hold now."""
+"""List the XML files that a project keeps, and render what each should contain."""
 
 import fnmatch
 import os
@@ -28,15 +28,15 @@ MOST_WARNINGS = 10
 
 
 class Document(NamedTuple):
-    # From the root.
+    # Relative to the project's root.
     path: str
     render: Callable[[], bytes]
-    # What writes it, unless that is our stage or a plain `emit`.
+    # The command that writes the file. It is None if our stage or a plain `emit` writes it.
     command: str | None = None
 
 
 def render(project: Project, lineage: Lineage, dialect: Dialect | None) -> bytes:
-    """Give `lineage_xml`, with the warnings that its author should see."""
+    """Return `lineage_xml`, and warn about breaks and about config text that masking changed."""
     xml = lineage_xml(project, lineage, dialect)
     warn_of_breaks(project, lineage)
     project.warn_of_masking(typed.in_lineage(project.config))
@@ -87,7 +87,7 @@ def wired_lineage(project: Project, wiring: Wiring) -> Lineage:
 
 
 def kept(project: Project) -> Iterator[Document]:
-    """Yield what our stages write, and the lineage and records that were written by hand."""
+    """Yield the files that our stages write, and those from running `emit` or `record` directly."""
 
     def render(wiring: Wiring) -> bytes:
         return lineage_xml(project, wired_lineage(project, wiring), wiring.dialect)
@@ -128,6 +128,6 @@ def is_current(root: Path, each: Document) -> bool:
 
 
 def refresh(project: Project) -> list[str]:
-    """Bring the documents that are there up to date, and name those that changed."""
+    """Rewrite the documents that already exist, and return the paths of those that changed."""
     there = (each for each in kept(project) if (project.root / each.path).is_file())
     return [each.path for each in there if atomic.write(project.root / each.path, each.render())]

@@ -1,4 +1,4 @@
-"""Give the lineage in a format other than ISO. A format is imported only when it is asked for."""
+"""Export the lineage in a format other than ISO. A format is imported only when it is asked for."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -29,7 +29,7 @@ def export(
     folder: Folder = ".",
     progress: Progress | None = None,
 ) -> str:
-    """Give the lineage in a text format other than ISO.
+    """Return the lineage in a text format other than ISO.
 
     Args:
         form: A name that `export --format` takes, such as "json". For Parquet, use `export_tables`.
@@ -89,7 +89,7 @@ def export_tables(
 
 
 def send_events(targets: Names = (), *, namespace: str | None = None, folder: Folder = ".") -> int:
-    """Send OpenLineage events through the official client, as its own settings say.
+    """Send OpenLineage events through the official client, which reads its own settings.
 
     Args:
         targets: Outputs, stages or dvc.yaml files. By default, the whole project.

@@ -75,7 +75,7 @@ def publish(
 
         catalogue = import_module(f"dvc_iso_lineage.catalogue.{kind}")
     endpoint = Endpoint(kind, url, timeout)
-    # Read once, so that what is sent is what was judged.
+    # Read the file once, so that the record that is sent is the one that was validated.
     record = xml.parse(xml.read(Path(file)), str(file)).getroot()
     validation = _validate(Path(file), record, profiles, targets, folder)
     done = Publication(
@@ -101,7 +101,7 @@ def _validate(
         names = dict.fromkeys([*project.config.profiles, *profiles])
         checks = [validate.profile_check(name) for name in names]
         if targets or generated.elements(record):
-            # `check` knows only the files that the project keeps, and this may be another.
+            # `check` covers only the files that the project keeps, and this may not be one of them.
             checks.append(validate.lock_check(project, targets, whole=False))
         else:
             log.warning("The lineage was not written from dvc.lock, and is not compared with it.")

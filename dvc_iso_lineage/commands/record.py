@@ -30,9 +30,9 @@ def record_xml(
     folder: Folder = ".",
     progress: Progress | None = None,
 ) -> bytes:
-    """Give a whole ISO record, without writing it.
+    """Return a whole ISO record, without writing it.
 
-    What has to be read from the data is still stored in metadata/geodata.
+    Facts that are read from the data are still stored in metadata/geodata.
 
     Args:
         targets: Outputs, stages, or names from the config's `records`.
@@ -98,7 +98,7 @@ def record(
 
 
 def keep_fresh(project: Project, ran: Lineage) -> None:
-    """Write the records that the config wants from the lineage stage of the steps that `ran`."""
+    """Write the `keep_fresh` records that are due after the lineage stage for `ran` has run."""
     steps = {step.id for step in ran.steps}
     due = [e for e in datasets.configured(project) if e.about.keep_fresh and _is_due(e, steps)]
     for each in due:
@@ -113,7 +113,7 @@ def _is_due(dataset: Dataset, steps: set[str]) -> bool:
         return True
     try:
         return any(step.id in steps for step in dataset.lineage.steps)
-    except LineageError as error:  # Its own pipeline may have yet to run.
+    except LineageError as error:  # The dataset's pipeline may not have run yet.
         dataset.project.warn(f"{dataset.output} was not written: {error}")
         return False
 
@@ -138,7 +138,7 @@ def _refuse_to_displace(dataset: Dataset) -> None:
 
 
 def _warn_of_config(dataset: Dataset) -> None:
-    """Say where the config is not used as its author may think."""
+    """Warn where the config has an effect that its author may not expect."""
     warn = dataset.project.warn
     if not dataset.into:
         dataset.project.warn_of_masking(dataset.prose())
@@ -164,7 +164,7 @@ def _render(
     dialect: str | None = None,
     progress: Progress | None = None,
 ) -> list[bytes]:
-    """Give every record, or else the faults of them all."""
+    """Render every record. If any fail, raise one error that lists all their faults."""
     if not chosen:
         return []
     project, edition = chosen[0].project, arguments.dialect(dialect)
@@ -209,7 +209,7 @@ def _survey(dataset: Dataset, surveys: Surveys, is_merge: bool) -> None:
         try:
             surveys.take(items, note_absence=is_data)
         except LineageError as error:
-            # The record can do without GDAL if the config places the data.
+            # GDAL is optional for sources, and for data whose `bbox` is in the config.
             is_optional = not is_data or dataset.about.bbox
             if not (is_optional and isinstance(error.__cause__, ModuleNotFoundError)):
                 raise

@@ -1,4 +1,4 @@
-"""Judge XML files, offline."""
+"""Validate XML files, offline."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ from dvc_iso_lineage.validation import (
 
 class Check(NamedTuple):
     name: str
-    # From a file and its root to its problems and its warnings.
+    # Takes a file's path and root element, and returns its problems and its warnings.
     run: Callable[[Path, etree._Element], tuple[list[Problem], list[Problem]]]
     is_xsd: bool = False
 
@@ -61,7 +61,8 @@ def validate(
         folder: A folder in the project, as with `-C`. Targets are relative to it.
 
     Returns:
-        A result for each file. A file that cannot be read gets an `error`, and the rest go on.
+        A result for each file. A file that cannot be read gets an `error`, and the other
+        files are still validated.
 
     Raises:
         LineageError: A profile is unknown, or a schema or the project cannot be read.
@@ -72,7 +73,8 @@ def validate(
     if against_lock or targets:
         with opened(folder) as project:
             checks.append(lock_check(project, targets, whole=True))
-    # A catalogue's XSD may allow what ISO's does not, such as a root of its own. Then it decides.
+    # A catalogue's XSD may allow what ISO's does not, such as its own root element. So with such an
+    # XSD and no profile, errors against ISO's schemas are only warnings.
     iso_decides = bool(profiles) or not any(check.is_xsd for check in checks)
     return [_validate(Path(path), checks, iso_decides) for path in arguments.several(files)]
 
@@ -83,7 +85,11 @@ def profile_check(name: str) -> Check:
 
 
 def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
-    """Without `whole`, a file of unknown purpose may describe any part of the project."""
+    """Build the check that compares a file with dvc.lock.
+
+    With `whole`, a file with no known targets must cover the whole project. Without it, any part of
+    the project will do.
+    """
     lineage = project.mask(lineage_of(project))
     wirings = {each.output: each for each in project.snapshot.wirings.values()}
     records = {each.output: each for each in datasets.configured(project)}
@@ -97,7 +103,7 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
             scope = documents.wired_lineage(project, wirings[file])
         required = [project.mask.name(step.id) for step in scope.steps] if scope else []
         found = lock.problems(root, lineage, required)
-        # What the lock contradicts says more than the words that follow from it.
+        # Compare the wording only if the file agrees with the lock. Otherwise it adds nothing.
         found, unchecked = (found, []) if found else _compare_words(project, root, scope)
         return list(map(project.mask, found)), unchecked
 
@@ -107,7 +113,10 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
 def _compare_words(
     project: Project, root: etree._Element, scope: Lineage | None
 ) -> tuple[list[Problem], list[Problem]]:
-    """Take the best fit of the lineages that have the file's steps, as its target is not in it."""
+    """Compare the file's text with each lineage that has the same steps, and keep the best fit.
+
+    Several must be tried, because the file does not say which target it was written for.
+    """
     written, whole = generated.elements(root), lineage_of(project)
     ids = {s.id for s in whole.steps if identifiers.step(project.mask.name(s.id)) in written}
     if not ids:
@@ -174,5 +183,5 @@ def judge(path: Path, root: etree._Element, checks: list[Check], iso_decides: bo
 
 
 def _shown(problems: list[Problem]) -> tuple[Problem, ...]:
-    """Messages quote the file, which may hold a secret."""
+    """Sort the problems by line and mask them. They quote the file, which may hold a secret."""
     return Masker(Mask())(tuple(sorted(problems, key=lambda problem: problem.line or 0)))

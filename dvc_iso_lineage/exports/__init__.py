@@ -1,19 +1,19 @@
-"""Write the lineage in formats other than ISO. `--help` reads this table, so it imports nothing."""
+"""The table of export formats. It imports none of them, because `--help` reads it."""
 
 from typing import NamedTuple
 
 
 class Format(NamedTuple):
-    # The file in this folder, and the function in it that takes a `Subject`.
+    # The module in this folder, and the name of its function that renders a `Subject`.
     module: str
     function: str = "render"
-    # The extra that it needs.
+    # The package extra that the format needs.
     extra: str | None = None
-    # Whether the function gives several files by name, instead of one text.
+    # Whether the function returns a dict of files by name, instead of one text.
     is_folder: bool = False
 
 
-# The first is the default.
+# The first format is the default.
 FORMATS = {
     "json": Format("json_graph"),
     "html": Format("html.page"),

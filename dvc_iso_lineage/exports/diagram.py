@@ -15,7 +15,7 @@ from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, LinkStatus, Sour
 from dvc_iso_lineage.text import facts, identifiers
 from dvc_iso_lineage.text.language import Several, say
 
-# More sources or results than this on the same steps become one box.
+# Sources or results that share the same steps collapse into one box if there are more than this.
 MOST_FILES = 3
 MOST_NOTES = 20
 
@@ -31,7 +31,7 @@ class Node(Struct, frozen=True):
     id: str
     kind: Kind
     name: str
-    # Higher than that of all that is upstream of it.
+    # A node's level is higher than that of every node upstream of it.
     level: int
     remarks: tuple[Remark, ...] = ()
     about: Step | Source | Entry | None = None
@@ -43,7 +43,7 @@ class Node(Struct, frozen=True):
 
     @property
     def flag(self) -> str:
-        """Say in a few words why it is marked, if it is."""
+        """The codes of the node's faults, as a short label. It is empty if there are none."""
         words = (
             say("diagram.disclosed", code=f.code) if f.disclosure else f.code for f in self.faults
         )
@@ -53,7 +53,7 @@ class Node(Struct, frozen=True):
 class Diagram(Struct, frozen=True):
     # In dependency order.
     nodes: tuple[Node, ...]
-    # From and to. There is no status where there are no two hashes to compare.
+    # Keyed by (from, to). The status is None if the edge has no pair of hashes to compare.
     edges: dict[tuple[str, str], LinkStatus | None]
 
 
@@ -102,7 +102,7 @@ def _worst(
 
 
 def collapsed(diagram: Diagram) -> Diagram:
-    """Make one box of each foreach group, and of the many files on the same boxes."""
+    """Collapse each foreach group into one box, and likewise many files that share their steps."""
     groups = {
         node.id: group_of(node.about.id) for node in diagram.nodes if isinstance(node.about, Step)
     }
@@ -139,13 +139,13 @@ def _box(kind: Kind, key: str, members: list[Node]) -> Node:
 
 
 def lines(node: Node) -> list[str]:
-    """Give the text of a box, for the formats that size it to fit."""
+    """Return the lines of text in a box, for the formats that size a box to fit its text."""
     count = say(f"count.{node.kind}", count=len(node.members)) if node.members else ""
     return [node.name, *filter(None, (count, node.flag and f"✖ {node.flag}"))]
 
 
 def notes(lineage: Lineage) -> Iterator[str]:
-    """Tell the first faults in full, the other findings by code, and every disclosure."""
+    """Yield the first faults in full, then the other findings by code, then every disclosure."""
     rest = defaultdict(list)
     told = 0
     for each in lineage.findings:

@@ -1,4 +1,4 @@
-"""Graphviz's language, with every step drawn."""
+"""Export the graph in Graphviz's DOT language. Every step is drawn."""
 
 from collections.abc import Iterable, Iterator
 from textwrap import wrap
@@ -21,7 +21,7 @@ _ARROWS = {
     LinkStatus.NOT_COMPARABLE: ' [label=" not comparable", style=dotted]',
     LinkStatus.BROKEN: f' [label=" broken", style=dashed, arrowhead=tee, {_FAULT}]',
 }
-# Graphviz expands \N and its like in a label, and HTML's entities too.
+# In a label, Graphviz expands escapes such as \N, and also HTML entities.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 _WIDTH = 100
 

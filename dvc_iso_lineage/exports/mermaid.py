@@ -1,4 +1,4 @@
-"""Mermaid, which GitHub and GitLab draw inside Markdown."""
+"""Export the graph as Mermaid, which GitHub and GitLab draw inside Markdown."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _ARROWS = {
 
 
 def render(subject: Subject) -> str:
-    """Draw every step. If Mermaid would refuse so many, draw each group as one box."""
+    """Draw every step. If that exceeds Mermaid's limits, draw each group as one box."""
     full, notes = diagram.of(subject.lineage), [*diagram.notes(subject.lineage)]
     text = "".join(_lines(full, notes))
     if not _fits(text):
@@ -41,7 +41,7 @@ def _fits(text: str) -> bool:
 
 
 def _lines(drawn: Diagram, notes: list[str]) -> Iterator[str]:
-    # The digest that ends an identifier: the rest may hold what Mermaid takes for an arrow.
+    # Use only the digest at the end of each id. Mermaid could read the rest as an arrow.
     ids = {node.id: f"{node.kind}_{node.id.rpartition('-')[2]}" for node in drawn.nodes}
     yield "flowchart TD\n"
     yield "  classDef fault stroke:#d1242f,stroke-width:3px\n"
@@ -53,5 +53,5 @@ def _lines(drawn: Diagram, notes: list[str]) -> Iterator[str]:
         yield f"  {ids[start]} {_ARROWS[status]} {ids[end]}\n"
     if notes:
         yield f'  notes["{"<br><br>".join(map(label, notes))}"]:::note\n'
-        # An unseen link keeps them below the graph.
+        # An invisible link keeps the notes below the graph.
         yield f"  {ids[drawn.nodes[-1].id]} ~~~ notes\n"

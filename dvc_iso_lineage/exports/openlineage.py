@@ -1,4 +1,7 @@
-"""OpenLineage 2-0-2 events. Only a measured receipt is a run: the spec wants its START."""
+"""Export the lineage as OpenLineage 2-0-2 events.
+
+Only a measured receipt becomes a run, because the specification requires a START event.
+"""
 
 import json
 import re
@@ -23,7 +26,7 @@ Json = dict[str, Any]
 PRODUCER = "urn:dvc-iso-lineage"
 # The name of our own facets.
 OURS = "dvcIsoLineage"
-# eventTime is required. This is a value that nobody can take for the time of a run.
+# eventTime is required even when it is unknown. Nobody can mistake 1970 for the time of a run.
 UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 
 _SPEC = "https://openlineage.io/spec"
@@ -45,7 +48,7 @@ def render(subject: Subject) -> str:
 
 
 def events(subject: Subject) -> list[Json]:
-    """Give the runs in the order of time, then the steps that no measured run accounts for."""
+    """Return the run events in time order, then a job event for each step with no measured run."""
     builder, lineage = _Builder(subject), subject.lineage
     runs = (each for each in subject.receipts if _is_run(each) and each.stage)
     timed = sorted((e for run in runs for e in builder.run(run)), key=lambda e: e["eventTime"])
@@ -85,10 +88,10 @@ class _Builder:
         assert receipt.started
         if step := self._current.get(_content(receipt)):
             job, inputs, outputs = self._job(step, receipt), [*self._inputs(step)], step.outputs
-        else:  # It failed or was superseded, so today's links and findings are not about it.
+        else:  # The run failed or was superseded, so the current links and findings do not apply.
             job, outputs = self._former_job(receipt), receipt.outs
             inputs = [self._dataset(e) for e in receipt.deps if e.path not in self._software]
-        # A pattern of the config's may have masked a part of the id.
+        # runId must be a UUID, and a `mask.patterns` entry may have masked part of the id.
         id = (
             receipt.id
             if _UUID.fullmatch(receipt.id)
@@ -114,7 +117,7 @@ class _Builder:
     def _job(self, step: Step, receipt: Receipt | None, **more: str) -> Json:
         on_inputs = (r for each in step.inputs for r in self._remarks.on_file(each.path))
         remarks = [*self._remarks.on_step(step), *on_inputs]
-        # What concerns no step would be lost otherwise.
+        # Remarks that belong to no step go on the last step, so that they are not lost.
         remarks += self._remarks.elsewhere if step is self._last else ()
         ours = _facet(
             "JobFacet",
@@ -140,7 +143,8 @@ class _Builder:
             software=[facts.entry(each) for each in receipt.deps if each.path in self._software],
         )
         facets = self._code(receipt.commands, step.pipeline if step else None, receipt)
-        # A catalogue shows a job's latest facets: a failed rerun must not wipe today's findings.
+        # Use a separate facet name. A catalogue shows a job's latest facets, so a failed rerun
+        # would otherwise erase the current findings.
         facets[f"{OURS}_former"] = ours
         return {"namespace": self._subject.namespace, "name": receipt.stage, "facets": facets}
 
@@ -155,7 +159,7 @@ class _Builder:
                 "SourceCodeJobFacet", language="shell", sourceCode="\n".join(commands)
             ),
         }
-        # With no remote, a commit's own URI (a SWHID) still says which code it was.
+        # Without a remote, the commit's SWHID (a URI for a commit) still identifies the code.
         commit = receipt and receipt.commit
         if url := self._subject.repository or (commit and f"swh:1:rev:{commit}"):
             facets["sourceCodeLocation"] = _facet(
@@ -176,7 +180,8 @@ class _Builder:
             entry.path: self._dataset(entry) | _link_facet(links.get(entry, ()))
             for entry in (*links, *step.inputs)
         }
-        # A catalogue joins by name, so it would miss a link between a directory and a file in it.
+        # Also list each linked output as an input. A catalogue joins datasets by name, so it would
+        # miss a link between a directory and a file in it.
         for link in step.links:
             if link.output.path not in datasets and link.status != LinkStatus.BROKEN:
                 unversioned = self._dataset(Entry(link.output.path))

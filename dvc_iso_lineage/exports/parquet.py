@@ -1,4 +1,4 @@
-"""Tables for queries. Their columns and types are the same whatever they hold."""
+"""Export the lineage as Parquet tables. The columns and their types do not depend on the data."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

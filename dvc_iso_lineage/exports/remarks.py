@@ -1,4 +1,4 @@
-"""Findings and disclosures, sorted by the step or file on which a format shows them."""
+"""Group findings and disclosures by the step or file on which an export shows them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ class Remarks:
         drawn = {(Kind.STAGE, step.id) for step in lineage.steps}
         drawn |= {(Kind.FILE, path) for step in lineage.steps for path in _paths(step)}
         self._about: dict[Subject, list[Remark]] = defaultdict(list)
-        # Remarks on what is not in the graph, such as a stage that never ran.
+        # Remarks whose subject is not in the graph, such as a stage that never ran.
         self.elsewhere: list[Remark] = []
         every: list[Remark] = [*lineage.findings, *lineage.disclosures]
         for each in every:
@@ -27,7 +27,7 @@ class Remarks:
         return self._about.get((Kind.FILE, path), [])
 
     def on_step(self, step: Step) -> list[Remark]:
-        """Give the remarks on the step, on its software and on its outputs."""
+        """Return the remarks on the step, on its software and on its outputs."""
         files = (*step.software, *step.outputs)
         about_files = (remark for each in files for remark in self.on_file(each.path))
         return [*self._about.get((Kind.STAGE, step.id), ()), *about_files]
@@ -38,7 +38,7 @@ def _paths(step: Step) -> Iterable[str]:
 
 
 def stale_inputs(lineage: Lineage) -> set[tuple[str | None, str]]:
-    """Give the step and the path of each input that has changed since the step ran."""
+    """Return (step id, path) for each input that has changed since its step ran."""
     stale = (each for each in lineage.findings if each.code == Code.STALE_INPUT)
     return {(each.step, path) for each in stale for path in each.paths}
 

@@ -1,4 +1,4 @@
-"""What an export is made from."""
+"""The input that every export format receives."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from dvc_iso_lineage.runs import dating
 
 
 class Subject:
-    """A lineage and what else a format may ask for. All of it is masked, except `project`."""
+    """A lineage, plus other facts that a format may need. Everything but `project` is masked."""
 
     def __init__(
         self,
@@ -29,7 +29,7 @@ class Subject:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """What `check` finds in this clone. Asking for it hashes the data."""
+        """The result of `check` in this clone. The first access hashes the data."""
         return self.project.mask(self._check())
 
     @cached_property
@@ -58,12 +58,12 @@ class Subject:
 
     @cached_property
     def prefix(self) -> str:
-        """The root's place in the repository, such as "maps/"."""
+        """The path of the project's root within the Git repository, such as "maps/"."""
         return self.project.mask.text(git.prefix(self.project.root)) if self._has_git else ""
 
     @cached_property
     def committed(self) -> dict[str, datetime]:
-        """For each dvc.yaml, the time of the commit that holds its lock as it is now."""
+        """For each dvc.yaml, the time at which its current dvc.lock was committed."""
         return dating.committed(self.project.root, self.lineage) if self._has_git else {}
 
     @cached_property

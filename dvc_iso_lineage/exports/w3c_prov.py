@@ -1,4 +1,4 @@
-"""W3C PROV. A relation is stated only where the hashes or a receipt bear it out."""
+"""Export the lineage as W3C PROV. A relation is stated only if hashes or a receipt support it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -91,7 +91,7 @@ class _Builder:
 
     def _step(self, step: Step, agents: list[QualifiedName]) -> None:
         id = self._names[identifiers.step(step.id)]
-        # Another receipt's time and tools are not those of the run that wrote the outputs.
+        # Only a measured receipt has the time and tools of the run that wrote the outputs.
         run = step.receipt if step.receipt and step.receipt.basis == Basis.MEASURED else None
         about = _attributes([*_step_facts(step), *_remarks(self._remarks.on_step(step))])
         started, ended = (run.started, run.time) if run else (None, None)
@@ -113,12 +113,12 @@ class _Builder:
             yield self._agent("Person", run.user)
 
     def _uses(self, step: Step, id: QualifiedName) -> list[QualifiedName]:
-        """State what a step used, by the hashes in its own lock entry, and return the data."""
+        """Add a step's `used` relations, with the hashes in its lock entry. Return its inputs."""
         links = defaultdict(list)
         for link in step.links:
             links[link.input].append(link)
         inputs = []
-        # A params file that a step wrote is in the links alone.
+        # A params file that another step wrote appears in `links` but not in `inputs`.
         for entry in dict.fromkeys((*step.inputs, *links)):
             inputs.append(self._entity(entry, step.id))
             statuses = {link.status.value for link in links[entry]}
@@ -134,7 +134,7 @@ class _Builder:
         return inputs
 
     def _bridge(self, link: Link, used: QualifiedName) -> None:
-        """Join an input to an output that is not the same entity. A broken link stays apart."""
+        """Relate an input to its linked output if they differ, unless the link is broken."""
         made = self._entity(link.output, link.producer)
         if link.status == LinkStatus.BROKEN or made == used or not self._is_new((used, made)):
             return
@@ -165,7 +165,7 @@ def _remarks(remarks: Iterable[Remark]) -> Facts:
 
 
 def _attributes(pairs: Facts) -> list[tuple[Any, Any]]:
-    """Name each fact that is known. Only the commands come in several lines."""
+    """Qualify each fact's name, and drop unknown values. Only `command` keeps its line breaks."""
     return [
         (
             PROV[name.removeprefix("prov:")] if name.startswith("prov:") else TERMS[name],

@@ -1,4 +1,4 @@
-"""Tell geodata from other files, and show GDAL only those that were hashed."""
+"""Recognise geodata files, and let GDAL see only the files that were hashed."""
 
 import os
 import shutil
@@ -10,7 +10,8 @@ from pathlib import Path
 from dvc_iso_lineage.geodata.formats import FORMATS, Format
 
 _BY_SUFFIX = {suffix: form for form in FORMATS for suffix in form.suffixes}
-# Geodata that can send GDAL to other files or to a server, or that it cannot place here.
+# Geodata that we do not read. Either it can point GDAL at other files or a server, or our GDAL
+# cannot locate it on the Earth.
 _NOT_READ = frozenset(
     """.adf .bil .bip .bsq .dem .dt0 .dt1 .dt2 .e00 .ecw .ers .gdb .gdbtable .geojsonl .geojsons
     .geoparquet .gml .gpx .grb .grb2 .grd .grib .grib2 .h4 .h5 .hdf .hdf4 .hdf5 .he5 .hgt .jgw .kml
@@ -30,7 +31,7 @@ def is_geodata_by_name(path: str) -> bool:
 
 
 def unread_by_name(path: str) -> str | None:
-    """Give the suffix of geodata that is not read. A box without it could be too small."""
+    """Return the suffix if it names geodata that we do not read. A box could miss that data."""
     name = os.path.basename(path).lower()
     stem, suffix = name.rpartition(".")[0], name[name.rfind(".") :]
     if suffix in _PACKED and (is_geodata_by_name(stem) or unread_by_name(stem)):
@@ -39,7 +40,7 @@ def unread_by_name(path: str) -> str | None:
 
 
 def unread(path: str) -> str | None:
-    """Judge a file that is here."""
+    """Like `unread_by_name`, but for a file on disk, so it also detects GeoParquet."""
     return ".parquet" if is_parquet(path) and _has_geo_key(path) else unread_by_name(path)
 
 
@@ -48,7 +49,7 @@ def is_parquet(path: str) -> bool:
 
 
 def _has_geo_key(path: str) -> bool:
-    """GeoParquet names its geometry column in the footer, whose length ends the file."""
+    """Look for GeoParquet's geometry key in the footer. The file ends with the footer's length."""
     with open(path, "rb") as file:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - 8, 0))
@@ -58,7 +59,7 @@ def _has_geo_key(path: str) -> bool:
 
 
 def is_geodata(path: str) -> bool:
-    """Judge a file on disk without loading GDAL. Most JSON files, for one, are not GeoJSON."""
+    """Say whether a file on disk is geodata, without loading GDAL. Most JSON is not GeoJSON."""
     form = format_of(path)
     return bool(form and (is_geodata_by_name(path) or form.looks_right(head(path))))
 
@@ -69,7 +70,7 @@ def head(path: str) -> bytes:
 
 
 def sidecars(path: str) -> list[str]:
-    """Name the files that may belong to this one."""
+    """List the paths that this file's sidecars would have, whether or not they exist."""
     form, stem = format_of(path), os.path.splitext(path)[0]
     suffixes = form.sidecars if form else ()
     return [stem + spelt for suffix in suffixes for spelt in (suffix, suffix.upper())]
@@ -77,10 +78,10 @@ def sidecars(path: str) -> list[str]:
 
 @contextmanager
 def apart(files: Sequence[str]) -> Iterator[str]:
-    """Give the path of the first file in a folder that holds only these.
+    """Link the files into an empty temporary folder, and yield the path of the first link.
 
-    GDAL reads whatever lies beside a file, and may write there. The plain name also keeps it from
-    taking a path for a URL or an archive.
+    GDAL reads whatever lies beside a file, and may write there. The links get a plain name, so that
+    GDAL cannot mistake the path for a URL or an archive.
     """
     stem = os.path.splitext(files[0])[0]
     with tempfile.TemporaryDirectory() as folder:

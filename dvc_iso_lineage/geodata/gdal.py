@@ -1,4 +1,4 @@
-"""Read the facts of one dataset, with the reader that its format's row names."""
+"""Read the facts of one dataset, with the reader that `FORMATS` names for its format."""
 
 from collections.abc import Sequence
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""From a reference system and bounds in it, to its name and a box in WGS 84."""
+"""Name a reference system, and convert bounds in that system to a box in WGS 84."""
 
 import math
 import re
@@ -24,7 +24,7 @@ _NO_DATUM = re.compile(r"(?i)(D_)?(unknown|unnamed|not.specified)")
 
 @lru_cache(maxsize=64)
 def known(text: str | None) -> CRS | None:
-    """Give the reference system, unless it is one of those that stand for none."""
+    """Parse a reference system. Return None if it is missing, undefined or has no geodetic base."""
     crs = CRS.from_user_input(text) if text else None
     return crs if crs and crs.geodetic_crs and not crs.name.startswith("Undefined") else None
 
@@ -37,7 +37,7 @@ def name(crs: CRS) -> str:
     if "id" in plain.to_json_dict() and matches and matches[0].confidence == 100:
         return f"{matches[0].auth_name}:{matches[0].code}"
     if [axis.direction for axis in plain.axis_info] == ["east", "north"]:
-        # A .prj has no axes, and GDAL makes some up. In Esri's WKT, PROJ allows either order.
+        # A .prj has no axis order, so GDAL invents one. In Esri's WKT, PROJ matches either order.
         with suppress(ProjError):
             matches += CRS(plain.to_wkt("WKT1_ESRI")).list_authority(min_confidence=70)
     for match in sorted(matches, key=lambda each: each.auth_name != "EPSG"):
@@ -47,7 +47,7 @@ def name(crs: CRS) -> str:
 
 
 def _same_datum(crs: CRS, other: CRS) -> bool:
-    """PROJ takes an unknown datum for any on the same ellipsoid, however far apart they are."""
+    """Compare datums. PROJ matches an unknown datum to any on its ellipsoid, however far off."""
     base = crs.geodetic_crs
     if not (base and base.datum) or _NO_DATUM.match(base.datum.name):
         return False
@@ -55,7 +55,7 @@ def _same_datum(crs: CRS, other: CRS) -> bool:
 
 
 def placed(crs: CRS | None, bounds: Bounds, representation: str) -> Geodata:
-    """Give the reference system and the box, or why there is no box."""
+    """Return the reference system and the box, or the reason why there is no box."""
     if not crs:
         return unplaced("has no usable reference system", representation)
     if not fits(crs, bounds):
@@ -72,7 +72,7 @@ def resolution(crs: CRS, size: float) -> Resolution:
 
 
 def fits(crs: CRS, bounds: Bounds) -> bool:
-    """Catch metres that are labelled as degrees, as in GeoJSON that names no system."""
+    """Return False for metres labelled as degrees, as in GeoJSON that names no reference system."""
     left, bottom, right, top = map(abs, bounds)
     return not crs.is_geographic or (max(left, right) <= 400 and max(bottom, top) <= 100)
 
@@ -117,7 +117,10 @@ def _box(transformer: Transformer, bounds: Bounds) -> Box | None:
 
 
 def _samples(bounds: Bounds) -> Any:
-    """Straight edges bend. The middle is sampled as finely, since an edge may be a pole."""
+    """Return points along the edges and inside, as straight edges bend when they are transformed.
+
+    The two centre lines are sampled as finely as the edges, because an edge may be a pole.
+    """
     left, bottom, right, top = bounds
     grids = [
         np.reshape(np.meshgrid(np.linspace(left, right, nx), np.linspace(bottom, top, ny)), (2, -1))
@@ -127,7 +130,7 @@ def _samples(bounds: Bounds) -> Any:
 
 
 def _on_earth(transformer: Transformer, points: Any) -> Any:
-    """Transform points. Those in space, as in a satellite's full disc, are drawn in to the rim."""
+    """Transform points. Any that miss the Earth, as in a satellite's full disc, move to its rim."""
 
     def degrees(points: Any) -> tuple[Any, Any]:
         found = np.array(transformer.transform(*points))
@@ -145,7 +148,7 @@ def _on_earth(transformer: Transformer, points: Any) -> Any:
 
 
 def _down(degrees: float) -> float:
-    """Round outwards, but not for the noise in a float's last digits."""
+    """Round down to four decimals, ignoring the noise in a float's last digits."""
     return math.floor(round(float(degrees) * _STEPS_IN_DEGREE, 3)) / _STEPS_IN_DEGREE
 
 

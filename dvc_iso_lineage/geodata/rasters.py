@@ -1,4 +1,4 @@
-"""Grids, through rasterio's GDAL."""
+"""Read raster data with rasterio's GDAL."""
 
 import math
 import warnings
@@ -25,7 +25,7 @@ def read(path: str, form: Format) -> list[Geodata]:
 
 
 def _require_database() -> None:
-    """Without its database GDAL reports no reference system, which we would store as a fact."""
+    """Raise if PROJ's database is unusable. GDAL would report no CRS, and we would store that."""
     try:
         rasterio.CRS.from_epsg(4326)
     except CRSError as error:
@@ -36,9 +36,10 @@ def _require_database() -> None:
 
 
 def grids(path: str, form: Format, in_parts: bool = False, **options: str) -> Iterator[Any]:
-    """Open a file, or each of its subdatasets if it is `in_parts`.
+    """Open a file, or with `in_parts` each of its subdatasets.
 
-    A container of several variables has made-up bounds, but a TIFF's other pages are previews.
+    A container of several variables needs `in_parts`, because its own bounds are made up. A TIFF
+    does not, because its other pages are previews.
     """
     with rasterio.Env(), warnings.catch_warnings(action="ignore"):
         _require_database()
@@ -53,9 +54,9 @@ def grids(path: str, form: Format, in_parts: bool = False, **options: str) -> It
 
 
 def placed(grid: Any, is_transposed: Callable[..., bool] | None = None) -> Iterator[Geodata]:
-    """`is_transposed` takes the grid and the x and y of its corners."""
+    """Locate a grid. `is_transposed(grid, x, y)` gets its corners and says whether to swap them."""
     crs, cell = placing.known(grid.crs and grid.crs.to_wkt(version="WKT2_2019")), grid.transform
-    if cell.is_identity:  # GDAL's answer where there is none.
+    if cell.is_identity:  # GDAL returns the identity if there is no geotransform.
         if grid.gcps[0] or grid.rpcs:
             yield unplaced("is placed only by control points or a sensor model", "grid")
         elif grid.tags(ns="GEOLOCATION") or (axes(grid, _EAST) and axes(grid, NORTH)):

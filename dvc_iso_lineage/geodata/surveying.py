@@ -1,4 +1,4 @@
-"""Keep what GDAL reads from the data by content hash, so that a clone without data knows it too."""
+"""Store what GDAL reads from the data by content hash, so that a clone without data can use it."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -22,7 +22,7 @@ _DIRECTORIES = (HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
 
 
 class Item(NamedTuple):
-    """A file and the sidecars that the lock has for it, or a directory, or a part of one."""
+    """A unit of data to read: a file with its locked sidecars, a directory, or a part of one."""
 
     entries: tuple[Entry, ...]
     within: str = ""
@@ -41,7 +41,7 @@ class Item(NamedTuple):
 
     @property
     def may_be_geodata(self) -> bool:
-        """Whether a box that leaves it out could be too small."""
+        """Whether the item may be geodata, so that a box that leaves it out could be too small."""
         return files.is_geodata_by_name(self.path) or (
             self.is_directory and not os.path.splitext(self.within)[1]
         )
@@ -64,7 +64,8 @@ class Surveys:
 
     @cached_property
     def _known(self) -> dict[tuple[tuple[Hash, ...], str], Geodata]:
-        # Two branches may have read the same bytes with two GDALs. The file names settle it.
+        # Two branches may have read the same bytes with different GDAL versions. The stored file
+        # whose name sorts last wins.
         stored = store.read_all(Workspace(self._project.root), layout.GEODATA, Survey)
         return {(each.content, each.within): each.found for each in stored.values()}
 
@@ -74,9 +75,9 @@ class Surveys:
         return self._known.get((each.content, each.within))
 
     def take(self, items: Iterable[Item], note_absence: bool) -> None:
-        """Read what is here as the lock has it, and is not yet known.
+        """Read and store each item that is not yet known, if its bytes on disk match the lock.
 
-        With `note_absence`, a directory with no geodata is worth hashing in order to say so.
+        With `note_absence`, also hash a directory with no geodata, and store that it has none.
         """
         new = (each for each in items if each not in self._tried and self.of(each) is None)
         groups = {each: self._datasets(each) for each in new if all(map(can_hash, each.entries))}
@@ -91,7 +92,7 @@ class Surveys:
                 self._keep(each, groups[each])
 
     def _datasets(self, each: Item) -> list[list[str]]:
-        """List each file of geodata that is here, with its sidecars."""
+        """List each of the item's geodata files that is on disk, with its sidecars."""
         if not (each.is_directory or files.format_of(each.path) or files.is_parquet(each.path)):
             return []
         root = self._project.root

@@ -1,4 +1,4 @@
-"""Features, through pyogrio's GDAL."""
+"""Read vector data with pyogrio's GDAL."""
 
 import io
 import struct
@@ -21,8 +21,8 @@ _POINT, _LINE, _POLYGON = 1, 2, 3
 
 
 def read(path: str, form: Format) -> list[Geodata]:
-    # A shapefile's index may not be in the lock, and GDAL can make one beside the link.
-    # SQLite's own file layer would follow the link, and put its journal beside the data.
+    # A shapefile's index may not be in the lock, so let GDAL rebuild it beside our symlink.
+    # SQLite's own file layer would follow the symlink, and put its journal beside the data.
     settings = {"SHAPE_RESTORE_SHX": ".shx" in form.sidecars, "SQLITE_USE_OGR_VFS": True}
     before = {key: pyogrio.get_gdal_config_option(key) for key in settings}
     pyogrio.set_gdal_config_options(settings)
@@ -35,7 +35,7 @@ def read(path: str, form: Format) -> list[Geodata]:
 
 def _layer(path: str, layer: str) -> Geodata:
     crs = placing.known(pyogrio.read_info(path, layer=layer)["crs"])
-    # From the features: the extent in a file's header is not always kept up to date.
+    # Take the bounds from the features. The extent in a file's header may be out of date.
     ids, each = pyogrio.read_bounds(path, layer=layer)
     each = np.reshape(each, (4, -1))
     drawn = np.isfinite(each).all(axis=0)
@@ -53,7 +53,10 @@ def _envelope(each: Any) -> placing.Bounds:
 
 
 def _across_antimeridian(path: str, layer: str, ids: Any, each: Any) -> placing.Bounds | None:
-    """Look at features one by one, and at the parts of those that were cut in two there."""
+    """Return bounds that cross the antimeridian, or None if the features do not cross it.
+
+    A feature wider than 180 degrees may have been cut in two there, so its parts count separately.
+    """
     wide = each[2] - each[0] > 180
     boxes = [Box(*bounds) for bounds in each[:, ~wide].T.tolist()]
     if wide.any():
@@ -64,7 +67,7 @@ def _across_antimeridian(path: str, layer: str, ids: Any, each: Any) -> placing.
 
 
 def _parts(wkb: io.BytesIO) -> Iterator[Box]:
-    """Yield the bounds of each point, line and ring. pyogrio has made curves into lines."""
+    """Yield the bounds of each point, line and ring. pyogrio has turned any curves into lines."""
     order = "<" if wkb.read(1) == b"\1" else ">"
 
     def number() -> int:

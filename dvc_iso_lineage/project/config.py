@@ -1,4 +1,4 @@
-"""metadata/lineage.yaml."""
+"""Read and check the config, metadata/lineage.yaml."""
 
 import re
 from typing import Any
@@ -17,7 +17,7 @@ REMEDY = "Correct it; the JSON Schema at `dvc-iso-lineage schemas config` has ev
 
 def read(tree: Tree) -> Config:
     content = tree.read(layout.CONFIG) or b""
-    # Untyped, so that `NO`, `1.10` and `2024` stay what was typed.
+    # Load scalars as text, so that `NO`, `1.10` and `2024` stay as they were typed.
     data = _filled_in(yaml12.load(content, layout.CONFIG, typed=False) or {})
     config = shapes.convert(data, Config, content, layout.CONFIG, REMEDY)
     for index, pattern in enumerate(config.mask.patterns):
@@ -35,7 +35,10 @@ def read(tree: Tree) -> Config:
 
 
 def refuse_placeholders(tree: Tree, config: Config) -> None:
-    """Apart from `read`, as an old revision's config is compared but not published."""
+    """Raise if a value for the lineage is a placeholder.
+
+    `read` does not do this, because an old revision's config is only compared, never published.
+    """
     for key, text in typed.in_lineage(config):
         if typed.is_placeholder(text):
             cause = f"`{typed.dotted(key)}` is a placeholder: `{text.strip()}`"
@@ -48,7 +51,7 @@ def line_of(tree: Tree, key: typed.Key) -> int | None:
 
 
 def _filled_in(value: Any) -> Any:
-    """Drop the keys with nothing after them, as are left when their lines are commented out."""
+    """Drop the keys that have no value. Commenting out the lines under a key leaves such a key."""
     if isinstance(value, dict):
         return {key: _filled_in(item) for key, item in value.items() if item not in (None, "")}
     return [*map(_filled_in, value)] if isinstance(value, list) else value

@@ -18,9 +18,9 @@ from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of, scope_of
 
-# What tells one record from another.
+# These keys distinguish one record from another, so `records` entries do not inherit them.
 _NOT_INHERITED = ("identifier", "uri", "targets", "output", "into")
-# What is published as it was typed, or not at all.
+# These keys are never masked. Their values are published as typed, or not at all.
 _NOT_MASKED = {*_NOT_INHERITED, "url", "licence_url", "email"}
 
 
@@ -28,7 +28,7 @@ class Dataset:
     def __init__(
         self, project: Project, section: str, about: RecordConfig, folder: Path | None = None
     ) -> None:
-        """`section` is its key in the config, and its targets are from `folder` or the root."""
+        """`section` is the dataset's config key. Targets are relative to `folder` or the root."""
         self.project, self.section, self._folder = project, section, folder or project.root
         self.about = structs.replace(about, title=about.title or project.config.title)
         self.name = section.partition(".")[2]
@@ -38,18 +38,18 @@ class Dataset:
 
     @property
     def own(self) -> RecordConfig:
-        """What its own section says, without what it inherits."""
+        """The dataset's own section of the config, without the inherited values."""
         config = self.project.config
         return config.records.get(self.name) or config.record or RecordConfig()
 
     def key(self, name: str) -> typed.Key:
-        """Say where a value such as `parties.0.email` is typed, which may be in `record`."""
+        """Return the config key that sets `name` (such as `parties.0.email`), even if inherited."""
         path = [int(part) if part.isdecimal() else part for part in name.split(".")]
         is_own = self.name and getattr(self.own, str(path[0]), None) is not None
         return ("records", self.name, *path) if is_own else ("record", *path)
 
     def prose(self) -> Iterator[tuple[typed.Key, str]]:
-        """Yield the texts of its description that masking applies to."""
+        """Yield each text in the dataset's description that masking applies to, with its key."""
         for key, text in typed.texts(self.about):
             is_projects = key == ("title",) and text == self.project.config.title
             if _NOT_MASKED.isdisjoint(key) and not is_projects:
@@ -57,7 +57,7 @@ class Dataset:
 
     @cached_property
     def is_described(self) -> bool:
-        """Whether its section is about its data, which targets on the command line may not be."""
+        """Whether the config section describes this data. Command-line targets may name others."""
         if self.name or self.about.targets == self.own.targets:
             return True
         return set(self.data) <= set(Dataset(self.project, self.section, self.own).data)
@@ -72,7 +72,7 @@ class Dataset:
 
     @cached_property
     def data(self) -> list[Item]:
-        """What the targets name, or else what the pipeline ends in."""
+        """The outputs that the targets name, or else the pipeline's final outputs."""
         outputs = self.project.outputs
         scope = self.scope or Scope()
         paths = [*scope.paths] if scope.stages and not scope.pipelines else []
@@ -97,7 +97,7 @@ class Dataset:
 
     @cached_property
     def sources(self) -> list[Item]:
-        """One for each source of the lineage, in its order."""
+        """An item for each source of the lineage, in the same order."""
         read = {step.id: {each.path: each for each in step.inputs} for step in self.lineage.steps}
         return [surveying.item(s.entry, read[s.used_by[0]]) for s in self.lineage.sources]
 
@@ -125,7 +125,7 @@ def _filled(own: RecordConfig, shared: dict[str, object]) -> RecordConfig:
 
 
 def chosen(project: Project, targets: Sequence[str]) -> list[Dataset]:
-    """Find the records with these names or these targets. Other targets get `record` alone."""
+    """Find the datasets with these names or targets. Other targets use the `record` section."""
     known, about = configured(project), project.config.record or RecordConfig()
     if not targets:
         return known or [Dataset(project, "record", about)]

@@ -1,4 +1,4 @@
-"""Dates as people type them."""
+"""Parse dates in the forms that people type."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ _SPELLINGS = [
 
 
 def iso(text: str) -> str:
-    """Give a year, a month or a day as ISO 8601 writes it. Raise ValueError rather than guess."""
+    """Return a year, a month or a day in ISO 8601. Raise ValueError if it is unclear or invalid."""
     if re.fullmatch(r"[12][0-9]{3}(-(0[1-9]|1[0-2]))?", text):
         return text
     with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""What a dataset's record should hold. This only reads, and only files that are committed."""
+"""Render a dataset's record. This writes nothing, and reads only files that are committed."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ from dvc_iso_lineage.validation import document, profiles
 
 
 class Draft:
-    """One rendering of a record. `notes` then has what is worth a warning."""
+    """One rendering of a record. Afterwards, `notes` holds the warnings to show."""
 
     def __init__(self, dataset: Dataset, surveys: Surveys) -> None:
         self.dataset, self.surveys, self.project = dataset, surveys, dataset.project
@@ -55,7 +55,7 @@ class Draft:
         tree = record.tree(about, geodata, lineage, tables.standard, self.project.mask.text)
         root = encode.encode(tree, tables.record)
         etree.cleanup_namespaces(root)
-        # With a key missing the profile is still run, so that one pass shows all there is to add.
+        # Run the profiles even if a key is missing, so that one pass shows everything to add.
         self._refuse(
             self._by_profile(root) + ([] if self.judge.faults else document.problems(root))
         )
@@ -67,7 +67,7 @@ class Draft:
         root = tree.getroot()
         before = etree.tostring(root, encoding="unicode")
         try:
-            host.table(root)  # Its refusal says more than the validator's.
+            host.table(root)  # Check the root first: this error says more than the validator's.
             old = self._problems(root)
             notes = merge.merge(root, self._lineage(), replace)
         except host.HostError as error:
@@ -88,14 +88,14 @@ class Draft:
         return document.problems(root) + self._by_profile(root)
 
     def _compare(self, name: str, before: list[Problem], after: list[Problem]) -> None:
-        """Report the errors that the record came with, and refuse any other."""
+        """Warn of the errors that the record had before the merge, and raise on any new error."""
         had, has = Counter(map(_gist, before)), Counter(map(_gist, after))
         self.notes += [
             f"{name}:{each.line}: already in the record: [{each.rule}] {each.message}"
             for each in before
             if _gist(each) in has
         ]
-        # The config describes none of their record, so none of its keys would mend it.
+        # The config does not describe the user's own record, so no config key would fix it.
         new = {_gist(each): structs.replace(each, config_key=None) for each in after}
         self._refuse([new[gist] for gist in has - had])
 
@@ -107,14 +107,14 @@ class Draft:
         return max(times, default=None)
 
     def _dated(self, about: RecordConfig) -> RecordConfig:
-        """The config's date must not hide a later run from harvesters."""
+        """Date the record. A run after the config's date wins, so that harvesters notice it."""
         recorded = wording.moment(self._newest) if self._newest else ""
         if not (recorded or about.metadata_date):
             self.judge.missing("metadata_date", "Give one.", "and no receipt gives a date")
         return structs.replace(about, metadata_date=max(recorded, about.metadata_date or ""))
 
     def _refuse_secrets(self, about: RecordConfig) -> None:
-        """A masked link leads nowhere, so one with a password or a token is not published."""
+        """Refuse a link that holds a password or a token. Masking it would break the link."""
         mask = masker.Masker(Mask(exempt=self.config.mask.exempt))
         for key in ("uri", "url", "licence_url"):
             if "://" in (link := getattr(about, key) or ""):
@@ -138,7 +138,7 @@ class Draft:
             why = listed(causes, 3)
         remedy = "Run `dvc pull` and `dvc-iso-lineage record`, or set" if unread else "Set"
         remedy += f" `{self.dataset.section}.bbox`."
-        # A directory that is not here may well hold no geodata at all.
+        # Require a box only for files named like geodata. An absent directory may hold none.
         if any(map(files.is_geodata_by_name, unread)):
             self.judge.missing("bbox", remedy, f"as {why}")
         else:
@@ -151,7 +151,7 @@ class Draft:
         # Both spellings of a name exist where the file system ignores case.
         unlisted = {p.lower(): p for p in reversed(beside) if (self.project.root / p).is_file()}
         left = sorted(unlisted[p] for p in unlisted.keys() - map(str.lower, locked))
-        if any(not path.lower().endswith(".shx") for path in left):  # An index places nothing.
+        if any(not path.lower().endswith(".shx") for path in left):  # A .shx is only an index.
             return (
                 f"{item.path} is read without what is not in dvc.lock (list "
                 f"{listed(left)} in the stage's `outs` and run `dvc repro`)"
@@ -195,5 +195,8 @@ class Draft:
 
 
 def _gist(problem: Problem) -> tuple[str, str]:
-    """What the schema expects next can change when an element is added before an old error."""
+    """Identify a problem by its rule and message, without the "Expected ..." part.
+
+    That part can change when a merge adds an element before an existing error.
+    """
     return problem.rule, problem.message.partition(" Expected")[0]

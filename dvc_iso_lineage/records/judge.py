@@ -1,4 +1,4 @@
-"""Judge what the config says of a record, and spell it as ISO does. Every fault is collected."""
+"""Validate a record's config, collecting every fault, and convert values to ISO's spelling."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -43,12 +43,12 @@ class Kind(Enum):
 class Fault(NamedTuple):
     key: str
     kind: Kind
-    # The words that follow the key.
+    # The rest of the message, which is printed after the key.
     detail: str
 
 
 class Judge:
-    """Reads one record's section. `faults` says what is wrong, by config key."""
+    """Validates one record's section of the config, and collects `faults` by config key."""
 
     def __init__(self, section: str) -> None:
         self.section = section
@@ -64,7 +64,7 @@ class Judge:
     def value(
         self, key: str, given: Any, read: Callable[[Any], Value], needed: str = ""
     ) -> Value | None:
-        """Read one value. `needed` says what to give, for one that cannot be left out."""
+        """Parse one value with `read`. For a required value, `needed` says what to supply."""
         if given is None:
             if needed:
                 self.missing(key, f"Give {needed}.")
@@ -241,7 +241,7 @@ def _crs(text: str) -> str:
     from pyproj.exceptions import CRSError
 
     parts = _CRS.fullmatch(text)
-    if not parts and "://" in text:  # From a register that PROJ does not have.
+    if not parts and "://" in text:  # A URI in a register that PROJ does not know.
         return _url(text)
     code = f"{parts[1] or 'EPSG'}:{parts[2]}".upper() if parts else ""
     try:

@@ -32,7 +32,7 @@ _PAIRS = """
     bod:tib ces:cze cym:wel deu:ger ell:gre eus:baq fas:per fra:fre hye:arm isl:ice kat:geo
     mkd:mac mri:mao msa:may mya:bur nld:dut ron:rum slk:slo sqi:alb zho:chi
 """
-# The /B code of each language that has another one in ISO 639-2/T.
+# Maps an ISO 639-2/T code to the /B code, for the languages where the two differ.
 BIBLIOGRAPHIC = {pair[:3]: pair[4:] for pair in _PAIRS.split()}
 
 

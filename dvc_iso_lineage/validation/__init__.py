@@ -1,1 +1,1 @@
-"""Judge XML, offline."""
+"""Validate XML, offline."""

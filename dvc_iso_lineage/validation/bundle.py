@@ -1,4 +1,4 @@
-"""The bundled schemas, and which of them a document is judged by."""
+"""Load the bundled schemas, and choose the ones to validate a document against."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ SCHEMAS = _PACKAGE / "schemas" if (_PACKAGE / "schemas").is_dir() else _PACKAGE.
 PROFILES = SCHEMAS / "profiles"
 
 
-# Each is a file in profiles/iso.
+# Each edition has an XSD of the same name in profiles/iso.
 EDITIONS = (*map(str, Dialect), *(name for e in dialects.every() for name in e.other_editions))
 
 _ROOTS = {root: name for each in dialects.every() for root, name in each.schemas.items()}
@@ -42,7 +42,7 @@ def edition(root: etree._Element) -> str:
         return family
     if _first_used(root, GMI_1):
         return "19115-2-gmi1"
-    # The two editions of 19139 share their namespaces, and differ only in that of GML.
+    # The two editions of 19139 use the same namespaces, except for GML's.
     if _first_used(root, GML, OLD_GML) == OLD_GML:
         return "19139-2006"
     return "19115-2" if _first_used(root, GMI, SRV) else "19139"
@@ -62,5 +62,5 @@ def schema(file: Path) -> etree.XMLSchema:
     """Compile an XSD of the bundle."""
     if not (SCHEMAS / "xsd").is_dir():
         raise LineageError(f"The ISO schemas are not in {SCHEMAS}. Install the package again.")
-    # As a URL, because libxml2 resolves imports as URLs and a folder's name may hold # or %.
+    # Pass a URL. libxml2 resolves imports as URLs, and a folder's name may contain # or %.
     return etree.XMLSchema(file=file.as_uri())

@@ -1,4 +1,4 @@
-"""ISO's code lists, which its XSDs leave open. Each has the values of 2003 and those of 2014."""
+"""Check values against ISO's code lists, which its XSDs do not. Values of 2003 and 2014 pass."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Judge a lineage or a record by ISO's schemas, and by the rules that those cannot state."""
+"""Validate a lineage or a record against ISO's schemas, and the rules that XSD cannot express."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from dvc_iso_lineage.iso import namespaces
 from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.validation import bundle, codelists, xsd
 
-# One pass, with no predicate or union: libxml2 merges node sets in quadratic time.
+# These XPaths avoid predicates and unions, because libxml2 merges node sets in quadratic time.
 _IDS = etree.XPath("descendant-or-self::*/@id", smart_strings=False)
 _GML_IDS = [
     etree.XPath("descendant::*/@gml:id", namespaces={"gml": gml}, smart_strings=False)
@@ -22,7 +22,7 @@ _HREF = f"{{{namespaces.XLINK}}}href"
 
 
 def problems(root: etree._Element) -> list[Problem]:
-    """List what makes a document invalid. Raise `UnsupportedRootError` if that cannot be told."""
+    """List what makes a document invalid. Raise `UnsupportedRootError` for an unknown root."""
     found = against_schema(root) + beyond_schema(root)
     return sorted(found, key=lambda problem: problem.line or 0)
 
@@ -44,7 +44,7 @@ def beyond_schema(root: etree._Element) -> list[Problem]:
 
 
 def warnings(root: etree._Element) -> list[Problem]:
-    """List what is wrong in a record, but so common that catalogues accept it."""
+    """List the errors in a record that are so common that catalogues accept them."""
     if _is_bare(root):
         return []
     found = [
@@ -71,7 +71,7 @@ def _dangling_references(root: etree._Element) -> Iterator[Problem]:
 
 
 def _undescribed_sources(root: etree._Element) -> Iterator[Problem]:
-    """Apply a condition of ISO 19139, table A.1, and its equal in ISO 19115-1."""
+    """Require a description or an extent of each source (ISO 19139 table A.1, and ISO 19115-1)."""
     extent = "scope" if namespaces.PART_3 in str(root.tag) else "sourceExtent"
     for source in root.iter("{*}LI_Source", "{*}LE_Source"):
         if not _has(source, "{*}description", f"{{*}}{extent}"):

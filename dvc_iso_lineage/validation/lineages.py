@@ -12,7 +12,7 @@ def of_dataset(root: etree._Element) -> list[etree._Element]:
 
 
 def _scope(lineage: etree._Element) -> str | None:
-    # ISO 19139 scopes the quality section around the lineage, and ISO 19115-3 the lineage itself.
+    # In ISO 19139 the scope is on the enclosing quality section. In 19115-3 it is on the lineage.
     holder = next(lineage.iterancestors("{*}DQ_DataQuality"), lineage)
     code = holder.find("{*}scope/*/{*}level/*")
     return "dataset" if code is None else code.get("codeListValue")

@@ -1,6 +1,6 @@
-"""Compare the lineage in a document with the one that the locks give now.
+"""Compare the lineage in a document with the lineage from the current locks.
 
-Our steps and sources are known by their ids. Those that a publisher wrote are not judged.
+Generated steps and sources are recognised by their ids. Those that a publisher wrote are skipped.
 """
 
 from __future__ import annotations
@@ -22,7 +22,10 @@ _REMEDY = "Write the file again."
 
 
 def problems(root: etree._Element, lineage: Lineage, required: Collection[str]) -> list[Problem]:
-    """`lineage` is the whole project's, masked. The document must hold the steps in `required`."""
+    """List where the document differs from `lineage`, the whole project's masked lineage.
+
+    The document must contain the steps in `required`.
+    """
     written = generated.elements(root)
     top = next(root.iter("{*}LI_Lineage"), root).sourceline
     present = {step.id for step in lineage.steps if identifiers.step(step.id) in written}
@@ -50,7 +53,7 @@ def problems(root: etree._Element, lineage: Lineage, required: Collection[str]) 
 
 
 def _used_by(lineage: Lineage, steps: set[str]) -> Lineage:
-    """Keep the sources of some steps as `emit TARGET` does, so that they get the same ids."""
+    """Keep only the sources that `steps` use, so that they get the same ids as in `emit TARGET`."""
     sources = (
         structs.replace(source, used_by=tuple(id for id in source.used_by if id in steps))
         for source in lineage.sources
@@ -94,7 +97,7 @@ def _description(element: etree._Element) -> list[str]:
 
 
 def _facts(lines: list[str]) -> dict[str, None]:
-    """Give what the lock says of a step, as an ordered set."""
+    """Return the lines of a step's description that come from the lock, as an ordered set."""
     headline, *rest = map(wording.prose, lines)
     locked = (line for line in rest if generated.is_fact(line, *_FROM_LOCK))
     return dict.fromkeys([generated.without_level(headline), *locked])

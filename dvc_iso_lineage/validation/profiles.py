@@ -33,7 +33,7 @@ def problems(root: etree._Element, name: str) -> list[Problem]:
 
 @cache
 def _rules(file: Path) -> Rules:
-    # Importing it compiles five stylesheets, which a run without a profile can do without.
+    # Imported late, because the import compiles five stylesheets that only a profile needs.
     from dvc_iso_lineage.validation.schematron import Rules
 
     return Rules(file)

@@ -14,7 +14,7 @@ OFFLINE = "Save a copy beside the schema and refer to that."
 
 
 def read(path: Path) -> etree._Element:
-    # Unlike records, schemas do use entities of their own, and the W3C's name a DTD.
+    # Unlike records, schemas define their own entities, and the W3C's schemas refer to a DTD.
     parser = etree.XMLParser(no_network=True, resolve_entities="internal", load_dtd=False)
     try:
         return etree.fromstring(path.read_bytes(), parser)
@@ -47,7 +47,7 @@ def locate(location: str, referrer: Path) -> Path | None:
 
 def unavailable(location: str, referrer: Path, line: int | None) -> InputError:
     why = "which needs the network" if is_remote(location) else "which does not exist"
-    # Only the host and the path: the rest of a URL may hold a password.
+    # Leave out the URL's login and query, which may hold a password.
     parts = urlsplit(location)
     shown = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
     return InputError(str(referrer), f"refers to {shown}, {why}", OFFLINE, line)

@@ -1,4 +1,4 @@
-"""Run ISO Schematron with XSLT 1. What cannot be run in full is refused, never passed."""
+"""Run ISO Schematron with XSLT 1. Rules that cannot be run in full raise an error, never pass."""
 
 from __future__ import annotations
 
@@ -19,13 +19,14 @@ _XSL = "{http://www.w3.org/1999/XSL/Transform}"
 _LOCAL_READS_ONLY = etree.XSLTAccessControl(
     read_network=False, write_network=False, write_file=False, create_dir=False
 )
-# Without it the report has no `see`, and the rules lose their xsl:variables.
+# Without allow-foreign, the report has no `see` and the rules lose their xsl:variables.
 _KEEP_ATTRIBUTES: dict[str, Any] = {"allow-foreign": "'true'"}
-# The skeleton has no full location for these, and would give a text's own words as one.
+# Locate attributes, text, comments and processing instructions by their parent. The skeleton (ISO's
+# Schematron compiler) has no full path for them, and would give a text's content as its path.
 _LOCATE_BY_PARENT = f"""<template xmlns="{_XSL[1:-1]}" mode="schematron-get-full-path"
     priority="1" match="@* | text() | comment() | processing-instruction()">
     <apply-templates select="parent::*" mode="schematron-get-full-path"/></template>"""
-# What can stand before a bracket in XPath 1 and XSLT 1: functions, node tests and operators.
+# The names that can precede "(" in XPath 1 and XSLT 1: functions, node tests and operators.
 _XSLT_1 = """and boolean ceiling comment concat contains count current div document
     element-available false floor format-number function-available generate-id id key lang last
     local-name mod name namespace-uri node normalize-space not number or position
@@ -54,7 +55,7 @@ class Rules:
             options = _KEEP_ATTRIBUTES | _visiting(" ".join(self._contexts))
             stylesheet = isoschematron.iso_svrl_for_xslt1(schema, **options)
             stylesheet.getroot().append(etree.fromstring(_LOCATE_BY_PARENT))
-            # The compiler goes on after a fault in the rules, leaving the rule out.
+            # The compiler only logs a faulty rule and leaves it out, so check its log.
             for entry in isoschematron.iso_svrl_for_xslt1.error_log:
                 if "error" in entry.message.lower():
                     raise InputError(str(path), f"is faulty: {entry.message}", "Mend the rules.")
@@ -90,7 +91,10 @@ class Rules:
         return problems, warnings
 
     def _applied(self, report: etree._Element, root: etree._Element) -> bool:
-        """Rules for a record pass any other root, although a few general ones may fire on it."""
+        """Say whether the rules apply to this root.
+
+        Rules for a record would pass any other root, even if a few general rules fire on it.
+        """
         fired = [rule.get("context", "") for rule in report.iter(f"{_SVRL}fired-rule")]
         if not any("_Metadata" in context for context in self._contexts):
             return bool(fired)
@@ -115,7 +119,7 @@ class Rules:
 
 
 def _visiting(contexts: str) -> dict[str, Any]:
-    """Left to itself, the skeleton skips text, and attributes that are not written with an @."""
+    """Return options that make the skeleton visit text, and attributes written without an @."""
     options = {"attributes": "'true'"} if "attribute" in contexts else {}
     if re.search(r"\b(text|node|comment|processing-instruction)\s*\(", contexts):
         options |= {"only-child-elements": "'false'", "visit-text": "'true'"}
@@ -123,13 +127,13 @@ def _visiting(contexts: str) -> dict[str, Any]:
 
 
 def _line(location: str, root: etree._Element) -> int | None:
-    # The document node is on no line.
+    # The document node has no line number.
     found = root.xpath(location) if location.strip("/") else []
     return found[0].sourceline if found else None
 
 
 def _assemble(path: Path, parents: tuple[Path, ...]) -> etree._Element:
-    """Read a file and what it includes. lxml's own step fetches URLs, and skips what is missing."""
+    """Read a file and expand its includes. lxml's version fetches URLs and skips missing files."""
     if path in parents:
         raise InputError(str(path), "includes itself", "Remove the include.")
     root = schemafiles.read(path)
@@ -151,7 +155,7 @@ def _assemble(path: Path, parents: tuple[Path, ...]) -> etree._Element:
 
 
 def _refuse_what_cannot_run(schema: etree._Element, path: Path) -> None:
-    """Look at every expression now: XSLT would fail only on those that a document reaches."""
+    """Check every expression up front. XSLT would fail only on those that a document reaches."""
     binding = schema.get("queryBinding", "xslt")
     if binding.lower() not in ("xslt", "xslt1", "exslt", "xpath"):
         raise InputError(

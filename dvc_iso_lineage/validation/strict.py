@@ -29,7 +29,7 @@ def problems(root: etree._Element, schema: etree.XMLSchema) -> list[Problem]:
 def _rule(path: str, message: str) -> str:
     if re.search(r"Expected is \( \S*\}statement \)", message):
         return "strict-statement"
-    # The path has only stars where the document uses a default namespace; the message has names.
+    # Take the name from the message. With a default namespace, the path has only "*" for names.
     depth, name = path.count("/"), re.split(r"[}']", message)[2]
     if depth == 1 or name == "processStep":
         return "strict-steps"

@@ -1,4 +1,4 @@
-"""Compile a catalogue's own XSD offline, with the bundle standing in for ISO's schemas."""
+"""Compile a catalogue's own XSD offline. Its imports of ISO's schemas use the bundled copies."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from dvc_iso_lineage.validation import bundle, schemafiles, xsd
 XS = "{http://www.w3.org/2001/XMLSchema}"
 Check = Callable[[etree._Element], list[Problem]]
 
-# A copy on another host may have been altered, so the bundle cannot stand in for it.
+# The bundle replaces schemas only from these hosts. A copy on another host may have been altered.
 _PUBLISHERS = re.compile(r"(.+\.)?((isotc211|iso|w3)\.org|opengis\.net|inspire\.ec\.europa\.eu)")
 _FIXED = {
     namespaces.XLINK: "2007/xlink/xlink.xsd",
@@ -55,7 +55,8 @@ def load(path: Path) -> Check:
 
 
 def _load_1_1(main: Path, path: Path) -> Check:
-    import xmlschema  # It takes seconds where libxml2, which knows only XSD 1.0, takes a tenth.
+    # xmlschema takes seconds. libxml2 takes a tenth of one, but knows only XSD 1.0.
+    import xmlschema
 
     try:
         schema = xmlschema.XMLSchema11(str(main), allow="local")
@@ -77,7 +78,7 @@ def _load_1_1(main: Path, path: Path) -> Check:
 
 
 class _Copies:
-    """Copies of a schema's files that refer only to each other, so no validator looks further."""
+    """Copies of a schema's files, rewritten to refer only to each other, so nothing is fetched."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -108,7 +109,7 @@ class _Copies:
     def _target(self, reference: etree._Element, schema: etree._Element, path: Path) -> Path | None:
         location = reference.get("schemaLocation", "").strip()
         is_import = reference.tag == f"{XS}import"
-        # The bundle's own imports go by namespace too, or srv would bring in a second edition.
+        # Resolve the bundle's own imports by namespace too, or srv would load a second edition.
         in_bundle = is_import and path.is_relative_to(bundle.SCHEMAS / "xsd")
         if not in_bundle and (local := schemafiles.locate(location, path)):
             return local

@@ -21,7 +21,7 @@ _TOOLS = "{*}processingInformation/*/{*}softwareReference/*/{*}otherCitationDeta
 
 
 def compare(root: etree._Element, lineage: Lineage) -> tuple[list[Problem], list[Problem]]:
-    """Give the problems, and warnings of what could not be checked. `lineage` is masked."""
+    """Return the problems, and warnings about what was not checked. `lineage` must be masked."""
     now = encode.encode(mapping.tree(lineage), dialects.of(Dialect.GMI).lineage)
     written, expected = generated.elements(root), generated.elements(now)
     found = [p for id in written if id in expected for p in _element(written[id], expected[id])]
@@ -34,7 +34,7 @@ def compare(root: etree._Element, lineage: Lineage) -> tuple[list[Problem], list
         return found, [Problem("unchecked-statement", message, line)]
     language = language or ENGLISH
     sentences = [*map(prose, statement.sentences(lineage, language))]
-    # Without marks, the text around ours is the publisher's.
+    # If the statement has no marks, allow the publisher's own text around the generated text.
     text, holds = (marked[1].strip(), re.fullmatch) if marked else (text, re.search)
     if holds(re.escape(" ".join(sentences)), text):
         return found, []

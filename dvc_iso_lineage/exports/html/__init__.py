@@ -1,1 +1,1 @@
-"""One page for a reviewer, which needs no network."""
+"""Export the lineage as one HTML page that a reviewer can open offline."""

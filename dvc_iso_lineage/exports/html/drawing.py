@@ -1,4 +1,4 @@
-"""The graph as SVG. Each box is a link to its record."""
+"""Draw the graph as SVG. Each box links to its panel."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -21,7 +21,7 @@ from dvc_iso_lineage.model.lineage import LinkStatus, Step
 from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import say
 
-# What fits in a box, in characters.
+# How many characters of a name and of a caption fit in a box.
 _NAME, _CAPTION = 26, 31
 _LINKS = {
     LinkStatus.BROKEN: "broken",
@@ -36,7 +36,7 @@ def svg(drawn: Diagram, placed: Placement) -> Element:
     width = round(max(x for x, _ in points) + WIDTH / 2 + MARGIN)
     height = round(max(y for _, y in points) + HEIGHT / 2 + MARGIN)
     tips = _tips(drawn, placed)
-    # The broken ones come last, so that none is drawn over.
+    # Draw the broken arrows last, so that no other arrow covers them.
     pairs = sorted(tips, key=lambda pair: drawn.edges[pair] == LinkStatus.BROKEN)
     arrows = (_arrow(pair, drawn.edges[pair], tips[pair], placed) for pair in pairs)
     return tag(
@@ -52,7 +52,7 @@ def svg(drawn: Diagram, placed: Placement) -> Element:
 
 
 def _tips(drawn: Diagram, placed: Placement) -> dict[Pair, float]:
-    """Spread the arrows that enter a box along its top, in the order that they come from."""
+    """Spread the tips of the arrows along the top of each box, ordered by where they come from."""
     entering = defaultdict(list)
     for start, end in drawn.edges:
         if start != end:
@@ -91,7 +91,7 @@ def _curve(stops: list[Point]) -> str:
 
 
 def _detour(start: Point, end: Point, tip: float) -> str:
-    """Run between the columns. A line behind a box would seem to lead through it."""
+    """Route an arrow between the columns. A line behind a box would seem to connect to it."""
     lane = end[0] + (COLUMN if start[0] > end[0] else -COLUMN) / 2
     leave, enter = start[1] + HEIGHT / 2, end[1] - HEIGHT / 2
     return f"M{start[0]:.0f} {leave:.0f}v12H{lane:.0f}V{enter - 17:.0f}H{tip:.0f}v11"
@@ -123,7 +123,7 @@ def _box(node: Node, centre: Point) -> Element:
 
 
 def caption(node: Node) -> str:
-    """Say what it is, and what is known of its run."""
+    """Return a box's caption: its kind, and what is known about its run or its findings."""
     members = node.members or (node,)
     words = [say(f"count.{node.kind}", count=len(members)) if node.members else node.kind.value]
     steps = [each.about for each in members if isinstance(each.about, Step)]

@@ -1,4 +1,4 @@
-"""Elements. All text goes in through `tag`, so none of it can become markup."""
+"""Build HTML elements. All text passes through `tag`, so it can never be read as markup."""
 
 from lxml import etree
 
@@ -8,7 +8,7 @@ Element = etree._Element
 
 
 def tag(name: str, /, *children: Element | str | None, **attributes: object) -> Element:
-    """`name` may end in classes, as in "p.note". An attribute's `_` is written as `-`."""
+    """Build an element. `name` may end in classes ("p.note"). `_` in an attribute becomes `-`."""
     name, *classes = name.split(".")
     element = etree.Element(name, {"class": " ".join(filter(None, classes))} if classes else {})
     for key, value in attributes.items():

@@ -1,4 +1,4 @@
-"""The page: verdict, findings, graph, statement and records."""
+"""Assemble the page: verdict, findings, graph, statement and panels."""
 
 import base64
 import hashlib
@@ -20,14 +20,15 @@ from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.text import conclusion, facts, identifiers, statement, wording
 from dvc_iso_lineage.text.language import listed, say
 
-# In the order that they are listed.
+# The page lists the findings in this order.
 _SIGNS = {"error": "✖", "disclosed": "§", "warning": "!", "note": "i", "unchecked": "?"}
 _LEGEND = ("source", "step", "result", "unsure", "broken")
 
 
 def render(subject: Subject) -> str:
     lineage, verdict = subject.lineage, subject.verdict
-    # The marks include what `check` found in the data and in Git. The statement is the XML's.
+    # The graph also marks what `check` found in the data and in Git. The statement leaves that out,
+    # so that it matches the XML.
     full = diagram.of(structs.replace(lineage, findings=verdict.findings))
     drawn = diagram.collapsed(full)
     script = _asset("script", "report.js")

@@ -1,4 +1,4 @@
-"""A panel for each box, with all that is recorded about it. The script shows and searches these."""
+"""Build a panel of all that is known about each box. The page's script shows and searches them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,7 @@ class _Row(NamedTuple):
 
 
 def of(full: Diagram, drawn: Diagram, not_checked: Iterable[NotChecked]) -> Iterator[Element]:
-    """Yield the panels. `data-from` gives the script each one's upstream panels, by position."""
+    """Yield the panels. For the script, `data-from` lists the positions of the upstream panels."""
     places = {node.id: place for place, node in enumerate(full.nodes)}
     box_of = {member.id: box.id for box in drawn.nodes for member in box.members}
     upstream, doubts = defaultdict(list), defaultdict(list)
@@ -49,7 +49,7 @@ def _panel(node: Node, body: list[Element], **data: str | None) -> Element:
     words = f"{caption(node)} · ✖ {node.flag}" if node.flag else caption(node)
     summary = tag("summary", tag("b", node.name), " ", tag("small", words))
     looks = f"details.{node.kind}.{'fault' if node.flag else ''}"
-    # The id is inside, so that a link to it opens the panel even where scripts are off.
+    # The id is on the inner div, so that a link to it opens the panel even without scripts.
     return tag(looks, summary, tag("div.record", *body, id=node.id), **data)
 
 

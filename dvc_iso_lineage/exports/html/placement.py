@@ -1,4 +1,4 @@
-"""Where the boxes go: in rows, from the sources down to the results."""
+"""Place the boxes in rows, from the sources at the top down to the results."""
 
 import sys
 from collections import Counter, defaultdict
@@ -14,11 +14,12 @@ from dvc_iso_lineage.exports.diagram import Diagram, Kind
 
 WIDTH, HEIGHT, GAP, MARGIN = 216, 46, 20, 24
 COLUMN, ROW = WIDTH + GAP, HEIGHT + 38
-# Boxes and bends. grandalf's time is worse than quadratic in them, so more go into a grid.
+# A graph with more boxes and bends than this is laid out as a grid, because grandalf's running time
+# is worse than quadratic.
 MOST_POINTS = 1200
-# A longer row is more than anyone would scroll along.
+# A graph with a longer row also becomes a grid. Nobody would scroll that far sideways.
 MOST_ABREAST = 60
-# Of a grid.
+# The number of columns in a grid.
 COLUMNS = 4
 
 Point = tuple[float, float]
@@ -27,14 +28,14 @@ Pair = tuple[str, str]
 
 class Placement(Struct, frozen=True):
     centres: dict[str, Point]
-    # Where an arrow passes through the rows between its ends. A grid routes none.
+    # The points where each arrow crosses the rows between its ends. A grid has none.
     bends: dict[Pair, list[Point]]
     is_grid: bool
 
 
 def of(drawn: Diagram) -> Placement:
     levels = {node.id: node.level for node in drawn.nodes}
-    # Groups can feed each other although their members form no cycle.
+    # Keep only downward edges. Two groups can form a cycle even though their members do not.
     down = [(start, end) for start, end in drawn.edges if levels[start] < levels[end]]
     rows = _rows(drawn, down)
     points = len(rows) + sum(rows[end] - rows[start] - 1 for start, end in down)
@@ -45,7 +46,7 @@ def of(drawn: Diagram) -> Placement:
 
 
 def _rows(drawn: Diagram, down: list[Pair]) -> dict[str, int]:
-    """Put each box below all that it uses, and a source just above its first user."""
+    """Put each box below everything that it uses, and each source just above its first user."""
     before, after = defaultdict(list), defaultdict(list)
     for start, end in down:
         before[end].append(start)
@@ -64,7 +65,7 @@ def _y(row: int) -> float:
 
 
 def _grid(rows: dict[str, int], down: list[Pair]) -> Placement:
-    """Wrap each row to the page's width, in the order of the boxes that feed it."""
+    """Wrap each row to the page's width. Boxes follow the order of the boxes that feed them."""
     members, before = defaultdict(list), defaultdict(list)
     for id, row in rows.items():
         members[row].append(id)
@@ -98,7 +99,7 @@ def _layered(rows: dict[str, int], down: list[Pair]) -> Placement:
 
 
 def _parts(rows: dict[str, int], down: list[Pair]) -> Iterator[frozenset[str]]:
-    """Find the connected parts. grandalf's own search gives another order each time."""
+    """Find the connected components. grandalf's own search returns them in a varying order."""
     part_of = {id: frozenset([id]) for id in rows}
     for start, end in down:
         joined = part_of[start] | part_of[end]
@@ -118,7 +119,7 @@ def _sugiyama(
     top = min(rows.values())
 
     def rank_all(*_: Any) -> None:
-        """Use our rows. Its own would put every source at the very top."""
+        """Rank the vertices by our rows. grandalf's ranking puts every source at the very top."""
         layout.layers += [Layer([]) for _ in range(top, max(rows.values()) + 1)]
         for id, vertex in vertices.items():
             layout.grx[vertex].rank = rows[id] - top
@@ -127,7 +128,7 @@ def _sugiyama(
     layout.rank_all = rank_all
     layout.init_all(inverted_edges=[])
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + MOST_POINTS)  # It recurses once for each point in a row.
+    sys.setrecursionlimit(limit + MOST_POINTS)  # grandalf recurses for each point in a row.
     try:
         layout.draw(3.5)
     finally:

@@ -1,7 +1,7 @@
 """The table of geodata formats. It can be imported without the `geo` extra.
 
-A format that GDAL reads as it is needs only a row. Any other has a file in this folder, with
-`read(path, form)` and the `ERRORS` that mean a damaged file.
+A format that GDAL reads without help needs only a row. Any other also needs a module in this
+folder, with `read(path, form)` and `ERRORS`, the exceptions that mean a damaged file.
 """
 
 from collections.abc import Callable
@@ -11,14 +11,15 @@ from typing import NamedTuple
 class Format(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
-    # How its files start. GDAL goes by content, and some of what it opens points at a server.
+    # The bytes that its files start with. We check them because GDAL picks a driver by content, and
+    # some formats would send it to a server.
     signatures: tuple[bytes, ...]
-    # The module that reads it, from `geodata`.
+    # The module that reads the format, relative to `geodata`.
     reader: str
     driver: str
-    # The suffixes of the files that belong with it.
+    # The suffixes of the files that accompany the main file, such as .prj.
     sidecars: tuple[str, ...] = ()
-    # Suffixes whose files are mostly something else, and a test for such a file's first bytes.
+    # Suffixes that usually mean another format. `looks_right` tests such a file's first bytes.
     ambiguous: tuple[str, ...] = ()
     looks_right: Callable[[bytes], bool] = bool
 
@@ -66,7 +67,7 @@ FORMATS = (
         "ESRI Shapefile",
         (".shx", ".prj"),
     ),
-    # It has no signature, so its reader names the driver in the path.
+    # GeoJSON has no signature, so its reader forces the driver with a prefix on the path.
     Format(
         "GeoJSON",
         (".geojson", ".json"),

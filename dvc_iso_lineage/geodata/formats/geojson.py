@@ -1,4 +1,4 @@
-"""GeoJSON, whose reference system may be a link that GDAL would follow."""
+"""Read GeoJSON. Refuse a file whose reference system is a link, because GDAL would follow it."""
 
 import mmap
 import re

@@ -17,7 +17,7 @@ def read(path: str, form: Format) -> list[Geodata]:
         kinds = {kind for (kind,) in database.execute("SELECT data_type FROM gpkg_contents")}
     parts = []
     if not kinds.isdisjoint(("tiles", "2d-gridded-coverage")):
-        # SQLite would otherwise put its journal beside the file that the link leads to.
+        # Without IMMUTABLE, SQLite would follow our symlink and put its journal beside the data.
         grids = rasters.grids(path, form, in_parts=True, IMMUTABLE="YES")
         parts = [part for grid in grids for part in rasters.placed(grid)]
     return parts + (vectors.read(path, form) if "features" in kinds else [])

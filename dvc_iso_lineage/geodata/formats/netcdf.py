@@ -19,7 +19,7 @@ def read(path: str, form: Format) -> list[Geodata]:
 
 
 def _is_transposed(path: str, grid: Any, x: Sequence[float], y: Sequence[float]) -> bool:
-    """GDAL takes a variable's last dimension for x, even where that is the latitude."""
+    """Say whether x is really the latitude. GDAL always takes a variable's last dimension for x."""
     names = rasters.axes(grid, rasters.NORTH)
     if not names:
         return False

@@ -13,7 +13,7 @@ class Cache:
 
     @cached_property
     def _folder(self) -> Path:
-        """Where the settings put the cache. This follows dvc/cachemgr.py, and takes 0.15 s."""
+        """The cache folder in DVC's settings. This follows dvc/cachemgr.py, and takes 0.15 s."""
         settings = dvc_internals.config(self._root)
         remote = settings["remote"].get(settings["cache"].get("local"), {})
         return Path(remote.get("url") or settings["cache"].get("dir") or self._root / ".dvc/cache")
@@ -24,7 +24,7 @@ class Cache:
         if not md5.isalnum():
             return None
         name = f"{md5[:2]}/{md5[2:]}"
-        # The default place comes first, which mostly saves asking DVC.
+        # Try the default folder first, which usually avoids loading DVC's settings.
         return _find(self._root / ".dvc/cache", name) or _find(self._folder, name)
 
     def is_in_use(self) -> bool:

@@ -1,4 +1,4 @@
-"""dvc.yaml: which stages exist, and what the lock lacks about them."""
+"""Read dvc.yaml, for the list of stages and for the facts about them that the lock lacks."""
 
 import json
 import re
@@ -42,7 +42,8 @@ class _Stage(Struct):
     always_changed: bool = False
     desc: str | int | float | None = None
     meta: Any = None
-    # Ours: the expressions whose values end `cmd`, and whether it was one string before.
+    # `_split` adds the fields below. `expressions` are the ${...} whose values it appended to
+    # `cmd`. `by_line` says that `cmd` was a single string before that.
     expressions: list[str] = []
     by_line: bool = False
     template: str | None = None
@@ -55,7 +56,7 @@ class _Stages(Struct):
 def read(
     tree: Tree, pipeline: str, params: ParamsFiles, only: str | None = None
 ) -> list[Definition] | None:
-    """Give the stages of a dvc.yaml, or the one named, or None if there is no such file."""
+    """Return the stages of a dvc.yaml, or just the stage `only`, or None if there is no file."""
     content = tree.read(pipeline)
     if content is None:
         return None
@@ -81,14 +82,17 @@ def read(
 
 
 def _split(body: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Give what DVC must expand, and the rest: DVC copies all it is given for each member."""
+    """Split a stage into the part that DVC must expand and the fixed rest.
+
+    DVC copies everything that it is given for each member of a group, so it gets only the first.
+    """
     if isinstance(body.get("do"), dict):
         template, fixed = _split(body["do"])
         return body | {"do": template}, fixed
     template = {k: v for k, v in body.items() if k in _STEER_EXPANSION or "${" in repr(v)}
     fixed = {key: value for key, value in body.items() if key not in template}
     if "cmd" in body:
-        # Each ${...} is added to the commands, so that DVC hands back its value too.
+        # Append each ${...} to the commands, so that DVC returns its value too.
         used = json.dumps([body.get(key) for key in ("cmd", "deps", "outs")], ensure_ascii=False)
         names = sorted(set(_EXPRESSION.findall(used)) - {"item", "key"})
         is_list = isinstance(body["cmd"], list)

@@ -7,17 +7,19 @@ from dvc_iso_lineage.model.content import parents
 from dvc_iso_lineage.model.paths import join
 
 _NEVER = frozenset({".dvc", ".git", ".hg", "__pycache__", "node_modules"})
-# What marks another project or an environment. Packages in those can ship DVC files.
+# A folder with one of these is another project or an environment, whose packages can ship DVC
+# files.
 _FOREIGN = (".dvc", ".git", "pyvenv.cfg", "conda-meta")
 
 
 def dvc_files(
     tree: Tree, is_ignored: Callable[[str], bool], outs: set[str], deps: set[str]
 ) -> Iterator[str]:
-    """Yield each dvc.yaml (also where only its lock is there) and each .dvc file.
+    """Yield each .dvc file and each dvc.yaml, including a dvc.yaml of which only the lock exists.
 
-    The caller adds to `outs` and `deps` as it reads them. The search goes level by level, and
-    takes each level's pipelines before it lists any folder, so that it learns of data in time.
+    The caller adds to `outs` and `deps` as it reads those files. The search is breadth first, and
+    yields a level's pipelines before it lists the level's folders. So it knows which folders are
+    data before it would enter them.
     """
     level = ["."]
     while level:

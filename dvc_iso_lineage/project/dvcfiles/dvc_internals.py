@@ -1,4 +1,4 @@
-"""Every call into DVC's internals. They are imported late: each takes a tenth of a second."""
+"""Every call into DVC's internals. Imports are late, because each takes a tenth of a second."""
 
 import io
 import json
@@ -23,7 +23,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 class _Variables:
     """The file system that DVC's resolver reads its variables from.
 
-    It serves every file as JSON, parsed by us, so that our limits and messages apply.
+    We parse every file and serve it as JSON, so that our limits and error messages apply.
     """
 
     join = staticmethod(posixpath.join)
@@ -46,7 +46,7 @@ class _Variables:
 
 
 def _text_keys_only(value: Any) -> Any:
-    """Drop the keys that the resolver drops. JSON would make text of them."""
+    """Drop non-string keys, as DVC's resolver does. JSON would turn them into strings."""
     if isinstance(value, dict):
         return {k: _text_keys_only(v) for k, v in value.items() if isinstance(k, str)}
     return [*map(_text_keys_only, value)] if isinstance(value, (list, tuple)) else value
@@ -68,7 +68,7 @@ def expand(
     repo = SimpleNamespace(fs=_Variables(load), config={"parsing": settings})
     try:
         resolver = DataResolver(repo, posixpath.dirname(pipeline), document)
-        # DVC's syntax checks take a parser library and a third of the time. Without them, a
+        # Skip DVC's syntax checks, which load a parser library and take a third of the time. A
         # malformed ${...} still fails, as a key that cannot be found.
         resolver.context.resolve = partial(resolver.context.resolve, skip_interpolation_checks=True)
         grids = (d for d in resolver.definitions.values() if isinstance(d, MatrixDefinition))
@@ -81,14 +81,14 @@ def expand(
                 definition.template = definition._template
                 keys = (k for k in definition.normalized_iterable if only in (None, f"{group}@{k}"))
                 yield from ((group, f"{group}@{k}", body) for k, body in _members(definition, keys))
-    # DVC checks its schema before it resolves; the resolver meets a misfit with any of these.
+    # We skip DVC's schema check, so a malformed stage can make the resolver raise any of these.
     except (DvcException, AssertionError, AttributeError, LookupError, TypeError) as error:
         cause = " ".join(_COLOUR.sub("", str(error)).split()) or "has a malformed template"
         raise InputError(pipeline, cause, "Mend it so that `dvc stage list` works.") from None
 
 
 def _members(group: Any, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:
-    """Expand a group. If its items are plain names, DVC does so once, for a stand-in."""
+    """Expand a group. If its items are plain names, expand a stand-in and substitute each name."""
     items = group.resolved_iterable
     names = [] if isinstance(items, Mapping) else [getattr(item, "value", item) for item in items]
     if not names or "vars" in group.template or not all(map(_is_name, names)):
@@ -142,9 +142,10 @@ def file_finder(root: Path) -> Callable[[Path], Iterator[str]]:
 
 
 def config(root: Path, committed: bytes | None = None) -> dict[str, Any]:
-    """Give DVC's settings, merged from the system's, the user's, the project's and the clone's.
+    """Return DVC's settings, merged from the system, global, project and local config files.
 
-    `committed` stands in for .dvc/config, as it was at another revision.
+    `committed` is the content of .dvc/config at another revision, to use instead of the current
+    one.
     """
     from dvc.config import Config, ConfigError
 
@@ -153,7 +154,7 @@ def config(root: Path, committed: bytes | None = None) -> dict[str, Any]:
             Path(folder, "config").write_bytes(committed)
         here = str(root / ".dvc")
         try:
-            # Not validated: the DVC that the user runs may know settings that ours does not.
+            # Skip validation. The user's DVC may know settings that the version we import does not.
             return dict(Config(here if committed is None else folder, here, validate=False))
         except ConfigError as error:
             cause = f"or another of DVC's config files cannot be read: {error}"

@@ -60,7 +60,7 @@ def hash_of(raw: RawEntry, path: str, legacy: bool | None = None) -> Hash | None
             return Hash(HashKind.LISTING, raw.md5)
         return Hash(HashKind.LEGACY_DIRECTORY if legacy else HashKind.DIRECTORY, raw.md5)
     if tag := raw.etag or raw.checksum:
-        # DVC files an HTTP ETag under `checksum`, with the header's quotes.
+        # DVC stores an HTTP ETag under `checksum`, with the header's quotes.
         is_etag = raw.etag or path.startswith(("http://", "https://"))
         kind = HashKind.ETAG if is_etag else HashKind.CHECKSUM
         return Hash(HashKind.LISTING if tag.endswith(".dir") else kind, tag.replace('"', ""))

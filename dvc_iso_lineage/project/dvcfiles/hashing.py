@@ -1,4 +1,4 @@
-"""Hash the workspace as DVC does. Always from the bytes: DVC's own shortcut trusts file times."""
+"""Hash the workspace as DVC does, but always read the bytes. DVC's shortcut trusts file times."""
 
 import hashlib
 import os
@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, is_url
 from dvc_iso_lineage.project.dvcfiles import dvc_internals
 
-# Told of the bytes just read, and of the bytes to read in all. Several threads may call it.
+# Called with the bytes just read and the total bytes to read. Several threads may call it.
 Progress = Callable[[int, int], None]
 
-# Below this, threads cost more than they gain.
+# Smaller files are hashed serially, because threads would cost more than they gain.
 LARGE_FILE = 2**20
 
 
@@ -24,14 +24,14 @@ class Request(NamedTuple):
 
 
 def like(entry: Entry) -> Request:
-    """Ask for the kind of hash that an entry has."""
+    """Build a request for the entry's path, with the same kind of hash as the entry has."""
     return Request(entry.path, bool(entry.hash and entry.hash.is_legacy))
 
 
 def hash_all(
     root: Path, requests: Iterable[Request], progress: Progress | None = None
 ) -> dict[Request, Entry]:
-    """Hash files and directories, each file once. What is absent or remote is left out."""
+    """Hash files and directories, reading each file once. Absent and remote paths are left out."""
     finder = cache(lambda: dvc_internals.file_finder(root))
     members: dict[Request, list[str]] = {}
     places = {
@@ -85,7 +85,7 @@ def _md5s(
 
 
 def _md5(file: Any, size: int, report: Callable[[int], None]) -> str:
-    """DVC 3 takes a plain MD5. Importing its hashing would add a quarter of a second to `run`."""
+    """Compute DVC 3's plain MD5. Importing DVC's code would add a quarter of a second to `run`."""
     md5 = hashlib.md5(usedforsecurity=False)
     buffer = memoryview(bytearray(min(size + 1, 2**18)))  # Small enough to stay in the CPU's cache.
     while count := file.readinto(buffer):

@@ -1,4 +1,4 @@
-"""The project's own .gitignore and .dvcignore files. A user's global ones differ by machine."""
+"""Apply the project's .gitignore and .dvcignore files. Global ones vary, so they are not read."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model.content import in_project, parents
 from dvc_iso_lineage.model.paths import join
 
-# Says whether a path below the file's folder is ignored; None if no line is about it.
+# Says whether a path, relative to the ignore file, is ignored. It gives None if no line matches.
 Rules = Callable[[str], bool | None]
 
 _LITERAL = re.compile(r"/[^*?\[\\\s]*[^*?\[\\\s/]")
@@ -18,7 +18,7 @@ _LITERAL = re.compile(r"/[^*?\[\\\s]*[^*?\[\\\s/]")
 def matcher(
     tree: Tree, names: tuple[str, ...] = (".gitignore", ".dvcignore")
 ) -> Callable[[str], bool]:
-    """Make a test for paths from the root. Give a folder with a trailing slash."""
+    """Return a test of whether a path from the root is ignored. A folder must end in a slash."""
 
     @cache
     def rules(file: str) -> Rules:
@@ -39,7 +39,8 @@ def matcher(
 
 def _parse(lines: list[str]) -> Rules:
     lines = [line for line in lines if line.strip() and not line.startswith("#")]
-    # DVC adds a line for each output. Compiling thousands of those would take seconds.
+    # Look up literal paths in a set. DVC adds a line for each output, and compiling thousands of
+    # them would take seconds.
     ordered = any(line.startswith("!") for line in lines)
     literals = set() if ordered else {line for line in lines if _LITERAL.fullmatch(line)}
     patterns = [line for line in lines if line not in literals]

@@ -31,7 +31,7 @@ class _Lock(Struct):
 
 
 def commands_of(cmd: str | list[str]) -> tuple[str, ...]:
-    """Split as DVC does, which runs each line of a string as a command of its own."""
+    """Split `cmd` into commands. DVC runs each line of a string as a separate command."""
     lines = cmd if isinstance(cmd, list) else cmd.splitlines()
     return tuple(line.strip() for line in lines if line.strip())
 
@@ -39,7 +39,7 @@ def commands_of(cmd: str | list[str]) -> tuple[str, ...]:
 def read(
     content: bytes, pipeline: str, wdir_of: Callable[[str], str]
 ) -> tuple[list[Stage], dict[str, Origin]]:
-    """Give the lock's stages, and where its ds:// dependencies point."""
+    """Return the lock's stages, and the origin of each of its ds:// dependencies."""
     stages, datasets = [], {}
     lines: dict[Any, int] = {}
     for name, raw in sorted(_parse(content, layout.lock_of(pipeline), lines).items()):
@@ -58,7 +58,7 @@ def read(
 
 
 def _parse(content: bytes, file: str, lines: dict[Any, int]) -> dict[str, _Stage]:
-    # Only parameters have types: a hash of digits alone must stay text.
+    # Parse types only under `params`. A hash that is all digits must stay text.
     data = yaml12.load(content, file, typed="params", lines=lines) or {}
     if data in ({}, {"stages": {}}, {"stages": None}):
         return {}

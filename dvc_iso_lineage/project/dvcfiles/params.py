@@ -32,7 +32,7 @@ def parse(content: bytes, file: str) -> Any:
 
 
 def plain(value: Any) -> Any:
-    """Reduce a value to what JSON can hold, so that a params file compares with the lock."""
+    """Reduce a value to what JSON can hold, so that a params file can be compared with the lock."""
     if isinstance(value, dict):
         return {k if isinstance(k, str) else json.dumps(k): plain(v) for k, v in value.items()}
     if isinstance(value, (list, tuple)):
@@ -66,20 +66,20 @@ class ParamsFiles:
         return {key: value for key, value in found.items() if value is not _ABSENT}
 
     def _fault(self, file: str) -> str | None:
-        """Say why a file cannot be compared with the lock, which still has the values."""
+        """Say why a params file is unusable, or return None. The lock still has its values."""
         try:
             return f"{file} is not here" if self.load(file) is None else None
         except InputError as error:
             return str(error)
 
     def values(self, params: dict[str, tuple[str, ...]]) -> Values:
-        """Give what DVC would lock for a stage now, less absent keys and faulty files."""
+        """Return the values that DVC would lock for a stage, minus absent keys and faulty files."""
         present = (file for file in params if not self.fault(file))
         return {file: self._select(file, params[file]) for file in present}
 
 
 def _dig(data: Any, key: str) -> Any:
-    """Follow a dotted key. DVC takes its parts as wildcards, which must match one value."""
+    """Look up a dotted key. As in DVC, its parts may be wildcards. Exactly one value must match."""
     found = [data]
     for part in key.split("."):
         maps = ({str(i): v for i, v in enumerate(e)} if isinstance(e, list) else e for e in found)

@@ -1,4 +1,4 @@
-""".dvc files: what `dvc add` and the import commands record."""
+"""Read the .dvc files that `dvc add` and the import commands write."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ class _File(Struct):
 
 
 def read(content: bytes, file: str) -> tuple[list[Tracked], int | None]:
-    """Give the file's outputs, and the line of its command if it is a stage of DVC 0.x."""
+    """Return the file's outputs, and the line of its `cmd` if it is a DVC 0.x stage file."""
     data = yaml12.load(content, file, typed=False) or {}
     raw = shapes.convert(data, _File, content, file, "Restore it with `git checkout`.")
     wdir = resolve(folder_of(file), raw.wdir)
