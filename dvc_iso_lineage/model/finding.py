@@ -24,13 +24,10 @@ class Kind(StrEnum):
 Subject = tuple[Kind, str]
 
 
+# The table of findings. Each has a rule of the same name in `audit/rules`.
+# A row gives the default severity, the kind of subject, and whether the finding is a break: one
+# that cuts the trail from an output to its sources. The order of the rows shows in the XML.
 class Code(StrEnum):
-    """The table of findings. Each has a rule of the same name in `audit/rules`.
-
-    A row gives the default severity, the kind of subject, and whether the finding is a break: one
-    that cuts the trail from an output to its sources. The order of the rows shows in the XML.
-    """
-
     NEVER_RUN = "never-run", Severity.ERROR, Kind.STAGE, False
     STALE_LOCK_ENTRY = "stale-lock-entry", Severity.WARNING, Kind.STAGE, False
     HASH_MISMATCH = "hash-mismatch", Severity.ERROR, Kind.FILE, True

@@ -52,7 +52,7 @@ def test_equal_input_gives_equal_bytes(storied, tmp_path):
     """In other processes, as the order of a set changes with the hash seed."""
     script = f"""
 import sys
-from dvc_iso_lineage.api.exporting import export, export_tables
+from dvc_iso_lineage.api import export, export_tables
 export_tables(sys.argv[1])
 for form in {FORMATS[:-1]}:
     export(form, output=f"{{sys.argv[1]}}/{{form}}")
