@@ -6,7 +6,7 @@ export DVC_NO_ANALYTICS := 1
 
 .PHONY: demo test lint benchmark schema
 
-$(VENV)/installed: pyproject.toml schemas/manifest.toml
+$(VENV)/installed: pyproject.toml schemas/manifest.toml $(wildcard startup/*)
 	$(PYTHON) -m venv "$(VENV)"
 	"$(BIN)/python" -m pip install --quiet uv
 	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(VENV)" --editable ".[all]" --group dev

@@ -17,8 +17,14 @@ from tempfile import TemporaryFile
 
 from dvc_iso_lineage.errors import GitError
 
+# The current commit, and those that a merge, a cherry-pick or a rebase is bringing in.
+HEADS = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
+
 # How Git says that it found no repository. Without "(or any", it found a broken link to one.
 _NO_REPOSITORY = b"not a git repository (or any"
+
+# For a changed, an unmerged and an untracked path in `git status --porcelain=v2`.
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 # Takes an object's name and a function that may refuse its size. Gives None if there is no blob.
 ReadBlob = Callable[[str, Callable[[int], None]], bytes | None]
@@ -124,11 +130,33 @@ def tracked_files(root: Path, *patterns: str) -> list[str]:
     return _names(_ask(root, "ls-files", "-z", "--", *patterns))
 
 
-def uncommitted(root: Path) -> dict[str, bool]:
-    """Map each path in the repository that differs from HEAD to whether Git tracks it."""
-    status = _ask(root, "status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames")
-    below_top = prefix(root) or "."
-    return {posixpath.relpath(line[3:], below_top): line[0] != "?" for line in _names(status)}
+def status(root: Path, below_top: str) -> tuple[str | None, dict[str, bool]]:
+    """Give HEAD's commit, and map each path that differs from it to whether Git tracks that.
+
+    `below_top` is the root's `prefix`. This takes one process, as it is asked before every stage.
+    """
+    options = ("--branch", "--no-ahead-behind", "--untracked-files=normal", "--no-renames")
+    commit, changes = None, {}
+    for line in _names(_ask(root, "status", "--porcelain=v2", "-z", *options)):
+        if fields := _FIELDS_BEFORE_PATH.get(line[0]):
+            changes[posixpath.relpath(line.split(" ", fields)[-1], below_top or ".")] = (
+                line[0] != "?"
+            )
+        elif line.startswith("# branch.oid ") and not line.endswith("(initial)"):
+            commit = line.split()[-1]
+    return commit, changes
+
+
+def setting(root: Path, key: str) -> str | None:
+    return _ask(root, "config", "--local", "--get", key, may_say_no=True)
+
+
+def configure(root: Path, key: str, value: str) -> None:
+    _ask(root, "config", "--local", "--replace-all", key, value)
+
+
+def remove_settings(root: Path, section: str) -> None:
+    _ask(root, "config", "--local", "--remove-section", section)
 
 
 def ignored(root: Path, paths: Iterable[str]) -> list[str]:

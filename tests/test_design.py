@@ -8,7 +8,7 @@ PACKAGE = ROOT / "dvc_iso_lineage"
 # A package imports only from itself and from the lines below it.
 LAYERS = [
     {"__main__"},
-    {"cli"},
+    {"cli", "plugin"},
     {"api"},
     {"commands"},
     {"exports"},
@@ -54,7 +54,7 @@ def test_judging_and_wording_do_no_input_or_output():
 @pytest.mark.parametrize(
     ("libraries", "allowed"),
     [
-        ({"dvc", "dvc_data"}, ("project.dvcfiles.dvc_internals",)),
+        ({"dvc", "dvc_data"}, ("project.dvcfiles.dvc_internals", "plugin.")),
         ({"click", "rich"}, ("cli.",)),
         ({"yaml"}, ("files.", "stage.")),
         ({"openlineage", "requests"}, ("catalogue.",)),

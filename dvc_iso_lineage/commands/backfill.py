@@ -7,10 +7,12 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.commands import documents
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, is_url
 from dvc_iso_lineage.model.outcomes import Backfill
 from dvc_iso_lineage.model.receipt import Basis
 from dvc_iso_lineage.model.snapshot import Definition, Stage
+from dvc_iso_lineage.project import storing
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 from dvc_iso_lineage.project.opening import Folder, Project, opened
@@ -60,7 +62,7 @@ def backfill(
         if not differences:
             outs = [out.path for out in locked.outs]
             with scratch.guarding(project.root, outs, Path(temporary, "spare")) as touched:
-                receipt = rerun.measure(receipt, project.root, copy, locked, definition.wdir)
+                receipt = rerun.measure(project, receipt, copy, locked, definition.wdir)
             differences = [f"it wrote to the real {path}, which was put back" for path in touched]
             if receipt.failed:
                 differences.append(f"the command exited with status {receipt.exit_status}")
@@ -68,7 +70,7 @@ def backfill(
         name = project.mask.name(locked.id)
         if differences:
             return Backfill(name, [*map(project.mask.text, differences)], [], is_locked)
-        written = clerk.store([clerk.finish(receipt, locked, definition)])
+        written = storing.add(project, layout.RECEIPTS, [clerk.finish(receipt, locked, definition)])
     with opened(folder) as project:
         return Backfill(
             name, [], written + (documents.refresh(project) if is_locked else []), is_locked
@@ -84,7 +86,7 @@ def _one(project: Project, stage: str) -> Definition:
 
 
 def _on_disk(project: Project, definition: Definition, progress: hashing.Progress | None) -> Stage:
-    """Take the files that are here as the record of a stage that was defined after the fact."""
+    """Make an entry from the files on disk, for a stage that was defined after they were made."""
     paths = (*definition.deps, *definition.outs)
     found = {
         e.path: e

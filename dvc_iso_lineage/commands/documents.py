@@ -20,7 +20,7 @@ from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.snapshot import Wiring
 from dvc_iso_lineage.project import overwriting
 from dvc_iso_lineage.project.opening import Project, log
-from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
+from dvc_iso_lineage.project.targets import lineage_of, path_of, wired_lineage
 from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.validation import document
 
@@ -80,10 +80,6 @@ def lineage_xml(project: Project, lineage: Lineage, dialect: Dialect | None = No
     root = encode.encode(mapping.tree(project.mask(lineage)), table)
     require_valid(root)
     return encode.document(root)
-
-
-def wired_lineage(project: Project, wiring: Wiring) -> Lineage:
-    return lineage_of(project, scope_of(project, wiring.targets or [wiring.pipeline], project.root))
 
 
 def kept(project: Project) -> Iterator[Document]:

@@ -7,11 +7,10 @@ from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.project import evidence, overwriting
-from dvc_iso_lineage.project.opening import Folder, log, opened
-from dvc_iso_lineage.project.targets import lineage_of, scope_of
-from dvc_iso_lineage.runs import observing
-from dvc_iso_lineage.stage import own_pipeline
+from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.project import overwriting, storing
+from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.targets import lineage_of, scope_of, wired_lineage
 from dvc_iso_lineage.text.language import say
 
 
@@ -72,23 +71,37 @@ def emit(
 
 
 def as_stage(name: str) -> None:
-    """Follow the pipeline's outputs, write receipts for what is new, then write the XML."""
+    """Do the work of our stage: settle the receipts, and write the XML and the records."""
+    from dvc_iso_lineage.runs import ledger, observing
+    from dvc_iso_lineage.stage import merging, own_pipeline
+
     with opened(".") as project:
         wiring = project.snapshot.wirings.get(name)
         if not wiring:
             remedy = "Run `dvc-iso-lineage init`."
             raise LineageError(f"{layout.PIPELINE} has no stage `{name}`. {remedy}")
-        own_pipeline.refresh(project.root, project.snapshot, name)
-        project = observing.observe(project, documents.wired_lineage(project, wiring))
-        lineage = documents.wired_lineage(project, wiring)
+        project = ledger.settle(project)
+        project = observing.observe(project, wired_lineage(project, wiring))
+        if not own_pipeline.write_digests(project):
+            log.info("Run `dvc-iso-lineage init` to bring the wiring of this stage up to date.")
+        if (project.root / layout.RECEIPTS).is_dir():
+            storing.keep_in_experiment(project, [layout.RECEIPTS])
+        merging.add_driver(project)
+        lineage = wired_lineage(project, wiring)
         xml = documents.render(project, lineage, wiring.dialect)
         documents.write(project, project.root / wiring.output, xml, lineage)
-        code = {each.path for step in lineage.steps for each in step.software if each.nfiles}
-        for path in sorted(code):
-            if evidence.hashes_bytecode(project.root, path, "*.pyc"):
-                reason = say("hash-mismatch.unchecked.bytecode")
-                project.warn(f"{path} cannot be checked elsewhere: {reason}")
+        _warn_of_bytecode(project, lineage)
         if project.config.record or project.config.records:
             from dvc_iso_lineage.commands import record
 
             record.keep_fresh(project, lineage)
+
+
+def _warn_of_bytecode(project: Project, lineage: Lineage) -> None:
+    if folders := {each.path for step in lineage.steps for each in step.software if each.nfiles}:
+        from dvc_iso_lineage.project import evidence
+
+        for path in sorted(folders):
+            if evidence.hashes_bytecode(project.root, path, "*.pyc"):
+                reason = say("hash-mismatch.unchecked.bytecode")
+                project.warn(f"{path} cannot be checked elsewhere: {reason}")

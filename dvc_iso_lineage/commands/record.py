@@ -99,7 +99,15 @@ def record(
 
 def keep_fresh(project: Project, ran: Lineage) -> None:
     """Write the `keep_fresh` records that are due after the lineage stage for `ran` has run."""
-    steps = {step.id for step in ran.steps}
+    steps, stages = {step.id for step in ran.steps}, project.snapshot.stages
+    pipelines = {step.pipeline for step in ran.steps}
+    defined = project.snapshot.definitions.values()
+    if not steps or any(each.pipeline in pipelines and each.id not in stages for each in defined):
+        # Without the plugin, DVC may run our stage early. It comes back once the lock has changed.
+        project.warn(
+            "No record was written, as some stages have yet to run. Run `dvc repro` again."
+        )
+        return
     due = [e for e in datasets.configured(project) if e.about.keep_fresh and _is_due(e, steps)]
     for each in due:
         overwriting.guard_record(project, each.output, each.into)

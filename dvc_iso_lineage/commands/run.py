@@ -1,4 +1,4 @@
-"""The wrapper around a stage's command, which measures its run."""
+"""Measure a stage's command from around it, where the plugin cannot."""
 
 import os
 import shlex
@@ -13,14 +13,15 @@ from dvc_iso_lineage.errors import ArgumentError, LineageError
 from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.receipt import Basis
+from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage
-from dvc_iso_lineage.project import config
+from dvc_iso_lineage.project import config, storing
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 from dvc_iso_lineage.project.opening import Project, masked_errors
 from dvc_iso_lineage.project.targets import path_of
-from dvc_iso_lineage.runs import processes, receipts, running, toolchain
+from dvc_iso_lineage.runs import ledger, probing, processes, receipts, running
+from dvc_iso_lineage.stage import own_pipeline
 
 
 def run(
@@ -30,6 +31,8 @@ def run(
     progress: hashing.Progress | None = None,
 ) -> int:
     """Run a stage's command in the current folder, and write its receipt.
+
+    If the plugin is already measuring the stage, it writes the receipt instead.
 
     Args:
         command: The program and its arguments. No shell reads them.
@@ -61,23 +64,35 @@ def run(
                 f"`{command[0]}` is not a program that can be run. "
                 "For a shell's syntax, wrap it as: run -- sh -c '...'"
             )
-        words = toolchain.programs((shlex.join(command),))
         # Windows does not look for batch files by itself; elsewhere the name stays as given.
         argv = [program if os.name == "nt" else command[0], *command[1:]]
-        receipt = processes.measure(receipt, [argv], words, project.root, path_of(project, "."))
-        # After the run, as DVC does: a directory of code has a __pycache__ by then.
+        if probing.join(container):
+            return processes.wait_for(argv)
+        receipt = processes.measure(project, receipt, [argv], path_of(project, "."))
+        # Hash after the run, as DVC does. By then a folder of code has a __pycache__.
         outs = () if receipt.failed else definition.outs
         entries = _hashed(project, definition, [*definition.deps, *outs], progress)
         deps, written = (tuple(map(entries.__getitem__, each)) for each in (definition.deps, outs))
         stage = Stage(
             definition.id, definition.pipeline, definition.commands, deps, written, params
         )
-        clerk.store([clerk.finish(receipt, stage, definition)])
+        _store(project, clerk.finish(receipt, stage, definition), stage)
     return receipt.exit_status or 0
 
 
+def _store(project: Project, receipt: Receipt, stage: Stage) -> None:
+    if not (project.root / ".dvc").is_dir():
+        storing.add(project, layout.RECEIPTS, [receipt])
+        return
+    name = ledger.keep(project.root, receipt)
+    if stage.id and not receipt.failed and ledger.is_news(project, receipt, stage):
+        ledger.share(project.root, receipt, name)
+        storing.keep_in_experiment(project, [f"{layout.RECEIPTS}/{name}"])
+        own_pipeline.outdate_digests(project.root)
+
+
 def _open(command: list[str]) -> tuple[Project, Definition]:
-    """Read one stage, not the project. DVC_ROOT is no help: an experiment gets its parent's."""
+    """Read only the running stage. DVC_ROOT is no help: in an experiment it names the parent."""
     here = Path.cwd().resolve()
     tree = trees.Workspace(trees.find_root(here))
     address = os.environ.get("DVC_STAGE")

@@ -17,6 +17,7 @@ from dvc_iso_lineage.model.trace import Branch, Trace
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
+from dvc_iso_lineage.runs import ledger
 from dvc_iso_lineage.text import conclusion
 from dvc_iso_lineage.text.language import say
 
@@ -95,7 +96,8 @@ def trace_run(run_id: str, *, folder: Folder = ".") -> Trace:
     Raises:
         LineageError: No receipt has that id, or several start with it.
     """
-    with opened(folder) as project:
+    with opened(folder) as shared:
+        project = ledger.with_kept(shared)
         run = _find(project, run_id)
         stage = project.snapshot.stages.get(run.stage)
         is_current = stage and run in Runs(project.snapshot.receipts).all_of(stage)
@@ -120,7 +122,7 @@ def _find(project: Project, run_id: str) -> Receipt:
     if not found:
         raise LineageError(
             f"No receipt in {layout.RECEIPTS}/ has the run id `{run_id}`. "
-            "It may be on another branch, or not yet committed where it ran."
+            "It may be on another branch, or only in the clone where it ran."
         )
     if not found[0].stage:
         raise LineageError(f"Run {found[0].id} was not started by DVC, so its inputs are unknown.")
@@ -129,7 +131,7 @@ def _find(project: Project, run_id: str) -> Receipt:
 
 def _as_it_ran(project: Project, run: Receipt) -> Lineage:
     past, gaps = trace.as_it_ran(project.snapshot, project.lineage, run)
-    lineage = Project(project.root, project.folder, past).lineage
+    lineage = project.with_(past).lineage
     return structs.replace(lineage, findings=(*lineage.findings, *rating.rated(gaps, past, ())))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from dvc_iso_lineage.commands import arguments, documents
+from dvc_iso_lineage.commands import arguments
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import xml
@@ -19,7 +19,7 @@ from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.problem import Problem, Validation
 from dvc_iso_lineage.project.opening import Folder, Project, opened
-from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
+from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of, wired_lineage
 from dvc_iso_lineage.records import datasets
 from dvc_iso_lineage.text import identifiers
 from dvc_iso_lineage.validation import (
@@ -100,7 +100,7 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
         if file in records and not targets:
             scope = records[file].lineage
         elif file in wirings and not targets:
-            scope = documents.wired_lineage(project, wirings[file])
+            scope = wired_lineage(project, wirings[file])
         required = [project.mask.name(step.id) for step in scope.steps] if scope else []
         found = lock.problems(root, lineage, required)
         # Compare the wording only if the file agrees with the lock. Otherwise it adds nothing.

@@ -73,7 +73,7 @@ class _Builder:
 
     def job(self, step: Step) -> Json:
         if step.receipt:
-            time, basis = step.receipt.time, "observed"
+            time, basis = step.receipt.time, step.receipt.basis.value
         elif committed := self._subject.committed.get(step.pipeline):
             time, basis = committed, "lock committed"
         else:

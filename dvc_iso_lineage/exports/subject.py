@@ -11,7 +11,7 @@ from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of
-from dvc_iso_lineage.runs import dating
+from dvc_iso_lineage.runs import dating, ledger
 
 
 class Subject:
@@ -37,7 +37,7 @@ class Subject:
         """The receipts of the steps, oldest first, including failed and superseded runs."""
         steps = self.lineage.steps
         stages = {step.id for step in steps} | {r.stage for step in steps for r in step.receipts}
-        masked = map(self.project.mask, self.project.snapshot.receipts)
+        masked = map(self.project.mask, ledger.with_kept(self.project).snapshot.receipts)
         return [each for each in masked if not self._scope or each.stage in stages]
 
     @cached_property

@@ -1,4 +1,7 @@
-"""Receipts and disclosures: JSON files that are named by a digest of what they say."""
+"""Stored facts, such as receipts. Each is a JSON file that is named by a digest of its content.
+
+Two branches therefore never write different content to one name, and damage is noticed.
+"""
 
 import json
 from collections.abc import Container, Iterable
@@ -14,31 +17,36 @@ from dvc_iso_lineage.model.snapshot import digest
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
 
-VERSION = 1
+
+def _version(shape: type[msgspec.Struct]) -> int:
+    """A later format only adds fields, so a file of any format up to this one can be read."""
+    return getattr(shape, "FORMAT", 1)
 
 
 def file_name(data: Any) -> str:
-    """Name a file by its data, not its bytes: line endings and formatters then change nothing."""
+    """Name a file by its data and not its bytes, so that line endings and formatters do no harm."""
     return f"{digest(data)[:20]}.json"
+
+
+def names(tree: Tree, folder: str) -> list[str]:
+    return [n for n in tree.list(folder).files if n.endswith(".json") and not n.startswith(".")]
 
 
 def read_all(
     tree: Tree, folder: str, shape: type[Stored], known: Container[str] = ()
 ) -> dict[str, Stored]:
-    """Read a folder's files by name, but for those that are known."""
-    names = (n for n in tree.list(folder).files if n.endswith(".json") and not n.startswith("."))
-    return {name: _read(tree, folder, name, shape) for name in names if name not in known}
+    """Read the files of a folder by name, except those that are already known."""
+    return {n: read(tree, f"{folder}/{n}", shape) for n in names(tree, folder) if n not in known}
 
 
-def _read(tree: Tree, folder: str, name: str, shape: type[Stored]) -> Stored:
-    path = f"{folder}/{name}"
+def read(tree: Tree, path: str, shape: type[Stored]) -> Stored:
     try:
         data = json.loads(tree.read(path) or b"")
         version = data.get("version") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > VERSION:
-            cause = f"has format version {version}, and this release reads {VERSION}"
+        if isinstance(version, int) and version > _version(shape):
+            cause = f"has format version {version}, and this release reads {_version(shape)}"
             raise InputError(path, cause, "Upgrade dvc-iso-lineage.")
-        if version != VERSION or file_name(data) != name:
+        if not (isinstance(version, int) and version > 0 and path.endswith(f"/{file_name(data)}")):
             raise ValueError("its content does not match its name")
         del data["version"]
         return msgspec.convert(data, shape)
@@ -48,11 +56,12 @@ def _read(tree: Tree, folder: str, name: str, shape: type[Stored]) -> Stored:
 
 
 def add(root: Path, folder: str, items: Iterable[msgspec.Struct]) -> list[str]:
+    """Write each item to its own file, and give the paths from `root`."""
     paths = []
     for item in items:
         # A parameter can be NaN or infinite, which JSON has no number for.
         fields = json.loads(json.dumps(msgspec.to_builtins(item)), parse_constant=str)
-        data = {"version": VERSION, **fields}
+        data = {"version": _version(type(item)), **fields}
         paths.append(f"{folder}/{file_name(data)}")
         atomic.write(root / paths[-1], f"{json.dumps(data, indent=1)}\n".encode())
     return paths

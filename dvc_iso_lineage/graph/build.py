@@ -13,7 +13,6 @@ from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry, matches
 from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.receipt import Basis
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 
 _STATUS = {True: LinkStatus.CONFIRMED, False: LinkStatus.BROKEN, None: LinkStatus.NOT_COMPARABLE}
@@ -25,7 +24,7 @@ def lineage(snapshot: Snapshot) -> Lineage:
     }
     links = _links(stages)
     levels = _levels(stages, links)
-    runs = Runs(snapshot.receipts)
+    runs = Runs(snapshot.receipts, snapshot.config.require)
     steps = []
     for id in sorted(stages, key=levels.__getitem__):
         stage, definition = stages[id], snapshot.definitions[id]
@@ -33,7 +32,7 @@ def lineage(snapshot: Snapshot) -> Lineage:
         by_role = defaultdict(list)
         for dep in stage.deps:
             by_role[dep.path not in produced and is_software(dep.path, snapshot.config)].append(dep)
-        receipts = runs.of(stage)
+        receipt, reproduced = runs.cited(stage)
         steps.append(
             Step(
                 id=id,
@@ -48,8 +47,8 @@ def lineage(snapshot: Snapshot) -> Lineage:
                 outputs=stage.outs,
                 links=links[id],
                 frozen=definition.frozen,
-                receipt=receipts.get(Basis.MEASURED) or receipts.get(Basis.OBSERVED),
-                reproduced=receipts.get(Basis.REPRODUCED),
+                receipt=receipt,
+                reproduced=reproduced,
             )
         )
     found = sources.of(steps, snapshot)

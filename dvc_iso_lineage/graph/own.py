@@ -1,4 +1,4 @@
-"""Tell our stages from the user's. A document cannot describe its own making."""
+"""Tell our stages from the user's. Ours are left out, as the XML cannot hold its own hash."""
 
 import shlex
 from collections.abc import Iterable
@@ -9,11 +9,9 @@ from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.paths import PathIndex, resolve
 from dvc_iso_lineage.model.snapshot import Definition, Stage, Wiring
 
-AS_STAGE = "dvc-iso-lineage emit --as-stage"
-
 
 def is_wired(commands: tuple[str, ...]) -> bool:
-    return any(AS_STAGE in command for command in commands)
+    return any(layout.AS_STAGE in command for command in commands)
 
 
 def _is_ours(commands: tuple[str, ...], deps: list[str], outs: list[str]) -> bool:
@@ -53,7 +51,7 @@ def _downstream(paths: list[str], definitions: Iterable[Definition]) -> set[str]
 
 
 def pasted(stage: Definition) -> Wiring | None:
-    """Read what a stage writes, if all that it does is a plain `emit`."""
+    """Work out what a stage writes, if its only command is a plain `emit`."""
     parts = segments(stage.commands)
     if len(parts) != 1 or is_wired(stage.commands) or " emit" not in parts[0]:
         return None

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from dvc_iso_lineage.model.config import Require
 from dvc_iso_lineage.model.content import Entry, is_url, same_content
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Stage
@@ -25,7 +26,8 @@ def identical(ones: tuple[Entry, ...], others: tuple[Entry, ...]) -> bool:
 
 
 class Runs:
-    def __init__(self, receipts: Iterable[Receipt]) -> None:
+    def __init__(self, receipts: Iterable[Receipt], require: Require | None = None) -> None:
+        self._require = require or Require()
         self._by_signature: dict[str, list[Receipt]] = defaultdict(list)
         for receipt in receipts:
             if not receipt.failed:
@@ -41,6 +43,24 @@ class Runs:
     def all_of(self, stage: Stage) -> list[Receipt]:
         return [each for each in self.on_same_inputs(stage) if identical(each.outs, stage.outs)]
 
-    def of(self, stage: Stage) -> dict[Basis, Receipt]:
-        """Return the oldest matching receipt of each basis, so a rerun leaves the XML unchanged."""
-        return {each.basis: each for each in reversed(self.all_of(stage))}
+    def cited(self, stage: Stage) -> tuple[Receipt | None, Receipt | None]:
+        """Give the receipt of what wrote the entry, and the receipt of its reproduction.
+
+        Among receipts with the same flaws the oldest wins, so an identical rerun changes no XML.
+        """
+        found = self.all_of(stage)
+        written = [each for each in found if each.basis != Basis.REPRODUCED]
+        reproduced = [each for each in found if each.basis == Basis.REPRODUCED]
+        return min(written, key=self.flaws, default=None), min(
+            reproduced, key=self.flaws, default=None
+        )
+
+    def flaws(self, receipt: Receipt) -> tuple[bool, ...]:
+        """List what a better receipt for the same entry could improve on, the gravest first."""
+        return (
+            receipt.basis == Basis.OBSERVED,
+            receipt.basis == Basis.LOCKED,
+            bool(receipt.changes),
+            self._require.container and not receipt.has_container_digest,
+            self._require.commit and not receipt.has_committed_code,
+        )

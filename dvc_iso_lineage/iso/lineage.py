@@ -13,6 +13,7 @@ from dvc_iso_lineage.model.config import Party
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
+from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.text import facts, identifiers, statement, wording
 from dvc_iso_lineage.text.facts import Fact
 from dvc_iso_lineage.text.language import ENGLISH, Language, say
@@ -75,7 +76,7 @@ def _citation(title: str, identified_by: list[Node], **more: Any) -> Node:
 
 def _step(step: Step, sources: list[Reference], remarks: list[str], processor: Node | None) -> Node:
     id = identifiers.step(step.id)
-    time = step.receipt and wording.moment(step.receipt.time)
+    time = (run := _run_of(step)) and wording.moment(run.time)
     properties = {
         "description": _lines([facts.headline(step)], facts.of_step(step), remarks),
         "rationale": step.desc and visible(wording.prose(step.desc)),
@@ -87,6 +88,11 @@ def _step(step: Step, sources: list[Reference], remarks: list[str], processor: N
         "output": (_product(out, identifiers.output(step.id, out.path)) for out in step.outputs),
     }
     return Node("ProcessStep", properties, id)
+
+
+def _run_of(step: Step) -> Receipt | None:
+    """An entry that was locked without a run has no time of processing, and no tools."""
+    return step.receipt if step.receipt and step.receipt.basis != Basis.LOCKED else None
 
 
 def _intermediates(step: Step) -> Iterator[Node | Reference]:
@@ -106,7 +112,7 @@ def _product(entry: Entry, id: str | None) -> Node:
 
 
 def _processing(step: Step) -> Iterator[Node]:
-    toolchain = step.receipt and visible(str(facts.tools(step.receipt)))
+    toolchain = (run := _run_of(step)) and visible(str(facts.tools(run)))
     title = ", ".join(each.path for each in step.software) or (toolchain and say("tools.title"))
     software = title and _citation(title, _hashes(step.software), otherCitationDetails=toolchain)
     properties = {

@@ -53,6 +53,15 @@ class Require(Section, frozen=True):
     params: Annotated[tuple[str, ...], Meta(description="Parameters with a fixed value.")] = ()
 
 
+class Tools(Section, frozen=True):
+    """Further tools whose versions are recorded when a stage uses them."""
+
+    programs: Annotated[
+        tuple[str, ...], Meta(description="Names, each with its option unless that is --version.")
+    ] = ()
+    libraries: Annotated[tuple[str, ...], Meta(description="As Python imports them.")] = ()
+
+
 class Config(Section, frozen=True):
     """Settings of dvc-iso-lineage."""
 
@@ -63,6 +72,7 @@ class Config(Section, frozen=True):
     deliverables: Annotated[tuple[str, ...], Meta(description="Paths a stage must produce.")] = ()
     severity: dict[Code, Severity] = {}
     require: Require = Require()
+    tools: Tools = Tools()
     mask: Mask = Mask()
     identity: Annotated[bool, Meta(description="Put user and host names in receipts.")] = False
     profile: Annotated[

@@ -11,6 +11,11 @@ DISCLOSURES = f"{FOLDER}/disclosures"
 PIPELINE = f"{FOLDER}/dvc.yaml"
 ATTRIBUTES = f"{FOLDER}/.gitattributes"
 ANCHOR = f"{FOLDER}/.anchor"
+DIGEST = f"{FOLDER}/.digest"
+# The command of our stage, which the stage's name follows.
+AS_STAGE = "dvc-iso-lineage emit --as-stage"
+# `init` sets DVC_ISO_LINEAGE to this, and the plugin answers by printing it.
+ROLL_CALL = "dvc-iso-lineage-is-here"
 
 
 def address(pipeline: str, name: str) -> str:

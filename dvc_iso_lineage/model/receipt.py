@@ -1,29 +1,62 @@
-"""What was written down when it was true. These are stored formats: see docs/receipts.md."""
+"""Receipts and disclosures. Both are stored formats, which docs/receipts.md describes."""
 
+import re
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.content import Entry, Hash, Values
 
 Time = Annotated[datetime, Meta(tz=True)]
 
 
 class Basis(StrEnum):
+    """How a receipt's facts are known."""
+
+    # The plugin or the `run` wrapper saw the command run.
     MEASURED = "measured"
+    # The plugin saw DVC lock the entry without running the command.
+    LOCKED = "locked"
+    # Our stage found a new entry in the lock, and nothing saw how it got there.
     OBSERVED = "observed"
+    # `backfill` ran the command again later, and it gave the same bytes.
     REPRODUCED = "reproduced"
 
 
+class ChangeKind(StrEnum):
+    COMMAND = "command"
+    PARAMS = "params"
+    DEP = "dep"
+    OUT = "out"
+
+
+class Change(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A change that the lock does not show.
+
+    In a measured receipt, it is a dependency or params file that changed during the run, or a
+    `persist` output that had changed since the run before. In a locked receipt, it is something
+    in which the entry differs from the one that it replaced.
+    """
+
+    kind: ChangeKind
+    path: str = ""
+    old: Hash | None = None
+    new: Hash | None = None
+
+
 class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
+    """What is known about how one entry of a lock came about."""
+
+    FORMAT: ClassVar[int] = 2
+
     id: str
     basis: Basis
     stage: str
     # See `Stage.signature`. It ties the receipt to a lock entry although the text is masked.
     signature: str
-    # The end of a run, or the moment of an observation.
+    # The end of a run, or the moment at which the entry was locked or observed.
     time: Time
     started: Time | None = None
     exit_status: int | None = None
@@ -37,9 +70,13 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     params: Values = {}
     deps: tuple[Entry, ...] = ()
     outs: tuple[Entry, ...] = ()
-    # What HEAD's lock held for the same command, inputs and parameters, if that differed.
+    # The outputs that the same command, inputs and parameters had before, if they were others.
     replaced: tuple[Entry, ...] = ()
     metrics: Values = {}
+    changes: tuple[Change, ...] = ()
+    # The directory outputs in which this stage read a file, or wrote one that another stage
+    # reads. Each has its hash at the time, and in `files` the hashes of what is read from it.
+    directories: tuple[Entry, ...] = ()
 
     @property
     def failed(self) -> bool:
@@ -49,8 +86,18 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     def code_version(self) -> str | None:
         return f"{self.commit}-dirty" if self.commit and self.uncommitted else self.commit
 
+    @property
+    def has_committed_code(self) -> bool:
+        return bool(self.commit and not self.uncommitted)
+
+    @property
+    def has_container_digest(self) -> bool:
+        return bool(re.search(r"sha256:[0-9a-f]{64}$", self.container or ""))
+
 
 class Disclosure(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
+    """The reason for which a finding was accepted."""
+
     code: str
     subject: str
     reason: str

@@ -144,13 +144,21 @@ class Snapshot(Struct, frozen=True):
     # Where each ds:// dependency points.
     datasets: dict[str, Origin] = {}
     own: tuple[Definition, ...] = ()
+    # The lock entries of the stages that use what ours write.
+    after_ours: tuple[Stage, ...] = ()
     # By the name of our stage.
     wirings: dict[str, Wiring] = {}
     config: Config = Config()
     # Oldest first.
     receipts: tuple[Receipt, ...] = ()
+    # The name of each receipt's file, by the receipt's id.
+    receipt_files: dict[str, str] = {}
     disclosures: tuple[Disclosure, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def has_unrun_stages(self) -> bool:
+        return not self.definitions.keys() <= self.stages.keys()
 
     @property
     def pipelines(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What the locks held at earlier commits, and how the code stands to HEAD."""
+"""What the locks held at earlier commits, and whether a stage's code differs from HEAD."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -36,10 +36,16 @@ def _stages(content: bytes, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     return lock.read(content, pipeline, wdir_of)[0]
 
 
+def current(root: Path, snapshot: Snapshot, pipeline: str) -> list[Stage]:
+    """Give the entries that a lock holds at this moment."""
+    return _stages(trees.Workspace(root).read(layout.lock_of(pipeline)) or b"", snapshot, pipeline)
+
+
 def committed(root: Path, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     """Give the entries at HEAD, and those that a merge or the like is bringing in."""
-    heads = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
-    return [s for text in _locks(root, heads, pipeline) for s in _stages(text, snapshot, pipeline)]
+    return [
+        s for text in _locks(root, git.HEADS, pipeline) for s in _stages(text, snapshot, pipeline)
+    ]
 
 
 def earlier(root: Path, snapshot: Snapshot, pipeline: str) -> Past:
@@ -62,7 +68,7 @@ class Code:
     """The commit that the workspace stands on, and whether a stage's code differs from it."""
 
     def __init__(self, config: Config, commit: str | None, changes: dict[str, bool]) -> None:
-        """`changes` is what `git.uncommitted` gives."""
+        """`commit` and `changes` are what `git.status` gives."""
         self._config, self.commit = config, commit
         # Any script may import any other, whether or not DVC is told.
         self._edited = any(tracked and looks_like_code(path) for path, tracked in changes.items())

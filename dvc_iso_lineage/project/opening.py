@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -30,11 +30,24 @@ class Project:
     Nothing here is masked. Apply `mask` to whatever is published, stored or printed.
     """
 
-    def __init__(self, root: Path, folder: Path, snapshot: Snapshot) -> None:
+    def __init__(
+        self,
+        root: Path,
+        folder: Path,
+        snapshot: Snapshot,
+        tell: Callable[[str], None] = log.warning,
+    ) -> None:
         """`folder` is where the command was started. Targets are relative to it."""
         self.root, self.folder, self.snapshot = root, folder, snapshot
         self.config = snapshot.config
+        self._tell = tell
         self._warned: set[str] = set()
+
+    def with_(self, snapshot: Snapshot) -> "Project":
+        """Give the same project with another snapshot. It repeats no warning."""
+        other = Project(self.root, self.folder, snapshot, self._tell)
+        other._warned = self._warned
+        return other
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -56,7 +69,7 @@ class Project:
     def warn(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            log.warning("%s", wording.visible(self.mask.text(message)))
+            self._tell(wording.visible(self.mask.text(message)))
 
     def warn_of_masking(self, texts: Iterable[tuple[typed.Key, str]]) -> None:
         """Tell the config's author where their prose looked like a secret and was masked."""

@@ -27,6 +27,7 @@ def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) ->
         read_dvc_files(tree),
         config=config,
         receipts=tuple(sorted(receipts.values(), key=_time)),
+        receipt_files={receipt.id: name for name, receipt in receipts.items()},
         disclosures=tuple(sorted(disclosures.values(), key=_time)),
     )
 
@@ -58,6 +59,7 @@ def read_dvc_files(tree: Tree) -> Snapshot:
         tracked=tuple(found.tracked),
         datasets=found.datasets,
         own=tuple(each for id, each in found.definitions.items() if id in ours),
+        after_ours=tuple(each for id, each in found.stages.items() if id in after),
         wirings=_wirings(found.definitions.values()),
         warnings=tuple(found.warnings),
     )
@@ -68,6 +70,8 @@ def read_pipeline(
 ) -> tuple[list[Definition] | None, list[Stage], dict[str, Origin]]:
     """Read a dvc.yaml and its lock. The lock's paths mean nothing without each stage's `wdir`."""
     defined = definitions.read(tree, pipeline, params)
+    if pipeline == layout.PIPELINE and any(own.is_wired(each.commands) for each in defined or ()):
+        return defined, [], {}  # We need nothing from our own lock, and a merge may have broken it.
     wdirs = {definition.name: definition.wdir for definition in defined or ()}
     content, folder = tree.read(layout.lock_of(pipeline)) or b"", folder_of(pipeline)
     return defined, *lock.read(content, pipeline, lambda name: wdirs.get(name, folder))

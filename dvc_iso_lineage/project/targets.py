@@ -11,6 +11,7 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import is_url
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import resolve
+from dvc_iso_lineage.model.snapshot import Wiring
 from dvc_iso_lineage.project.opening import Project
 
 
@@ -90,3 +91,15 @@ def _unknown(project: Project, target: str) -> str:
     close = get_close_matches(target, [*project.snapshot.definitions, *outputs], 1)
     hint = f"Did you mean `{close[0]}`?" if close else "`dvc stage list --all` shows them."
     return f"`{target}` is not a stage, a dvc.yaml or an output in dvc.lock. {hint}"
+
+
+def wired_lineage(project: Project, wiring: Wiring) -> Lineage:
+    """Give the lineage that a stage of ours writes.
+
+    It may be empty or lack a target. Without the plugin, DVC may run our stage before the others.
+    """
+    targets = wiring.targets or [wiring.pipeline]
+    if not wiring.targets and wiring.pipeline not in project.snapshot.pipelines.values():
+        return Lineage((), (), title=project.config.title)
+    scope = scope_of(project, targets, project.root, orphans=project.snapshot.has_unrun_stages)
+    return selection.select(project.snapshot, project.lineage, scope or Scope())

@@ -11,6 +11,6 @@ from dvc_iso_lineage.model.lineage import Lineage
 def committed(root: Path, lineage: Lineage) -> dict[str, datetime]:
     """Find when each pipeline's lock was committed, if it has a step with no receipt."""
     pipelines = {step.pipeline for step in lineage.steps if not step.receipt}
-    changed = git.uncommitted(root) if pipelines else {}
+    changed = git.status(root, git.prefix(root))[1] if pipelines else {}
     locks = {each: lock for each in pipelines if (lock := layout.lock_of(each)) not in changed}
     return {each: time for each, lock in locks.items() if (time := git.last_change(root, lock))}

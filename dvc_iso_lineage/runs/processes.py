@@ -1,53 +1,54 @@
 """Run a user's command as if we were not in between, and note the tools that it uses."""
 
 import os
+import shlex
 import signal
 import subprocess
-import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 
 from dvc_iso_lineage.model.receipt import Receipt
-from dvc_iso_lineage.runs import toolchain
+from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.runs.probing import Probe, stamps
+from dvc_iso_lineage.runs.toolchain import Toolchain
 
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
 _FORWARDED = (*_FROM_KEYBOARD, "SIGHUP", "SIGTERM", "SIGUSR1", "SIGUSR2")
 
 
 def measure(
+    project: Project,
     receipt: Receipt,
     commands: Sequence[str | list[str]],
-    programs: list[str],
-    root: Path,
     wdir: str,
     env: Mapping[str, str] = os.environ,
     **popen: Any,
 ) -> Receipt:
     """Run commands until one fails. Add the times, the exit status and the tools to the receipt."""
-    stamps = {
-        "LINEAGE_RUN_ID": receipt.id,
-        "LINEAGE_CODE_VERSION": receipt.code_version or "unknown",
-    }
-    with tempfile.TemporaryDirectory() as reports, ThreadPoolExecutor(1) as pool:
-        environment = toolchain.watching(Path(reports), env) | stamps
-        # Asked meanwhile, so that it costs a long command nothing.
-        versions = pool.submit(toolchain.Toolchain(root).of_programs, programs, wdir)
+    lines = tuple(each if isinstance(each, str) else shlex.join(each) for each in commands)
+    probe, toolchain = Probe(project.config.tools), Toolchain(project.root, project.config.tools)
+    environment = {**env, **probe.variables(env, lines), **stamps(receipt)}
+    with ThreadPoolExecutor(1) as pool:
+        # The programs are asked while the command runs, so that this adds no time to a long one.
+        versions = pool.submit(lambda: toolchain.dvc() | toolchain.of_programs(lines, wdir))
         started, status = datetime.now(UTC), 0
-        for command in commands:
-            status = status or _wait_for(command, env=environment, **popen)
-        ended = datetime.now(UTC)
-        tools = versions.result() | toolchain.reported(Path(reports))
+        try:
+            for command in commands:
+                status = status or wait_for(command, env=environment, **popen)
+        finally:
+            ended, receipt = datetime.now(UTC), probe.added_to(receipt)
+    tools = versions.result() | receipt.tools
     return structs.replace(receipt, started=started, time=ended, exit_status=status, tools=tools)
 
 
-def _wait_for(command: str | list[str], **popen: Any) -> int:
+def wait_for(command: str | list[str], **popen: Any) -> int:
+    """Run a command, pass signals on to it, and give its exit status."""
     children: list[subprocess.Popen[bytes]] = []
     early: list[int] = []
 
@@ -67,13 +68,13 @@ def _wait_for(command: str | list[str], **popen: Any) -> int:
 @contextmanager
 def _signals_to(forward: Callable[[int], None]) -> Iterator[None]:
     def handle(number: int, _: object) -> None:
-        # The terminal sends these to the whole group. A second one would mean "stop at once".
+        # The terminal has sent these to the command too. A second one would mean "stop at once".
         if not (signal.Signals(number).name in _FROM_KEYBOARD and _in_foreground()):
             forward(number)
 
     can_handle = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in _FORWARDED if can_handle and hasattr(signal, name)]
-    # One that is ignored, as under nohup, stays ignored for the command too.
+    # A signal that we ignore, as under nohup, must stay ignored for the command too.
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, handle) for number in heeded}
     try:

@@ -14,17 +14,17 @@ from dvc_iso_lineage.model.snapshot import Definition, Stage, same_value
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
-from dvc_iso_lineage.runs import processes, scratch, toolchain
+from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.runs import processes, scratch
 
 
-def measure(receipt: Receipt, root: Path, copy: Path, stage: Stage, wdir: str) -> Receipt:
+def measure(project: Project, receipt: Receipt, copy: Path, stage: Stage, wdir: str) -> Receipt:
     commands = unwrapped(stage.commands)
-    env = scratch.environment(root, copy, commands)
+    env = scratch.environment(project.root, copy, commands)
     return processes.measure(
+        project,
         receipt,
         commands,
-        toolchain.programs(commands),
-        root,
         wdir,
         env={**os.environ, **env, "DVC_STAGE": stage.id},
         cwd=copy / wdir,

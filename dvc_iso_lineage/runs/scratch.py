@@ -61,7 +61,7 @@ def guarding(root: Path, paths: list[str], spare: Path) -> Iterator[list[str]]:
 
 def restore(cache: Cache, copy: Path, entry: Entry) -> None:
     """Put the locked version of a file in place, if DVC's cache still has it."""
-    if stored := cache.file_of(entry):
+    if not (entry.digest or "").endswith(".dir") and (stored := cache.file_of(entry)):
         _copy(stored, copy / entry.path)
 
 

@@ -1,4 +1,4 @@
-"""Ask tools for their versions. Only those listed here are ever run, never a user's script."""
+"""Ask tools for their versions. Only those listed here or in the config are ever run."""
 
 import os
 import re
@@ -7,16 +7,16 @@ import sqlite3
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from dvc_iso_lineage.model.commands import segments
+from dvc_iso_lineage.model.config import Tools
 from dvc_iso_lineage.project.dvcfiles import dvc_internals
 from dvc_iso_lineage.runs.probe import sitecustomize as probe
 
-Tools = dict[str, str]
+Versions = dict[str, str]
 
 TIMEOUT = 30
 
@@ -38,7 +38,7 @@ _PREFIX = re.compile(r"\w+=.*|env|exec|nice|nohup|time|do|then")
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 
 
-def programs(commands: tuple[str, ...]) -> list[str]:
+def _programs(commands: tuple[str, ...]) -> list[str]:
     """Give the word that each part of the commands starts with."""
     found = []
     for segment in segments(commands):
@@ -48,33 +48,37 @@ def programs(commands: tuple[str, ...]) -> list[str]:
 
 
 class Toolchain:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, config: Tools) -> None:
+        self._root, self._config = root, config
+        words = (each.split() for each in config.programs if each.strip())
+        self._named = {_name(first): rest or ["--version"] for first, *rest in words}
         self._ask = cache(_ask)
         self._find = cache(self._locate)
         self._of_program = cache(self._version_of)
-        self._dvc = cache(self._dvc_version)
+        self.dvc = cache(self._dvc_version)
 
-    def of_programs(self, words: Iterable[str], wdir: str) -> Tools:
-        """Give the versions of DVC and of the known programs among the words."""
-        tools = self._dvc().copy()
-        for word in words:
+    def of_programs(self, commands: tuple[str, ...], wdir: str) -> Versions:
+        """Give the versions of the known programs that the commands start."""
+        words = re.findall(r"""[^\s;&|()"'=]+""", " ".join(commands)) if self._named else []
+        tools: Versions = {}
+        for word in (*_programs(commands), *(w for w in words if _name(w) in self._named)):
             tools |= self._of_program(word, wdir if "/" in word else ".")
         return tools
 
-    def present_for(self, commands: tuple[str, ...], wdir: str) -> Tools:
-        """Give those too, and what is installed in the Python that the commands would find."""
-        words = programs(commands)
+    def present_for(self, commands: tuple[str, ...], wdir: str) -> Versions:
+        """Give the programs, DVC, and what is installed in the Python that the commands find."""
+        words = _programs(commands)
         pythons = [word for word in words if _PYTHON.fullmatch(_name(word))]
         if not pythons and _ELSEWHERE.isdisjoint(map(_name, words)):
             pythons = ["python", "python3"]
-        python = next(filter(None, (self._find(word, wdir) for word in pythons)), None)
-        return self.of_programs(words, wdir) | (
-            _table(self._ask(python, probe.__file__)) if python else {}
-        )
+        tools = self.dvc() | self.of_programs(commands, wdir)
+        if python := next(filter(None, (self._find(word, wdir) for word in pythons)), None):
+            libraries = " ".join(self._config.libraries)
+            tools |= table(self._ask(python, probe.__file__, libraries=libraries))
+        return tools
 
     def _locate(self, word: str, wdir: str) -> str | None:
-        """Find an installed program. One in the project is the user's, unless in an environment."""
+        """Find a program that is safe to ask. One in the project may be a script that does work."""
         is_path = bool(os.path.dirname(word))
         found = shutil.which(str(self._root / wdir / word) if is_path else word)
         if not found:
@@ -85,17 +89,22 @@ class Toolchain:
             (f / n).exists() for f in folders for n in ("pyvenv.cfg", "conda-meta")
         )
         is_users = place.parent.resolve().is_relative_to(self._root) or word.startswith(".")
-        return None if is_users and not in_environment else str(place)
+        is_safe = in_environment or not is_users or _name(word) in self._named
+        return str(place) if is_safe else None
 
-    def _version_of(self, word: str, wdir: str) -> Tools:
+    def _version_of(self, word: str, wdir: str) -> Versions:
         name = _name(word)
-        place = self._find(word, wdir)
-        if not place:
+        is_known = (
+            name in self._named or name in _PROGRAMS or name in _PROJ or _GDAL.fullmatch(name)
+        )
+        if not (place := is_known and self._find(word, wdir)):
             return {}
+        if name in self._named:
+            return _first_version(name, self._ask(place, *self._named[name]))
         if name in _PROGRAMS:
             return _first_version(name, self._ask(place, _PROGRAMS[name]))
         folder = os.path.dirname(place)
-        tools: Tools = {}
+        tools: Versions = {}
         if _GDAL.fullmatch(name) and (gdalinfo := shutil.which("gdalinfo", path=folder)):
             tools |= _first_version("GDAL (command line)", self._ask(gdalinfo, "--version"))
             proj = self._ask(gdalinfo, "--build").partition("PROJ_RUNTIME_VERSION")[2]
@@ -108,7 +117,7 @@ class Toolchain:
                     tools["PROJ data (command line)"] = data
         return tools
 
-    def _dvc_version(self) -> Tools:
+    def _dvc_version(self) -> Versions:
         """Name the DVC on PATH, which is not ours if it was installed apart."""
         dvc = self._find("dvc", ".")
         if dvc and Path(dvc).resolve().parent == Path(sys.executable).parent.resolve():
@@ -116,21 +125,11 @@ class Toolchain:
         return _first_version("DVC", self._ask(dvc, "--version")) if dvc else {}
 
 
-def watching(folder: Path, env: Mapping[str, str]) -> dict[str, str]:
-    """Add the variables that make each Python in a command report what it loads to a folder."""
-    paths = os.pathsep.join(filter(None, (os.path.dirname(probe.__file__), env.get("PYTHONPATH"))))
-    return {**env, probe.REPORTS: str(folder), "PYTHONPATH": paths}
-
-
-def reported(folder: Path) -> Tools:
-    return _table("".join(file.read_text(encoding="utf-8") for file in folder.iterdir()))
-
-
 def _name(word: str) -> str:
     return os.path.basename(word).removesuffix(".exe")
 
 
-def _ask(*command: str) -> str:
+def _ask(*command: str, libraries: str = "") -> str:
     """Return all that a program prints, or nothing if it fails: the version then stays unknown."""
     with suppress(OSError, subprocess.SubprocessError):
         done = subprocess.run(
@@ -139,6 +138,7 @@ def _ask(*command: str) -> str:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
+            env={**os.environ, probe.MORE: libraries},
             timeout=TIMEOUT,
             check=True,
         )
@@ -146,12 +146,13 @@ def _ask(*command: str) -> str:
     return ""
 
 
-def _first_version(name: str, text: str) -> Tools:
+def _first_version(name: str, text: str) -> Versions:
     version = _VERSION.search(text)
     return {name: version[0]} if version else {}
 
 
-def _table(text: str) -> Tools:
+def table(text: str) -> Versions:
+    """Read the lines that the probe writes. Two Pythons may report two versions of one tool."""
     versions = defaultdict(set)
     for line in text.splitlines():
         name, _, version = line.partition("\t")

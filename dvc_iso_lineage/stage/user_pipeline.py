@@ -23,11 +23,11 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
     expected = yaml12.load(content, pipeline)
     kept = {name: body for name, body in expected["stages"].items() if name not in replacing}
     expected["stages"] = kept | {NAME: {"cmd": _COMMAND, "deps": [dep]}}
-    # Last is best. After a `|` block with no final newline, though, it would change the block.
+    # The stage goes last if it can. After a `|` block with no final newline, it would change that.
     for add in (_appended, _prepended):
         with suppress(InputError, UnicodeDecodeError, yaml.YAMLError):
             text = content.decode("utf-8-sig")
-            # Adding first keeps `stages` a map, even if every other stage goes.
+            # Add before removing, so that `stages` stays a map even if every other stage goes.
             edited = _without(add(text, dep), replacing)
             result = content[: len(content) - len(text.encode())] + edited.encode()
             if _same(yaml12.load(result, pipeline), expected):
@@ -37,6 +37,39 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
         "is laid out in a way that cannot be edited safely",
         f"Add the stage `{NAME}: {{cmd: {_COMMAND}, deps: [{dep}]}}` yourself, then rerun init.",
     )
+
+
+def without_stage(content: bytes, file: str, name: str) -> bytes | None:
+    """Take a stage out of a dvc.yaml or a lock. Give None if nothing else was in it."""
+    expected = yaml12.load(content, file)
+    if name not in ((expected or {}).get("stages") or {}):
+        return content
+    del expected["stages"][name]
+    if not expected["stages"] and expected.keys() <= {"schema", "stages"}:
+        return None
+    with suppress(InputError, UnicodeDecodeError, yaml.YAMLError):
+        text = content.decode("utf-8-sig")
+        start, end = _span(text, name)
+        rest = (text[:start] + text[end:]).encode()
+        result = content[: len(content) - len(text.encode())] + rest
+        if _same(yaml12.load(result, file), expected):
+            return result
+    remedy = f"Delete the stage `{name}` yourself, then run this again."
+    raise InputError(file, "is laid out in a way that cannot be edited safely", remedy)
+
+
+def _span(text: str, name: str) -> tuple[int, int]:
+    """Find where a stage's text starts and ends, with its line break or comma."""
+    stages, _ = _stages(text)
+    key, last = next(pair for pair in stages.value if pair[0].value == name)
+    if stages.flow_style:
+        after = text[last.end_mark.index :]
+        return key.start_mark.index, len(text) - len(after.removeprefix(",").lstrip(" "))
+    # A block's own end mark lies past the comments that follow it.
+    while isinstance(last, yaml.CollectionNode) and not last.flow_style:
+        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
+    start, end = key.start_mark.index - key.start_mark.column, text.find("\n", last.end_mark.index)
+    return (start, end + 1) if end >= 0 else (start - len(_newline(text)), len(text))
 
 
 def _same(one: object, other: object) -> bool:
@@ -86,7 +119,9 @@ def _appended(text: str, dep: str) -> str:
     stages, outer = _stages(text)
     if stages.end_mark.index < len(text):
         return _inserted(text, stages.end_mark.line, outer, _block(text, dep))
-    return text + ("" if text.endswith("\n") else _newline(text)) + _block(text, dep)
+    # A file with no final newline keeps that, so that `without_stage` gives back the same bytes.
+    block = _block(text, dep)
+    return text + (block if text.endswith("\n") else _newline(text) + block.rstrip())
 
 
 def _prepended(text: str, dep: str) -> str:

@@ -1,15 +1,10 @@
-"""Plan and apply the edits that add our stage to a pipeline."""
+"""Work out the edits that add our stage to a pipeline, or take it out."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import InputError, LineageError
-from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.graph import own
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, join
@@ -17,8 +12,11 @@ from dvc_iso_lineage.model.snapshot import Wiring
 from dvc_iso_lineage.project import overwriting
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import path_of
-from dvc_iso_lineage.stage import own_pipeline, user_pipeline
+from dvc_iso_lineage.stage import merging, own_pipeline, user_pipeline
 from dvc_iso_lineage.text.language import listed
+
+# The new content of each file, or None for one that is to be deleted.
+Plan = dict[str, bytes | None]
 
 CONFIG = b"""\
 # Settings of dvc-iso-lineage. All are optional.
@@ -44,26 +42,10 @@ dialect: 19139
 """
 
 
-# Both sides of a merge have changed these. Conflict markers in them would stop the very
-# `dvc repro` that writes them anew.
-MERGING = (b"/dvc.lock -merge", b"/lineage*.xml -merge eol=lf", b"/dvc.yaml merge=union")
-
-
-def read(file: Path) -> bytes | None:
-    return file.read_bytes() if file.is_file() else None
-
-
-def restore(root: Path, before: dict[str, bytes | None]) -> None:
-    for path, content in reversed(before.items()):
-        if content is not None:
-            atomic.write(root / path, content)
-        elif (root / path).is_file():
-            (root / path).unlink()
-
-
 def choose(project: Project, given: str | None) -> str:
     stages = project.snapshot.definitions.values()
     known = sorted({s.pipeline for s in stages if (project.root / s.pipeline).is_file()})
+    known = sorted({*known, *(each.pipeline for each in project.snapshot.wirings.values())})
     path = path_of(project, given or ".")
     for pipeline in (path, join(path, "dvc.yaml")):
         if pipeline in known:
@@ -80,9 +62,7 @@ def choose(project: Project, given: str | None) -> str:
 def refuse_clashes(project: Project, pipeline: str) -> None:
     stages = project.snapshot.definitions
     ours = read(project.root / layout.PIPELINE)
-    if ours is not None and not ours.lstrip(b"\xef\xbb\xbf").startswith(
-        own_pipeline.HEADER.strip().encode()
-    ):
+    if ours is not None and not ours.lstrip(b"\xef\xbb\xbf").startswith(own_pipeline.MARK.encode()):
         raise InputError(layout.PIPELINE, "was not written by dvc-iso-lineage", "Move it first.")
     if layout.address(pipeline, user_pipeline.NAME) in stages:
         cause = f"already has a stage of yours named `{user_pipeline.NAME}`"
@@ -96,37 +76,75 @@ def refuse_clashes(project: Project, pipeline: str) -> None:
         )
 
 
-def plan(project: Project, pipeline: str) -> dict[str, bytes]:
-    """Give the files to write, in an order in which every step leaves DVC working."""
+def adding(project: Project, pipeline: str) -> Plan:
+    """Plan the files to write, in an order in which DVC works after each of them."""
     root, wirings = project.root, dict(project.snapshot.wirings)
     here = [stage for stage in project.snapshot.own if stage.pipeline == pipeline]
     pasted = {stage.name: wiring for stage in here if (wiring := own.pasted(stage))}
     pasted = dict([*pasted.items()][:1])
     name = next((name for name, each in wirings.items() if each.pipeline == pipeline), None)
-    files = {} if (root / layout.CONFIG).exists() else {layout.CONFIG: CONFIG}
-    attributes = (read(root / layout.ATTRIBUTES) or b"").splitlines()
-    if lacking := [line for line in MERGING if line not in attributes]:
-        files[layout.ATTRIBUTES] = b"\n".join([*attributes, *lacking, b""])
+    files: Plan = {} if (root / layout.CONFIG).exists() else {layout.CONFIG: CONFIG}
+    files[layout.ATTRIBUTES] = merging.attributes(read(root / layout.ATTRIBUTES) or b"", True)
     if not name:
         name = _free_name(pipeline, wirings)
         wirings[name] = next(iter(pasted.values()), Wiring(pipeline, f"{layout.FOLDER}/{name}.xml"))
-        overwriting.refuse_to_replace(project.root, wirings[name].output)
-    files |= own_pipeline.files(root, project.snapshot, wirings)
+        overwriting.refuse_to_replace(root, wirings[name].output)
+    files |= _own_files(project, wirings)
     if not any(own_pipeline.anchor(name) in stage.deps for stage in here):
         content = (root / pipeline).read_bytes()
         files[pipeline] = user_pipeline.with_stage(
             content, pipeline, own_pipeline.anchor(name), [*pasted]
         )
-    for wiring in pasted.values():  # DVC told Git to ignore it if it was a cached output.
+    for wiring in pasted.values():  # DVC told Git to ignore the XML if it was a cached output.
         ignore, line = join(folder_of(wiring.output), ".gitignore"), f"/{Path(wiring.output).name}"
         if content := read(root / ignore) or b"":
             kept = [each for each in content.splitlines(True) if each.strip() != line.encode()]
             files[ignore] = b"".join(kept)
-    return {
-        path: new
-        for path, new in files.items()
-        if (read(root / path) or b"").replace(b"\r\n", b"\n") != new
-    }
+    return files
+
+
+def removing(project: Project, pipeline: str) -> Plan:
+    """Plan to take our stage out of a pipeline. What was recorded and written stays."""
+    root, snapshot = project.root, project.snapshot
+    wirings = {name: each for name, each in snapshot.wirings.items() if each.pipeline != pipeline}
+    files: Plan = {}
+    for stage in snapshot.own:
+        if stage.pipeline == pipeline and any(d.startswith(layout.ANCHOR) for d in stage.deps):
+            for file in (pipeline, layout.lock_of(pipeline)):
+                if content := read(root / file):
+                    files[file] = user_pipeline.without_stage(content, file, stage.name)
+    files |= _own_files(project, wirings)
+    if not wirings:
+        files[layout.ATTRIBUTES] = merging.attributes(read(root / layout.ATTRIBUTES) or b"", False)
+        if (read(root / layout.CONFIG) or b"").replace(b"\r\n", b"\n") == CONFIG:
+            files[layout.CONFIG] = None
+    return files
+
+
+def _own_files(project: Project, wirings: dict[str, Wiring]) -> Plan:
+    """Plan our pipeline for these stages, and drop what belonged to any other stage in it."""
+    root, lock = project.root, layout.lock_of(layout.PIPELINE)
+    before = [stage for stage in project.snapshot.own if stage.pipeline == layout.PIPELINE]
+    gone = [stage for stage in before if stage.name not in wirings]
+    files: Plan = {**own_pipeline.files(root, wirings)} if wirings else {}
+    if before and not wirings:
+        files[layout.PIPELINE] = None
+    entries = None if has_conflict(root / lock) else read(root / lock)
+    for stage in gone:
+        entries = entries and user_pipeline.without_stage(entries, lock, stage.name)
+        small = (
+            p for p in (*stage.deps, *stage.outs) if p.startswith((layout.ANCHOR, layout.DIGEST))
+        )
+        files |= dict.fromkeys(small)
+    return files | {lock: entries} if before else files
+
+
+def read(file: Path) -> bytes | None:
+    return file.read_bytes() if file.is_file() else None
+
+
+def has_conflict(file: Path) -> bool:
+    return bool(re.search(rb"^<{7} ", read(file) or b"", re.MULTILINE))
 
 
 def _free_name(pipeline: str, taken: dict[str, Wiring]) -> str:
@@ -136,29 +154,17 @@ def _free_name(pipeline: str, taken: dict[str, Wiring]) -> str:
         f"lineage-{slug}",
         *(f"lineage-{slug}-{n + 2}" for n in range(len(taken) + 1)),
     )
-    return next(name for name in names if name not in taken and not name.endswith("-order"))
-
-
-def lock_tie_in(project: Project, pipeline: str) -> None:
-    """Lock the stage now, or the first `dvc repro` would change the lock after we read it."""
-    # The user's own DVC has the plug-ins for their remotes.
-    dvc = [found] if (found := shutil.which("dvc")) else [sys.executable, "-m", "dvc"]
-    done = subprocess.run(
-        [*dvc, "repro", "--single-item", f"dvc.yaml:{user_pipeline.NAME}"],
-        cwd=project.root / folder_of(pipeline),
-        env={**os.environ, "DVC_NO_ANALYTICS": "1", "CI": "1"},  # CI: no check for updates.
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode:
-        said = " ".join(done.stderr.split()).removeprefix("ERROR: ")
-        raise LineageError(f"Nothing was changed, because DVC fails on this project: {said}")
+    return next(name for name in names if name not in taken)
 
 
 def warn_of_ignored(project: Project) -> None:
-    samples = (layout.PIPELINE, layout.LINEAGE, f"{layout.RECEIPTS}/*.json", layout.ANCHOR)
+    samples = (
+        layout.PIPELINE,
+        layout.LINEAGE,
+        f"{layout.RECEIPTS}/*.json",
+        layout.ANCHOR,
+        layout.DIGEST,
+    )
     with project.if_git_refuses("It was not checked whether Git ignores our files."):
         if ignored := git.ignored(project.root, samples):
             project.warn(

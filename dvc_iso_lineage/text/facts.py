@@ -76,7 +76,8 @@ def of_runs(step: Step) -> Iterator[Fact]:
         yield Fact("run", say("run.unknown"))
     for receipt in step.receipts:
         yield _run(receipt)
-        yield tools(receipt)
+        if receipt.basis != Basis.LOCKED:
+            yield tools(receipt)
         if receipt.container:
             yield Fact("container", receipt.container)
         if receipt.user:

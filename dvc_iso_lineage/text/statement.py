@@ -26,6 +26,9 @@ def _making(lineage: Lineage, language: Language) -> Iterator[str]:
     title = wording.prose(lineage.title or say("title.default"))
     if lineage.title and lineage.targets:
         title = say("title.part", title=title)
+    if not lineage.steps:
+        yield say("statement.made.nothing", title=title)
+        return
     key = "statement.made" if lineage.sources else "statement.made.no_source"
     yield say(key, title=title, steps=len(lineage.steps), sources=len(lineage.sources))
     if made := final_outputs(lineage):

@@ -2,7 +2,7 @@ stages:
   reproject:
     desc: Warp the biomass grid to an equal-area projection
     cmd: >-
-      dvc-iso-lineage run -- python src/reproject.py data/biomass.tif build/biomass.tif
+      python src/reproject.py data/biomass.tif build/biomass.tif
       ${reproject.crs} ${reproject.resolution} ${reproject.resampling}
     deps: [data/biomass.tif, src/reproject.py]
     params: [reproject.crs, reproject.resolution, reproject.resampling]
@@ -13,7 +13,7 @@ stages:
     do:
       desc: Cut out one district
       cmd: >-
-        dvc-iso-lineage run -- python src/clip.py build/biomass.tif data/districts.geojson
+        python src/clip.py build/biomass.tif data/districts.geojson
         ${item} build/${item}.tif
       deps: [build/biomass.tif, data/districts.geojson, src/clip.py]
       outs:

@@ -14,14 +14,13 @@ from dvc_iso_lineage.model.content import Values, leaves
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import Step
-from dvc_iso_lineage.model.receipt import Receipt
+from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition
 from dvc_iso_lineage.text.findings import found
 from dvc_iso_lineage.text.language import say
 
 _FLOATING = re.compile(r"latest|default|newest|.*[:@/]latest", re.IGNORECASE)
 _LATEST_IN_COMMAND = re.compile(r"[:@=/ ]latest(?![\w.-])")
-_DIGEST = re.compile(r"sha256:[0-9a-f]{64}$")
 
 
 def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
@@ -29,7 +28,9 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
         yield found(Code.UNPINNED, step.id, step=step.id, gaps="; ".join(gaps))
     definition, require = recorded.snapshot.definitions[step.id], recorded.snapshot.config.require
     if require != Require():
-        candidates = (step.receipt, step.reproduced)
+        candidates = [
+            r if r and r.basis != Basis.LOCKED else None for r in (step.receipt, step.reproduced)
+        ]
         missing = min((required(definition, step.params, r, require) for r in candidates), key=len)
         if missing:
             finding = found(
@@ -41,26 +42,24 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
 def _gaps(step: Step) -> Iterator[str]:
     if unhashed := [each.path for each in (*step.inputs, *step.software) if not each.hash]:
         yield say("unpinned.no_hash", path=", ".join(unhashed))
-    receipts = step.receipts
+    receipts = [each for each in step.receipts if each.basis != Basis.LOCKED]
     if not receipts:
         yield say("unpinned.no_receipt")
-    elif not (step.software or any(map(_is_committed, receipts))) and scripts(step.commands):
+    elif not (step.software or any(r.has_committed_code for r in receipts)) and scripts(
+        step.commands
+    ):
         yield say("unpinned.script")
     for values in step.params.values():
         floating = ((key, value) for key, value in leaves(values) if _floats(value))
         yield from (say("unpinned.value", key=key, value=value) for key, value in floating)
     if any("latest" in each and _LATEST_IN_COMMAND.search(each) for each in step.commands):
         yield say("unpinned.latest")
-    if any(each.container and not _DIGEST.search(each.container) for each in receipts):
+    if any(each.container and not each.has_container_digest for each in receipts):
         yield say("unpinned.container")
 
 
 def _floats(value: Any) -> bool:
     return isinstance(value, str) and len(value) > 5 and bool(_FLOATING.fullmatch(value))
-
-
-def _is_committed(receipt: Receipt | None) -> bool:
-    return bool(receipt and receipt.commit and not receipt.uncommitted)
 
 
 def required(
@@ -71,9 +70,9 @@ def required(
     if not any(fnmatchcase(name, pattern) for name in names for pattern in require.stages):
         return []
     missing = []
-    if require.container and not (receipt and _DIGEST.search(receipt.container or "")):
+    if require.container and not (receipt and receipt.has_container_digest):
         missing.append(say("unpinned.pin.container"))
-    if require.commit and not _is_committed(receipt):
+    if require.commit and not (receipt and receipt.has_committed_code):
         missing.append(say("unpinned.pin.commit"))
     values = [leaf for each in (*params.values(), definition.variables) for leaf in leaves(each)]
     for name in require.params:

@@ -21,7 +21,7 @@ class Cache:
     def file_of(self, entry: Entry) -> Path | None:
         """Find a file by its hash. The caller checks the bytes."""
         md5 = entry.digest or ""
-        if not md5.isalnum():
+        if not md5.removesuffix(".dir").isalnum():
             return None
         name = f"{md5[:2]}/{md5[2:]}"
         # Try the default folder first, which usually avoids loading DVC's settings.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import shapes, yaml12
@@ -46,15 +46,23 @@ def read(
         line = lines.get(name)
         if not all(each.path for each in (*raw.deps, *raw.outs)):
             raise InputError(layout.lock_of(pipeline), "has an entry with no path", REMEDY, line)
-        wdir = wdir_of(name)
-        params = {resolve(wdir, file): plain(keys or {}) for file, keys in raw.params.items()}
-        deps, outs = _entries(raw.deps, wdir), _entries(raw.outs, wdir)
-        address = layout.address(pipeline, name)
-        stages.append(Stage(address, pipeline, commands_of(raw.cmd), deps, outs, params, line))
+        stages.append(_stage(raw, pipeline, name, wdir_of(name), line))
         for dep in raw.deps:
             if dep.dataset and dep.dataset.url:
                 datasets[dep.path] = Origin(dep.dataset.url, dep.dataset.path)
     return stages, datasets
+
+
+def stage(data: dict[str, Any], pipeline: str, name: str, wdir: str) -> Stage:
+    """Read one entry that is already parsed."""
+    return _stage(convert(data, _Stage, strict=False), pipeline, name, wdir, None)
+
+
+def _stage(raw: _Stage, pipeline: str, name: str, wdir: str, line: int | None) -> Stage:
+    params = {resolve(wdir, file): plain(keys or {}) for file, keys in raw.params.items()}
+    deps, outs = _entries(raw.deps, wdir), _entries(raw.outs, wdir)
+    address = layout.address(pipeline, name)
+    return Stage(address, pipeline, commands_of(raw.cmd), deps, outs, params, line)
 
 
 def _parse(content: bytes, file: str, lines: dict[Any, int]) -> dict[str, _Stage]:

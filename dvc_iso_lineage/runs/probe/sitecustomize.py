@@ -1,31 +1,28 @@
 """Report a Python's version and libraries. This runs in the user's Python, not in ours.
 
-On PYTHONPATH, it notes at exit which libraries were loaded. As a script, it notes which
-are installed. It uses the standard library alone, and must never make the program fail.
+On PYTHONPATH, it notes at exit which libraries were loaded. Run as a script, it prints which are
+installed. It must never fail, print or take long, in any Python from 2.7 on. That is why it has
+its types in comments and imports next to nothing.
 """
 
-from __future__ import annotations
-
-import atexit
-import contextlib
-import importlib
 import os
 import sys
 
-TYPE_CHECKING = False  # Importing `typing` would slow every Python that the command starts.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
-REPORTS = "LINEAGE_TOOLS_FOLDER"
+# The file that every Python of one run appends to, and further libraries to look for.
+REPORT, MORE = "LINEAGE_TOOLS_FILE", "LINEAGE_LIBRARIES"
 
 _SAME_NAME = """cartopy dask duckdb fiona geopandas h5py laspy netCDF4 numpy pandas pdal polars
-    pyarrow pyogrio pyproj rasterio rasterstats rioxarray scipy shapely torch xarray zarr"""
-# By module, the name that each is installed under.
-LIBRARIES = {name: name for name in _SAME_NAME.split()}
+    pyarrow pyogrio pyproj rasterio rasterstats rioxarray scipy shapely torch xarray zarr """
+# The name that each module is installed under.
+LIBRARIES = {name: name for name in (_SAME_NAME + os.environ.get(MORE, "")).split()}
 LIBRARIES.update({"osgeo.gdal": "GDAL", "sklearn": "scikit-learn"})
 
 # Each of these may carry a GDAL, PROJ or GEOS of its own.
-NATIVE: dict[str, dict[str, Any]] = {
+NATIVE = {
     "rasterio": {
         "GDAL": lambda module: module.__gdal_version__,
         "PROJ": lambda module: module.__proj_version__,
@@ -38,70 +35,106 @@ NATIVE: dict[str, dict[str, Any]] = {
         "PROJ data": lambda module: proj_data(module.datadir.get_data_dir().split(os.pathsep)),
     },
     "shapely": {"GEOS": lambda module: module.geos_version_string},
-}
+}  # type: dict[str, dict[str, Callable[[Any], Any]]]
 
 
-def proj_data(folders: list[str]) -> str | None:
+def proj_data(folders):
+    # type: (list[str]) -> str | None
     """Read the versions of the grids and of the EPSG registry from the first proj.db."""
-    import pathlib
     import sqlite3
 
-    for folder in folders:
-        file = pathlib.Path(folder, "proj.db").absolute()
-        if file.is_file():
-            with contextlib.closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as db:
-                found = dict(db.execute("select key, value from metadata"))
-            return f"{found['PROJ_DATA.VERSION']} with EPSG {found['EPSG.VERSION']}"
+    for file in (os.path.join(folder, "proj.db") for folder in folders):
+        if os.path.isfile(file):
+            database = sqlite3.connect(file)
+            try:
+                found = dict(database.execute("select key, value from metadata"))
+            finally:
+                database.close()
+            return "%s with EPSG %s" % (found["PROJ_DATA.VERSION"], found["EPSG.VERSION"])
     return None
 
 
-def loaded() -> dict[str, Any]:
-    tools = {"Python": sys.version.split()[0]}
-    for name in LIBRARIES.keys() & sys.modules.keys():
-        with contextlib.suppress(Exception):
-            tools[LIBRARIES[name]] = sys.modules[name].__version__
-        for native, version in NATIVE.get(name, {}).items():
-            with contextlib.suppress(Exception):
-                tools[f"{native} ({name})"] = version(sys.modules[name])
-    return tools
+def _line(name, version, of):
+    # type: (str, Callable[[Any], Any], Any) -> str
+    try:
+        found = version(of)
+        return "%s\t%s\n" % (name, found) if found else ""
+    except Exception:
+        return ""
 
 
-def installed() -> dict[str, Any]:
+def _installed(name):
+    # type: (str) -> str
     from importlib import metadata
 
-    tools = {}
-    for module, name in LIBRARIES.items():
-        with contextlib.suppress(Exception):
-            tools[name] = metadata.version(name)
-            if module in NATIVE:
-                importlib.import_module(module)
-    return {**tools, **loaded()}
+    return metadata.version(LIBRARIES[name])
 
 
-def lines(tools: dict[str, Any]) -> str:
-    return "".join(f"{name}\t{version}\n" for name, version in tools.items() if version)
+def _loaded(name):
+    # type: (str) -> Any
+    # Asking the module itself could run its __getattr__, which may print a warning.
+    return vars(sys.modules[name]).get("__version__") or _installed(name)
 
 
-def report(file: str) -> None:
-    with contextlib.suppress(Exception), open(file, "a", encoding="utf-8") as stream:
-        stream.write(lines(loaded()))
+def loaded():
+    # type: () -> str
+    lines = ""
+    for name in (each for each in LIBRARIES if sys.modules.get(each)):
+        lines += _line(LIBRARIES[name], _loaded, name)
+        for native, version in NATIVE.get(name, {}).items():
+            lines += _line("%s (%s)" % (native, name), version, sys.modules[name])
+    return lines
 
 
-def watch() -> None:
-    if REPORTS in os.environ:
-        file = os.path.join(os.environ[REPORTS], str(os.getpid()))
-        report(file)  # In case it ends without its exit handlers.
-        atexit.register(report, file)
-    # Step aside for the sitecustomize that this one hides.
-    sys.path[:] = [each for each in sys.path if each != os.path.dirname(__file__)]
-    this = sys.modules.pop("sitecustomize")
+def _report(file, lines, _this=None):
+    # type: (str, Callable[[], str], object) -> None
+    """Append in one write, as many processes share the file. Once the run is over, it is gone."""
     try:
-        importlib.import_module("sitecustomize")
-    except ModuleNotFoundError:
+        text = lines().encode("utf-8")
+        if text:
+            handle = os.open(file, os.O_WRONLY | os.O_APPEND)
+            try:
+                os.write(handle, text)
+            finally:
+                os.close(handle)
+    except Exception:
+        pass
+
+
+def _python():
+    # type: () -> str
+    return "Python\t%s\n" % sys.version.split()[0]
+
+
+def _watch():
+    # type: () -> None
+    this = sys.modules.pop("sitecustomize")
+    # The `run` wrapper is a Python too, but not one of the stage's tools.
+    started_as = getattr(sys, "orig_argv", ())[1:3]
+    is_wrapper = any(each.endswith(("dvc-iso-lineage", "dvc_iso_lineage")) for each in started_as)
+    if REPORT in os.environ and not is_wrapper:
+        import atexit
+
+        _report(os.environ[REPORT], _python)  # Now, in case it ends without its exit handlers.
+        # Python 2 empties a module once nothing refers to it.
+        atexit.register(_report, os.environ[REPORT], loaded, this)
+    # Step aside for the sitecustomize that this one hides.
+    ours = os.path.join("dvc_iso_lineage", "runs", "probe")
+    sys.path[:] = [each for each in sys.path if not each.endswith(ours)]
+    try:
+        __import__("sitecustomize")
+    except ImportError as error:
         sys.modules["sitecustomize"] = this
+        if "sitecustomize" not in (getattr(error, "name", None) or str(error)):
+            raise
 
 
 if __name__ == "__main__":
-    sys.stdout.write(lines(installed()))
+    for each in NATIVE:
+        _line(each, __import__, each)
+    found = "".join(
+        _line(LIBRARIES[each], _installed, each) for each in LIBRARIES if each not in sys.modules
+    )
+    sys.stdout.write(_python() + found + loaded())
 elif __name__ == "sitecustomize":
-    watch()
+    _watch()

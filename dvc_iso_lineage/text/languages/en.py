@@ -30,6 +30,7 @@ _STATEMENT = {
     "statement.made.no_source": (
         "{title} was made in {steps:# step|# steps} with no source, " + _BY_DVC
     ),
+    "statement.made.nothing": "{title} has no step that has run yet, " + _BY_DVC,
     "statement.results": "The {results:result is|results are} {results}",
     "statement.sources": "The {sources:source is|sources are} {sources}",
     "statement.steps": "The {count:step is|steps, in order, are} {steps}",
@@ -39,6 +40,7 @@ _STATEMENT = {
     "statement.links": "Of {total:# link|# links} between steps, {counts}",
     "statement.measured": "{count:# step was|# steps were} measured while running, {when}, {where}",
     "statement.observed": "{count:# step was|# steps were} recorded after running, {when}, {where}",
+    "statement.locked": "{count:# step was|# steps were} locked without a run, {when}, {where}",
     "statement.reproduced": (
         "{count:# step was|# steps were} later reproduced byte for byte, {when}, {where}"
     ),
@@ -171,6 +173,7 @@ _DESCRIPTION = {
     "run.measured": "{id}, measured from {started} to {time}, exit status {status}, {where}",
     "run.measured.no_start": "{id}, measured ending {time}, exit status {status}, {where}",
     "run.observed": "not measured; its result was first recorded at {time}, {where}",
+    "run.locked": "none; DVC locked this entry without running it at {time}, {where}",
     "run.reproduced": "a rerun gave identical bytes at {time}, {where}",
     "run.failed": "The command ended with status {status}.",
     "tools.unknown": "not recorded",
@@ -238,7 +241,7 @@ _FINDINGS = {
     ),
     "unrecorded-change.output.remedy": (
         "If it was edited by hand, disclose that, or undo it with " + _RERUN + ". "
-        "If the stage gives other bytes each time, wrap its command in `dvc-iso-lineage run --`."
+        "If it was a rerun that gave other bytes, repeat it with a DVC that has the plugin."
     ),
     "unrecorded-change.went": "{path} went from {old} to {new}",
     "unrecorded-change.wrapped": (

@@ -1,0 +1,125 @@
+"""Write a receipt for each stage that DVC runs, and for each entry that it locks without a run."""
+
+import os
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import dvc
+from msgspec import structs
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.commands import unwrapped
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.snapshot import Definition, Stage
+from dvc_iso_lineage.plugin import stages
+from dvc_iso_lineage.project import history, snapshots
+from dvc_iso_lineage.project.opening import Project, reading
+from dvc_iso_lineage.runs import ledger, unrun
+from dvc_iso_lineage.runs.directories import Directories
+from dvc_iso_lineage.runs.probing import Probe, stamps
+from dvc_iso_lineage.runs.receipts import Clerk
+from dvc_iso_lineage.runs.toolchain import Toolchain
+from dvc_iso_lineage.stage import own_pipeline
+
+
+class _Run(NamedTuple):
+    receipt: Receipt
+    definition: Definition
+    probe: Probe
+    inputs: list[stages.Held | None]
+
+
+class Recorder:
+    def __init__(self, root: str, warn: Callable[[str], None]) -> None:
+        """Read the project once, for its config, its secrets and what dvc.yaml says of a stage."""
+        with reading(root) as (folder, _, config):
+            found = structs.replace(snapshots.read_dvc_files(Workspace(folder)), config=config)
+        self._project = Project(folder, folder, found, warn)
+        self._clerk = Clerk(self._project)
+        self._toolchain = Toolchain(folder, config.tools)
+        self._directories = Directories(folder, found)
+        self._runs: dict[str, _Run] = {}
+        # For each stage that is being locked without a run, the entries that its lock had.
+        self._before: dict[str, list[Stage]] = {}
+
+    def start(self, stage: Any, is_hashed: bool, env: Mapping[str, str]) -> dict[str, str]:
+        definition = self._definition(stage)
+        inputs, changes = stages.before_running(stage, is_hashed)
+        container = env.get("LINEAGE_CONTAINER") or None
+        receipt = self._clerk.begin(Basis.MEASURED, definition, container=container)
+        probe = Probe(self._project.config.tools)
+        receipt = structs.replace(receipt, started=datetime.now(UTC), changes=(*changes,))
+        self._runs[definition.id] = _Run(receipt, definition, probe, inputs)
+        return probe.variables(env, definition.commands) | stamps(receipt)
+
+    def end(self, stage: Any, error: BaseException | None) -> None:
+        now = datetime.now(UTC)
+        if not (run := self._runs.pop(stages.id_of(stage), None)):
+            return
+        receipt = structs.replace(run.probe.added_to(run.receipt), time=now, exit_status=0)
+        programs = self._toolchain.of_programs(
+            unwrapped(run.definition.commands), run.definition.wdir
+        )
+        tools = programs | receipt.tools | {"DVC": dvc.__version__}
+        receipt = structs.replace(receipt, tools=tools)
+        if not error:
+            self._runs[run.definition.id] = run._replace(receipt=receipt)
+        elif status := stages.exit_status(error):
+            # DVC's stage may still hold the hashes of the run before, so none is stated.
+            found = run.definition
+            params = self._project.snapshot.current_params.get(found.id, {})
+            failed = Stage(
+                found.id, found.pipeline, found.commands, (*map(Entry, found.deps),), (), params
+            )
+            self._keep(structs.replace(receipt, exit_status=status), failed, found)
+
+    def before_locking(self, given: list[Any]) -> None:
+        project = self._project
+        held = history.current(project.root, project.snapshot, stages.pipeline_of(given[0]))
+        self._before |= dict.fromkeys(map(stages.id_of, given), held)
+
+    def locked(self, stage: Any) -> None:
+        entry = stages.entry_of(stage)
+        self._directories.locked(entry)
+        if run := self._runs.pop(entry.id, None):
+            changes = (*run.receipt.changes, *stages.changed_while_running(stage, run.inputs))
+            receipt = structs.replace(run.receipt, changes=changes)
+            if entry.wrapped:
+                receipt = ledger.taken_over(self._project.root, receipt, entry)
+            around = self._directories.of(entry)
+            self._keep(structs.replace(receipt, directories=around), entry, run.definition)
+        elif (held := self._before.pop(entry.id, None)) is not None:
+            self._record_unrun(entry, self._definition(stage), held)
+
+    def _record_unrun(self, entry: Stage, definition: Definition, held: list[Stage]) -> None:
+        if changes := unrun.changes(entry, held):
+            known = ledger.of(self._project.root, entry.signature).values()
+            replaced = unrun.replaced(entry, held, known)
+            receipt = self._clerk.begin(
+                Basis.LOCKED, definition, changes=changes, replaced=replaced
+            )
+            self._keep(receipt, entry, definition)
+
+    def _keep(self, receipt: Receipt, entry: Stage, definition: Definition) -> None:
+        ledger.keep(self._project.root, self._clerk.finish(receipt, entry, definition))
+
+    def _definition(self, stage: Any) -> Definition:
+        """The snapshot lacks a stage that reads the lineage, or that was only just added."""
+        if found := self._project.snapshot.definitions.get(stages.id_of(stage)):
+            return found
+        return structs.replace(stages.entry_of(stage).as_definition(), wdir=stages.wdir_of(stage))
+
+    def settle(self, scm_context: Any, in_experiment: bool) -> None:
+        root, config = self._project.root, self._project.config
+        project = ledger.settle(self._project.with_(snapshots.read(Workspace(root), config)))
+        files = [*own_pipeline.write_digests(project), layout.RECEIPTS]
+        files = [each for each in files if (root / each).exists()]
+        if in_experiment or scm_context.autostage:
+            with project.if_git_refuses("The receipts were not added to Git."):
+                git.add(root, files)
+        else:  # DVC then names them in its advice on what to `git add`.
+            scm_context.track_file([os.path.relpath(root / each) for each in files])

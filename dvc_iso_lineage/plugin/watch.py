@@ -1,0 +1,179 @@
+"""Follow one DVC command, and keep every fault of ours away from it.
+
+The rest of the package is imported only once a stage runs or is locked, so a `dvc repro` that has
+nothing to do pays next to nothing.
+"""
+
+import hashlib
+import logging
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from dvc_iso_lineage.model import layout
+
+if TYPE_CHECKING:
+    from dvc_iso_lineage.plugin.recorder import Recorder
+
+
+# DVC's logger gives our lines the look of its own, and obeys --quiet.
+_log = logging.getLogger("dvc")
+
+
+def warn(message: str) -> None:
+    _log.warning("dvc-iso-lineage: %s", " ".join(message.split()))
+
+
+def is_ours(stage: Any) -> bool:
+    """Say whether a stage of DVC's writes one of our anchors or depends on one."""
+    return any(layout.ANCHOR in each.def_path for each in (*stage.deps, *stage.outs))
+
+
+def _is_wired(root: str) -> bool:
+    with suppress(OSError), open(os.path.join(root, layout.PIPELINE), "rb") as file:
+        return layout.AS_STAGE.encode() in file.read()
+    return False
+
+
+class Watch:
+    # Why DVC's functions could not be wrapped.
+    incompatibility: ClassVar[str | None] = None
+    _open: ClassVar[dict[Any, "Watch"]] = {}
+
+    def __init__(self, repo: Any, command: str | None, in_experiment: bool = False) -> None:
+        """`command` is None if a stage is run by other means, such as `dvc stage add --run`."""
+        self._repo, self._command, self._in_experiment = repo, command, in_experiment
+        self.stages: list[Any] = []
+        self.hashed: set[Any] = set()
+        self.restored: set[Any] = set()
+        self._ran: set[Any] = set()
+        self._has_news = False
+        self._opened: Recorder | Exception | None = None
+        self._lost: dict[str, None] = {}
+        self._cause = ""
+
+    @classmethod
+    def of(cls, repo: Any) -> "Watch | None":
+        """Give the watch on a project, or None if the project does not have our stage."""
+        if repo not in cls._open and _is_wired(repo.root_dir):
+            cls._open[repo] = cls(repo, None)
+        return cls._open.get(repo)
+
+    @classmethod
+    @contextmanager
+    def during(cls, repo: Any, command: str, run_env: Mapping[str, str] | None) -> Iterator[None]:
+        if not _is_wired(repo.root_dir):
+            yield
+            return
+        if cls.incompatibility:
+            warn(f"nothing is recorded, as {cls.incompatibility}. Upgrade dvc-iso-lineage.")
+        elif os.environ.get("DVC_ISO_LINEAGE") == layout.ROLL_CALL:
+            warn(layout.ROLL_CALL)
+        watch = cls._open[repo] = cls(repo, command, "DVC_EXP_BASELINE_REV" in (run_env or {}))
+        try:
+            yield
+        finally:
+            watch.close()
+
+    def close(self) -> None:
+        self._open.pop(self._repo, None)
+        self.settle()
+        if lost := [*self._lost]:
+            more = f", and {len(lost) - 1:,} more like it" if lost[1:] else ""
+            warn(f"{lost[0]}{more}: {self._cause}")
+
+    @contextmanager
+    def guard(self, loss: str) -> Iterator[None]:
+        """Swallow a fault of ours. One line at the end of the command says what was lost."""
+        try:
+            yield
+        except Exception as error:
+            self._lost[loss] = None
+            self._cause = self._cause or str(error) or type(error).__name__
+
+    def _guard_run(self, stage: Any) -> Any:
+        return self.guard(f"the run of {stage.addressing} was not recorded")
+
+    @property
+    def _recorder(self) -> "Recorder":
+        if self._opened is None:
+            try:
+                from dvc_iso_lineage.plugin.recorder import Recorder
+
+                self._opened = Recorder(self._repo.root_dir, warn)
+            except Exception as error:  # It is kept, so that we do not try again for each stage.
+                self._opened = error
+        if isinstance(self._opened, Exception):
+            raise self._opened
+        return self._opened
+
+    def start(self, stage: Any, env: Mapping[str, str]) -> dict[str, str]:
+        """Give the variables to add to the environment of a command that is about to run."""
+        self._ran.add(stage)
+        with self._guard_run(stage):
+            return self._recorder.start(stage, stage in self.hashed, env)
+        # A script may rely on these.
+        return {"LINEAGE_RUN_ID": str(uuid.uuid4()), "LINEAGE_CODE_VERSION": "unknown"}
+
+    def end(self, stage: Any, error: BaseException | None) -> None:
+        with self._guard_run(stage):
+            self._recorder.end(stage, error)
+        if error and not self._command:
+            self.close()
+
+    @contextmanager
+    def locking(self, stages: list[Any]) -> Iterator[None]:
+        """Record the entries that DVC writes to a lock during the block."""
+        if unrun := [*filter(self._is_unrun, stages)]:
+            with self.guard(f"it was not recorded that {unrun[0].addressing} did not run"):
+                self._recorder.before_locking(unrun)
+        yield
+        for stage in stages:
+            with self._guard_run(stage):
+                if stage in self._ran or stage in self.restored or self._is_unrun(stage):
+                    self._recorder.locked(stage)
+                    self._has_news = True
+                elif self._command:
+                    raise RuntimeError("this release of DVC ran it in a way that we do not know")
+        if not self._command:
+            self.close()
+
+    def _is_unrun(self, stage: Any) -> bool:
+        """`dvc push` and `dvc cache migrate` rewrite entries too, but keep what they say."""
+        is_forced = self._command == "reproduce" and stage.frozen
+        return bool(self._command == "commit" or is_forced)
+
+    @contextmanager
+    def around_our_stage(self) -> Iterator[None]:
+        """Settle before DVC decides whether our stage has to run, if anything may have changed."""
+        seen, loss = Path(self._repo.tmp_dir, "lineage-seen"), "the lineage may be out of date"
+        with self.guard(loss):
+            self._has_news |= not seen.exists() or seen.read_text() != self._file_times()
+        self.settle()
+        yield
+        if not self._lost:
+            with self.guard(loss):
+                seen.write_text(self._file_times())
+
+    def _file_times(self) -> str:
+        """Sum up the state of the files that the lineage is made from, without reading them."""
+        paths = {each.path for each in self.stages}
+        paths |= {path.removesuffix("yaml") + "lock" for path in paths if path.endswith("yaml")}
+        paths |= {dep.fs_path for each in self.stages for dep in each.params}
+        root = Path(self._repo.root_dir)
+        paths |= {str(each) for each in (root / layout.FOLDER).iterdir()}
+        paths.discard(str(root / layout.lock_of(layout.PIPELINE)))  # DVC writes it afterwards.
+        times = [
+            (path, os.stat(path).st_mtime_ns) for path in sorted(paths) if os.path.exists(path)
+        ]
+        return hashlib.sha256(ascii(times).encode()).hexdigest()
+
+    def settle(self) -> None:
+        """Put the receipts that the locks cite into metadata/receipts, and update the digests."""
+        if self._has_news:
+            self._has_news = False
+            with self.guard(f"{layout.RECEIPTS} was not brought up to date"):
+                self._recorder.settle(self._repo.scm_context, self._in_experiment)

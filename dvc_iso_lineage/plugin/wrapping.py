@@ -1,0 +1,117 @@
+"""Wrap the functions of DVC that order, run and lock stages.
+
+Each wrapper calls DVC's function exactly once, and passes on its result or its exception. Our own
+part goes through `Watch.guard`, so no fault of ours can stop DVC.
+"""
+
+import inspect
+import os
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache, partial, wraps
+from importlib import import_module
+from typing import Any
+
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.plugin import ordering
+from dvc_iso_lineage.plugin.watch import Watch, is_ours
+
+# A wrapper takes DVC's function, and then the arguments that DVC passed to it.
+Wrapper = Callable[..., Any]
+
+
+@cache
+def wrap(repo_class: Any) -> None:
+    try:
+        found = [(*_find(module, names, uses), wrapper) for module, names, uses, wrapper in _PLACES]
+    except (ImportError, AttributeError, TypeError) as error:
+        # With some wrappers missing, a real run could be taken for an entry locked without one.
+        found, Watch.incompatibility = [], f"this release of DVC is not supported ({error})"
+    for name in ("reproduce", "commit"):
+        if hasattr(repo_class, name):
+            found.append((repo_class, name, partial(_command, name)))
+    for owner, name, wrapper in found:
+        setattr(owner, name, _wrapped(getattr(owner, name), wrapper))
+
+
+def _find(module: str, names: tuple[str, ...], parameters: tuple[str, ...]) -> tuple[Any, str]:
+    """Find the first of the names that this DVC has, and make sure that it takes what we read."""
+    for dotted in names:
+        holder, _, name = dotted.rpartition(".")
+        owner = getattr(import_module(module), holder) if holder else import_module(module)
+        if name in vars(owner):
+            if not inspect.signature(getattr(owner, name)).parameters.keys() >= {*parameters}:
+                raise TypeError(f"{module}.{dotted} takes other arguments")
+            return owner, name
+    raise AttributeError(f"{module} has no {names[0]}")
+
+
+def _wrapped(function: Callable[..., Any], wrapper: Wrapper) -> Callable[..., Any]:
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return wrapper(function, *args, **kwargs)
+
+    return call
+
+
+def _command(name: str, command: Wrapper, repo: Any, /, *args: Any, **kwargs: Any) -> Any:
+    with Watch.during(repo, name, kwargs.get("run_env")):
+        return command(repo, *args, **kwargs)
+
+
+def _plan(plan_repro: Wrapper, graph: Any, /, *args: Any, **kwargs: Any) -> Any:
+    plan = plan_repro(graph, *args, **kwargs)
+    if plan and (watch := Watch.of(plan[0].repo)):
+        with watch.guard("the lineage may not have been written last"):
+            watch.stages = [*graph]
+            again = partial(plan_repro, graph, *args, **kwargs)
+            plan = ordering.with_ours_last(graph, plan, again, kwargs.get("pipeline", False))
+    return plan
+
+
+def _reproduce(reproduce: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
+    watch = layout.AS_STAGE in str(stage.cmd) and not kwargs.get("dry") and Watch.of(stage.repo)
+    with watch.around_our_stage() if watch else nullcontext():
+        return reproduce(stage, *args, **kwargs)
+
+
+def _restore(restore: Wrapper, cache: Any, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if not (watch := Watch.of(stage.repo)):
+        return restore(cache, stage, *args, **kwargs)
+    watch.hashed.add(stage)  # If the run cache has nothing, DVC hashes the dependencies next.
+    result = restore(cache, stage, *args, **kwargs)
+    watch.restored.add(stage)
+    return result
+
+
+def _run(cmd_run: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
+    watch = Watch.of(stage.repo)
+    if not watch or args or kwargs.get("dry") or is_ours(stage):
+        return cmd_run(stage, *args, **kwargs)
+    given = kwargs.get("run_env") or {}
+    added = watch.start(stage, {**os.environ, **given})
+    try:
+        result = cmd_run(stage, **kwargs | {"run_env": {**given, **added}})
+    except BaseException as error:
+        watch.end(stage, error)
+        raise
+    watch.end(stage, None)
+    return result
+
+
+def _lock(dump: Wrapper, lockfile: Any, given: Any, /, *args: Any, **kwargs: Any) -> Any:
+    stages = given if isinstance(given, list) else [given]
+    if not (watch := Watch.of(lockfile.repo)):
+        return dump(lockfile, given, *args, **kwargs)
+    with watch.locking([stage for stage in stages if not is_ours(stage)]):
+        return dump(lockfile, given, *args, **kwargs)
+
+
+# The module, the function's name in each release that we allow, and the parameters we rely on.
+_PLACES: list[tuple[str, tuple[str, ...], tuple[str, ...], Wrapper]] = [
+    ("dvc.repo.reproduce", ("plan_repro",), ("graph", "pipeline"), _plan),
+    ("dvc.stage", ("Stage.reproduce",), (), _reproduce),
+    ("dvc.stage.cache", ("StageCache.restore",), ("stage",), _restore),
+    ("dvc.stage.run", ("cmd_run",), ("stage", "dry", "run_env"), _run),
+    ("dvc.dvcfile", ("Lockfile.dump_stages", "Lockfile.dump"), (), _lock),
+]

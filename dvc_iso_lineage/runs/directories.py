@@ -1,0 +1,58 @@
+"""Note what a directory output held when a stage wrote it, or read a part of it.
+
+The lock has one hash for the directory and one for the part. Nothing in it ties the two together.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind, parents
+from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
+from dvc_iso_lineage.project.dvcfiles import dvc_internals
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
+
+
+class Directories:
+    def __init__(self, root: Path, snapshot: Snapshot) -> None:
+        self._cache = Cache(root)
+        self._listing = cache(self._read_listing)
+        self._outputs: dict[str, Entry] = {}
+        for stage in snapshot.stages.values():
+            if stage.id in snapshot.definitions:
+                self.locked(stage)
+        paths = {path for each in snapshot.definitions.values() for path in each.deps}
+        self._read = PathIndex((path, path) for path in sorted(paths))
+
+    def locked(self, stage: Stage) -> None:
+        self._outputs |= {out.path: out for out in stage.outs}
+
+    def of(self, stage: Stage) -> tuple[Entry, ...]:
+        parts = {out.path: self._read.within(out.path) for out in stage.outs}
+        for dep in stage.deps:
+            for folder in (each for each in parents(dep.path) if each in self._outputs):
+                parts[folder] = [*parts.get(folder, ()), dep.path]
+        return tuple(
+            self._with(self._outputs[path], parts[path]) for path in sorted(parts) if parts[path]
+        )
+
+    def _with(self, directory: Entry, parts: list[str]) -> Entry:
+        names = (part.removeprefix(f"{directory.path}/") for part in parts)
+        listing = self._listing(directory)
+        files = (Entry(name, found) for name in names if (found := _hash_in(listing, name)))
+        return Entry(directory.path, directory.hash, files=(*files,))
+
+    def _read_listing(self, directory: Entry) -> PathIndex[tuple[str, str]]:
+        """DVC keeps the list of a directory's files in its cache, unless that is turned off."""
+        is_current = directory.hash and directory.hash.kind == HashKind.DIRECTORY
+        file = self._cache.file_of(directory) if is_current else None
+        rows = json.loads(file.read_bytes()) if file else []
+        return PathIndex((row["relpath"], (row["relpath"], row["md5"])) for row in rows)
+
+
+def _hash_in(listing: PathIndex[tuple[str, str]], name: str) -> Hash | None:
+    if inside := listing.within(name):
+        files = ((path.removeprefix(f"{name}/"), md5) for path, md5 in inside)
+        return Hash(HashKind.DIRECTORY, dvc_internals.directory_md5(files))
+    return next((Hash(HashKind.MD5, md5) for _, md5 in listing.holding(name)), None)

@@ -1,0 +1,140 @@
+"""Decide which receipts go into Git.
+
+Every receipt is first kept in DVC's ignored folder, which belongs to this clone. Those that a lock
+cites are shared by copying them to metadata/receipts. If the lock moves on before such a copy is
+committed, the copy is withdrawn. It is shared again if DVC restores that run from its run cache.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import structs
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import atomic, store
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.graph.runs import Runs
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
+from dvc_iso_lineage.project.opening import Project
+
+
+def _folder(root: Path) -> Path:
+    """A temporary experiment runs in a copy below .dvc/tmp, and uses its parent's folder."""
+    above = (each for each in reversed(root.parents) if each.parts[-2:] == (".dvc", "tmp"))
+    return next(above, root / ".dvc/tmp") / "lineage-receipts"
+
+
+def keep(root: Path, receipt: Receipt) -> str:
+    """Store a receipt for this clone, in the folder of its signature. Give its file's name."""
+    return Path(store.add(_folder(root), receipt.signature, [receipt])[0]).name
+
+
+def share(root: Path, receipt: Receipt, name: str) -> None:
+    kept = _folder(root) / receipt.signature / name
+    atomic.write(root / layout.RECEIPTS / name, kept.read_bytes())
+
+
+def of(root: Path, signature: str) -> dict[str, Receipt]:
+    """Give the kept receipts with a signature by their files' names, oldest first."""
+    tree, found = Workspace(_folder(root)), {}
+    for name in store.names(tree, signature):
+        with suppress(InputError):  # Nobody can restore a damaged one, so it must stop nothing.
+            found[name] = store.read(tree, f"{signature}/{name}", Receipt)
+    return dict(sorted(found.items(), key=lambda pair: pair[1].time))
+
+
+def with_kept(project: Project) -> Project:
+    """Add the receipts that only this clone has. No XML may be written from the result."""
+    signatures = Workspace(_folder(project.root)).list(".").folders
+    kept = {name: r for each in signatures for name, r in of(project.root, each).items()}
+    return project.with_(_holding(project.snapshot, kept))
+
+
+def add(project: Project, receipts: Iterable[Receipt]) -> Project:
+    """Keep and share receipts that the locks cite."""
+    new = {keep(project.root, each): each for each in receipts}
+    for name, receipt in new.items():
+        share(project.root, receipt, name)
+    return project.with_(_holding(project.snapshot, new))
+
+
+def settle(project: Project) -> Project:
+    """Share the kept receipts that the locks cite, and withdraw those that they do not."""
+    root, snapshot = project.root, project.snapshot
+    entries = [*snapshot.stages.values(), *snapshot.after_ours]
+    runs = Runs(snapshot.receipts, project.config.require)
+    new = dict(filter(None, (_better(root, entry, runs, snapshot) for entry in entries)))
+    for name, receipt in new.items():
+        share(root, receipt, name)
+    snapshot = _holding(snapshot, new)
+    runs = Runs(snapshot.receipts, project.config.require) if new else runs
+    cited = {each.id for entry in entries for each in runs.cited(entry) if each}
+    spare = _withdraw(
+        project, snapshot, [each for each in snapshot.receipts if each.id not in cited]
+    )
+    left = tuple(each for each in snapshot.receipts if each.id not in spare)
+    return project.with_(structs.replace(snapshot, receipts=left)) if new or spare else project
+
+
+def _better(root: Path, entry: Stage, runs: Runs, snapshot: Snapshot) -> tuple[str, Receipt] | None:
+    """Find a kept receipt that has fewer flaws than the shared one."""
+    shared, _ = runs.cited(entry)
+    if shared and not any(runs.flaws(shared)):
+        return None
+    kept = of(root, entry.signature)
+    best, _ = Runs(kept.values(), snapshot.config.require).cited(entry)
+    if not best or (shared and runs.flaws(best) >= runs.flaws(shared)):
+        return None
+    return next(pair for pair in kept.items() if pair[1] is best)
+
+
+def _withdraw(project: Project, snapshot: Snapshot, uncited: list[Receipt]) -> set[str]:
+    """Delete the copies that this clone made and that no commit holds. Give their ids."""
+    kept, folder = _folder(project.root), project.root / layout.RECEIPTS
+    names = {snapshot.receipt_files[each.id]: each for each in uncited}
+    spare = {name for name, each in names.items() if (kept / each.signature / name).exists()}
+    with project.if_git_refuses(f"Receipts that no lock cites were left in {layout.RECEIPTS}."):
+        if spare and git.is_repository(folder):
+            for head in git.HEADS:
+                if commit := spare and git.commit_of(folder, head):
+                    spare -= git.files_at(folder, commit).keys()
+            for name in spare:
+                (folder / name).unlink(missing_ok=True)
+            return {names[name].id for name in spare}
+    return set()
+
+
+def _holding(snapshot: Snapshot, more: dict[str, Receipt]) -> Snapshot:
+    if not more:
+        return snapshot
+    receipts = {each.id: each for each in (*more.values(), *snapshot.receipts)}
+    return structs.replace(
+        snapshot,
+        receipts=tuple(sorted(receipts.values(), key=lambda each: each.time)),
+        receipt_files={each.id: name for name, each in more.items()} | snapshot.receipt_files,
+    )
+
+
+def is_news(project: Project, receipt: Receipt, entry: Stage) -> bool:
+    """Say whether a receipt is better than the shared ones, without parsing all of those."""
+    tree = Workspace(project.root)
+    paths = (f"{layout.RECEIPTS}/{name}" for name in store.names(tree, layout.RECEIPTS))
+    alike = (path for path in paths if entry.signature.encode() in (tree.read(path) or b""))
+    runs = Runs((store.read(tree, path, Receipt) for path in alike), project.config.require)
+    shared, _ = runs.cited(entry)
+    return not shared or runs.flaws(receipt) < runs.flaws(shared)
+
+
+def taken_over(root: Path, receipt: Receipt, entry: Stage) -> Receipt:
+    """Merge in the receipt of a `run` wrapper that could not see the plugin, as in a container."""
+    for name, theirs in of(root, entry.signature).items():
+        if theirs.basis == Basis.MEASURED and receipt.started and theirs.time >= receipt.started:
+            tools, container = theirs.tools | receipt.tools, theirs.container or receipt.container
+            receipt = structs.replace(receipt, id=theirs.id, tools=tools, container=container)
+            (root / layout.RECEIPTS / name).unlink(missing_ok=True)
+            (_folder(root) / entry.signature / name).unlink()
+    return receipt
