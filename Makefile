@@ -6,10 +6,13 @@ export DVC_NO_ANALYTICS := 1
 
 .PHONY: demo test lint benchmark schema
 
-$(VENV)/installed: pyproject.toml schemas/manifest.toml $(wildcard startup/*)
+# Even an editable install copies the start-up hook, so a change to it installs again.
+INSTALLED := pyproject.toml schemas/manifest.toml dvc_iso_lineage/plugin/hook.py $(wildcard startup/*)
+
+$(VENV)/installed: $(INSTALLED)
 	$(PYTHON) -m venv "$(VENV)"
 	"$(BIN)/python" -m pip install --quiet uv
-	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(VENV)" --editable ".[all]" --group dev
+	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(VENV)" --reinstall-package dvc-iso-lineage --editable ".[all]" --group dev
 	"$(BIN)/python" -m compileall -q dvc_iso_lineage
 	touch "$@"
 
@@ -19,10 +22,16 @@ $(VENV)/installed: pyproject.toml schemas/manifest.toml $(wildcard startup/*)
 	"$(BIN)/uv" pip install --quiet --python .venv-pycsw pycsw==2.6.2 'sqlalchemy<2' 'setuptools<81'
 	touch "$@"
 
+# The plugin is also tested in the oldest DVC that we allow, which needs an older pathspec.
+.venv-oldest-dvc/installed: $(INSTALLED) | $(VENV)/installed
+	$(PYTHON) -m venv --without-pip .venv-oldest-dvc
+	"$(BIN)/uv" pip install --quiet --compile-bytecode --python .venv-oldest-dvc --reinstall-package dvc-iso-lineage --editable . dvc==3.50.0 'pathspec<1'
+	touch "$@"
+
 demo: $(VENV)/installed
 	"$(BIN)/python" examples/demo.py forest-carbon
 
-test: $(VENV)/installed .venv-pycsw/installed
+test: $(VENV)/installed .venv-pycsw/installed .venv-oldest-dvc/installed
 	"$(BIN)/pytest" --numprocesses auto
 
 lint: $(VENV)/installed

@@ -1,4 +1,4 @@
-"""Measure the figures in docs/performance.md. Usage: run.py [emit] [scale] [awkward] [hashing]"""
+"""Measure the figures in docs/performance.md. Usage: run.py [PART...]"""
 
 import os
 import statistics
@@ -107,6 +107,26 @@ def hashing(scratch: Path) -> None:
     print(f"run adds {added:.2f} s")
 
 
+def plugin(scratch: Path) -> None:
+    stages = (f"s{n}: {{cmd: date +%N > {n}, deps: [raw], outs: ['{n}']}}" for n in range(25))
+    text = "stages:\n" + "".join(f"  {stage}\n" for stage in stages)
+    plain, wired = scratch / "plain", scratch / "wired"
+    for root in (plain, wired):
+        root.mkdir()
+        (root / "dvc.yaml").write_text(text)
+        (root / "raw").write_text("1")
+        wire = [f"{TOOL} init"] if root == wired else []
+        for command in ("git init", "dvc init", *wire, "dvc repro"):
+            cost(root, command, CI="1")
+    for command in ("dvc repro -f", "dvc repro"):
+        pairs = ([cost(root, command, CI="1").cpu for root in (wired, plain)] for _ in range(9))
+        print(f"{command}: {statistics.median(a / b for a, b in pairs):.2f}x DVC alone")
+    starts = (
+        subprocess.getoutput("python -X importtime -c pass 2>&1 | grep _dvc_iso") for _ in range(99)
+    )
+    print(f"the hook: {statistics.median(int(s.split('|')[1]) for s in starts) / 1000:.1f} ms")
+
+
 def fill(folder: Path, count: int, size: int) -> None:
     folder.mkdir(parents=True)
     for number in range(count):
@@ -115,7 +135,7 @@ def fill(folder: Path, count: int, size: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (emit, scale, awkward, hashing)}
+    parts = {part.__name__: part for part in (emit, scale, awkward, hashing, plugin)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

@@ -69,6 +69,11 @@ class Project:
         assert old in self.read(name)
         (self / name).write_text(self.read(name).replace(old, new), encoding="utf-8")
 
+    def add_stage(self, text):
+        """Add a stage at the end of dvc.yaml, after ours."""
+        stage = textwrap.indent(textwrap.dedent(text), "  ")
+        return self.write({"dvc.yaml": f"{self.read('dvc.yaml')}{stage}\n".encode()})
+
     def run(self, *command, status=0, cwd=".", stdin="", **env):
         """Run a command that must end with this status; with None, any will do."""
         done = subprocess.run(
@@ -121,6 +126,10 @@ class Project:
     def findings(self, *arguments):
         return {(each["code"], each["subject"]) for each in self.verdict(*arguments)["findings"]}
 
-    def receipts(self):
-        found = [json.loads(p.read_text()) for p in (self / "metadata/receipts").glob("*.json")]
+    def receipts(self, pattern="metadata/receipts/*.json"):
+        found = [json.loads(path.read_text()) for path in self.root.glob(pattern)]
         return sorted(found, key=lambda receipt: receipt["time"])
+
+    def kept(self):
+        """Give the receipts in this clone's own folder."""
+        return self.receipts(".dvc/tmp/lineage-receipts/*/*.json")

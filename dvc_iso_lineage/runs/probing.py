@@ -30,11 +30,12 @@ class Probe:
 
     def variables(self, env: Mapping[str, str], commands: tuple[str, ...]) -> dict[str, str]:
         """Give the variables that make each Python in the commands report to this probe."""
+        folder = os.path.dirname(sitecustomize.__file__)
         added = {sitecustomize.REPORT: self._file, sitecustomize.MORE: self._libraries}
+        added["LINEAGE_PROBE"] = folder  # For the start-up hook.
         # To a command such as PYTHONPATH=$PYTHONPATH:src, it matters that the variable is unset.
         if "PYTHONPATH" in env or not any("PYTHONPATH" in each for each in commands):
-            folders = (os.path.dirname(sitecustomize.__file__), env.get("PYTHONPATH"))
-            added["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+            added["PYTHONPATH"] = os.pathsep.join(filter(None, (folder, env.get("PYTHONPATH"))))
         return added
 
     def added_to(self, receipt: Receipt) -> Receipt:
