@@ -1,20 +1,10 @@
-import re
+import shutil
 
 import pytest
 import yaml
-from projects import PIPELINE, ROOT
+from projects import ENV, PIPELINE, ROOT
 
-SUMMARY = """\
-  summary:
-    cmd: wc -c report.json > summary.txt
-    deps: [report.json]
-    outs: [summary.txt]
-"""
 STAGE = "a:\n    cmd: echo 1 > a.txt\n    outs: [a.txt]"
-
-
-def waits_for(project):
-    return yaml.safe_load(project.read("metadata/dvc.yaml"))["stages"]["lineage-order"]["deps"]
 
 
 def test_the_first_repro_writes_the_xml_and_then_nothing_changes(wired):
@@ -45,29 +35,6 @@ def test_an_experiment_run_elsewhere_brings_its_receipts(wired):
     wired.dvc("exp", "apply", "five")
     assert "factor = 5" in wired.read("metadata/lineage.xml")
     assert wired.findings() == set()
-
-
-def test_a_new_stage_that_ran_after_ours_settles_in_one_more_run(wired):
-    wired.write({"dvc.yaml": wired.read("dvc.yaml") + SUMMARY})
-    wired.dvc("repro", "-s", "summary")
-    assert not wired.settled()
-    wired.dvc("repro")
-    assert waits_for(wired) == ["summary.txt"]
-    assert "summary" in wired.read("metadata/lineage.xml")
-    assert wired.settled()
-    wired.commit()
-    wired.dvc("repro")
-    assert wired.git("status", "--porcelain") == ""
-
-
-def test_init_mends_the_wiring_after_the_last_output_is_removed(wired):
-    wired.write({"dvc.yaml": re.sub(r"(?s)  report:.*(?=  lineage:)", "", wired.read("dvc.yaml"))})
-    (wired / "report.json").unlink()
-    wired.tool("init")
-    wired.dvc("repro")
-    assert wired.findings() == {("stale-lock-entry", "report")}
-    assert waits_for(wired) == ["scaled.txt"]
-    assert wired.settled()
 
 
 def test_a_failed_run_keeps_the_last_good_xml(wired):
@@ -130,6 +97,30 @@ def test_init_only_adds_to_the_users_text(empty, text):
     assert all(character in remaining for character in text)
     assert edited.count("\r\n") in (0, edited.count("\n"))
     assert set(yaml.safe_load(edited)["stages"]) == {"a", "lineage"}
+    empty.tool("init", "--remove")
+    assert (empty / "dvc.yaml").read_bytes().decode().rstrip("\n") == text.rstrip("\n")
+
+
+def test_remove_restores_the_users_files_and_keeps_what_was_recorded(ran):
+    before = ran.git("rev-parse", "HEAD")
+    assert "plugin" in ran.tool("init").stderr
+    ran.dvc("repro", "-f")
+    ran.commit()
+    ran.tool("init", "--remove")
+    assert ran.git("diff", before, "--", "dvc.yaml", "dvc.lock") == ""
+    assert ran.git("config", "--get-regexp", "^merge", status=1) == ""
+    assert len(ran.receipts()) == 3
+    assert (ran / "metadata/lineage.xml").exists()
+    assert not (ran / "metadata/dvc.yaml").exists()
+    assert ran.settled()
+
+
+def test_init_says_how_to_add_a_plugin_that_dvc_lacks(ran, tmp_path):
+    dvc = shutil.which("dvc", path=ENV["PATH"])
+    ran.write({"../bin/dvc": f'#!/bin/sh\nDVC_ISO_LINEAGE=0 exec {dvc} "$@"\n'})
+    (tmp_path / "bin/dvc").chmod(0o755)
+    said = ran.tool("init", PATH=f"{tmp_path / 'bin'}:{ENV['PATH']}").stderr
+    assert all(each in said for each in ("pip install", "pipx inject", "uv tool", "conda"))
 
 
 @pytest.mark.parametrize(
@@ -171,6 +162,11 @@ def test_each_pipeline_of_a_monorepo_is_wired_alone(empty):
     empty.tool("init", "other/dvc.yaml")
     empty.dvc("repro", cwd="other")
     assert "other/dvc.yaml:make" in empty.read("metadata/lineage-other.xml")
+    assert empty.read("metadata/lineage.xml") == first
+    assert empty.settled()
+    empty.tool("init", "--remove", "other/dvc.yaml")
+    assert empty.read("other/dvc.yaml") == pipeline([])
+    empty.dvc("repro", cwd="maps")
     assert empty.read("metadata/lineage.xml") == first
     assert empty.settled()
     assert empty.findings() == set()

@@ -18,13 +18,17 @@ def wrap(project, command, more=""):
     return project.write({"dvc.yaml": f"stages:\n  s:\n{stage}"})
 
 
-def test_new_entries_are_observed_with_the_commit_and_the_toolchain(wired):
+def test_new_entries_are_observed_where_there_is_no_plugin(empty):
+    wired = empty.write(PIPELINE)
+    wired.tool("init")
+    wired.commit()
+    wired.dvc("repro", DVC_ISO_LINEAGE="0")
     receipts = wired.receipts()
     assert [(each["basis"], each["stage"]) for each in receipts] == [
         ("observed", name) for name in ("clean", "scale", "report")
     ]
     last = receipts[-1]
-    assert (last["commit"], last["uncommitted"]) == (wired.git("rev-parse", "HEAD~"), False)
+    assert (last["commit"], last["uncommitted"]) == (wired.git("rev-parse", "HEAD"), False)
     assert {"Python", "DVC", "GDAL (rasterio)", "PROJ data (pyproj)"} <= set(last["tools"])
     assert last["metrics"] == {"report.json": {"total": 12}}
     assert not {"user", "host", "started"} & set(last)
@@ -93,11 +97,11 @@ def test_a_measured_run(empty):
     assert len(empty.receipts()) == 2
 
 
-def test_an_identical_rerun_adds_a_receipt_and_leaves_the_xml(empty):
+def test_an_identical_rerun_leaves_nothing_to_commit(empty):
     wrap(empty, "echo 1 > out.txt", "    always_changed: true\n").tool("init")
     empty.dvc("repro")
     empty.dvc("repro")
-    assert len(empty.receipts()) == 2
+    assert (len(empty.kept()), len(empty.receipts())) == (2, 1)
     assert empty.findings() == set()
 
 
@@ -133,7 +137,7 @@ def test_streams_and_exit_status_pass_through(empty):
         "run", "--", "sh", "-c", "cat; echo e >&2; exit 7", stdin="o", status=7, DVC_STAGE="s"
     )
     assert (done.stdout, done.stderr) == ("o", "e\n")
-    assert [(each["exit_status"], each.get("outs")) for each in empty.receipts()] == [(7, None)]
+    assert [(each["exit_status"], each.get("outs")) for each in empty.kept()] == [(7, None)]
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
@@ -147,14 +151,14 @@ def test_signals_pass_through(empty, number):
     with subprocess.Popen(command, preexec_fn=heed, **options) as wrapper:
         wrapper.stdout.readline()
         wrapper.send_signal(number)
-    assert wrapper.returncode == empty.receipts()[0]["exit_status"] == -number
+    assert wrapper.returncode == empty.kept()[0]["exit_status"] == -number
 
 
 def test_the_users_own_sitecustomize_still_runs(empty):
     empty.write({"lib/sitecustomize.py": "print('mine')"})
     done = empty.tool("run", "--", "env", "python", "-c", "pass", PYTHONPATH=str(empty / "lib"))
     assert done.stdout == "mine\nmine\n"
-    assert empty.receipts()[0]["tools"]["Python"] == sys.version.split()[0]
+    assert empty.kept()[0]["tools"]["Python"] == sys.version.split()[0]
 
 
 def test_stages_that_run_at_once_lose_no_receipt(empty):
@@ -162,7 +166,7 @@ def test_stages_that_run_at_once_lose_no_receipt(empty):
     command, env = [TOOL, "run", "--", "true"], {**ENV, "DVC_STAGE": "s"}
     running = [subprocess.Popen(command, cwd=empty.root, env=env) for _ in range(4)]
     assert [each.wait() for each in running] == [0] * 4
-    assert len(empty.receipts()) == 4
+    assert len(empty.kept()) == 4
 
 
 def test_run_refuses_to_start_without_a_required_pin(empty):
@@ -181,8 +185,8 @@ def test_run_refuses_to_start_without_a_required_pin(empty):
     ("change", "message"),
     [
         (lambda text: text[:50], "is damaged"),
-        (lambda text: text.replace("observed", "measured"), "is damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "has format version 2"),
+        (lambda text: text.replace("measured", "observed"), "is damaged"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "has format version 3"),
     ],
 )
 def test_a_damaged_or_newer_receipt_is_named(wired, change, message):
@@ -206,3 +210,8 @@ def test_stored_files_of_format_1_still_apply(folder):
     bases = [[receipt.basis for receipt in step.receipts] for step in lineage.steps]
     assert bases == [["observed", "reproduced"], ["measured"], ["observed"]]
     assert [finding.disclosure.reason for finding in lineage.findings] == ["Corrected by hand"]
+
+
+def test_every_step_of_the_forest_example_is_measured_with_no_wrapper(forest):
+    assert "dvc-iso-lineage" not in forest.read("dvc.yaml").partition("  lineage:")[0]
+    assert [step["receipt"]["basis"] for step in forest.graph()["steps"]] == ["measured"] * 9

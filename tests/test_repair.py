@@ -76,7 +76,8 @@ def test_an_orphan_is_mended_by_defining_its_stage(wired):
     wired.dvc("repro")
     assert wired.findings("top.txt") == set()
     assert [receipt["basis"] for receipt in wired.receipts() if receipt["stage"] == "top"] == [
-        "reproduced"
+        "reproduced",
+        "locked",
     ]
 
 

@@ -10,7 +10,7 @@ def test_a_sound_file_leads_back_to_its_source(wired):
     for fact in (
         "step scale",
         "factor = 2",
-        "first recorded at",
+        "measured from",
         "DVC 3.",
         "source raw.txt (md5 6aed",
     ):

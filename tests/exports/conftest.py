@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import sys
+from functools import partial
 
 import pytest
 from exports.reading import CASES, REASON, SECRET
@@ -22,23 +23,25 @@ def _copy(template, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def storied(_empty, tmp_path_factory):
-    """`scale` is measured: it ran with 2, failed, and ran with 3. The others are observed.
+    """With no plugin, a wrapper measures `scale`: it ran with 2, failed, and ran with 3.
 
-    `report` was frozen on the first version, which is disclosed. `later` never ran.
+    The others are observed. `report` was frozen on the first version, which is disclosed.
+    `later` never ran.
     """
     project = _copy(_empty, tmp_path_factory).write(PIPELINE)
+    dvc = partial(project.dvc, DVC_ISO_LINEAGE="0")
     project.edit("dvc.yaml", "cmd: sh scale.sh", "cmd: dvc-iso-lineage run -- sh scale.sh")
     project.git("remote", "add", "origin", f"https://bot:{SECRET}@git.example.org/maps/sums.git")
     project.tool("init")
     project.write({"metadata/lineage.yaml": "title: Sums\nprocessor: {organisation: Survey}\n"})
     project.commit()
-    project.dvc("repro")
+    dvc("repro")
     project.edit("dvc.yaml", "metrics: [report.json]", "metrics: [report.json]\n    frozen: true")
     project.commit()
     project.write({"params.yaml": "factor: '1/0'\n"})
-    assert project.dvc("repro", "-s", "scale", status=None).returncode
+    assert dvc("repro", "-s", "scale", status=None).returncode
     project.write({"params.yaml": "factor: 3\n"})
-    project.dvc("repro", "-s", "scale")
+    dvc("repro", "-s", "scale")
     project.edit("dvc.yaml", "stages:\n", "stages:\n  later: {cmd: 'true', deps: [raw.txt]}\n")
     project.tool("disclose", "stale-input", "report", "--reason", REASON)
     project.commit()

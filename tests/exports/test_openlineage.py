@@ -44,7 +44,7 @@ def test_times_ids_and_addresses_are_well_formed(storied):
 
 
 def test_every_measured_run_starts_and_ends_at_its_own_times(storied):
-    runs = [each for each in storied.receipts() if each["basis"] == "measured"]
+    runs = [each for each in storied.kept() if each["basis"] == "measured"]
     expected = [
         (kind, run["id"], datetime.fromisoformat(run[key]))
         for run, end in zip(runs, ("COMPLETE", "FAIL", "COMPLETE"), strict=True)
@@ -67,7 +67,7 @@ def test_each_run_has_its_own_versions(storied):
 
 def test_an_observed_step_is_a_job_and_no_run(storied):
     (event,) = events(storied, "clean")
-    (receipt,) = (each for each in storied.receipts() if each["stage"] == "clean")
+    (receipt,) = (each for each in storied.kept() if each["stage"] == "clean")
     assert not {"run", "eventType"} & event.keys()
     assert moment(event) == datetime.fromisoformat(receipt["time"])
     assert ours(event["job"])["eventTimeBasis"] == "observed"

@@ -52,7 +52,7 @@ def test_the_tables_join(storied, tmp_path):
 def test_receipts_include_failed_and_superseded_runs(storied, tmp_path):
     assert columns(tables(storied, tmp_path)["receipts"], "id", "time", "exit_status") == [
         (each["id"], datetime.fromisoformat(each["time"]), each.get("exit_status"))
-        for each in storied.receipts()
+        for each in storied.kept()
     ]
 
 

@@ -114,7 +114,7 @@ def test_outputs_can_be_renamed_removed_or_missing(wired):
             "rm -r metadata/receipts; touch metadata/receipts",
             "metadata/receipts was not brought up",
         ),
-        ("echo 'titel: x' > metadata/lineage.yaml", "the run of scale was not recorded, and"),
+        ("echo 'titel: x' > metadata/lineage.yaml", "the run of scale was not recorded: "),
     ],
 )
 def test_a_fault_of_ours_costs_one_line_and_stops_no_stage(wired, harm, said):

@@ -207,7 +207,7 @@ def test_a_lineage_pasted_from_emit_is_replaced(wired):
     pasted = wired.read("metadata/lineage.xml").partition("-->")[2]
     pasted = pasted.replace("</gco:CharacterString>", "\nChecked by eye.</gco:CharacterString>", 1)
     merged = merged_in(wired, gmd(quality(f"<gmd:lineage>{pasted}</gmd:lineage>")))
-    assert merged.count(b"was made in") == merged.count(b"The environment then held") == 1
+    assert merged.count(b"was made in") == merged.count(b"measured while running") == 1
     assert b"Checked by eye." in merged
     assert count(merged, "processStep") == 3
 

@@ -95,8 +95,8 @@ def test_without_a_lock_nothing_passes(folder):
     ("pattern", "edit", "rule"),
     [
         (r">\d{4}(-\d\d-\d\dT)", r">2001\1", "outdated-stage"),
-        (r"(recorded at )\d{4}", r"\g<1>2001", "outdated-stage"),
-        (r"(when recorded: DVC )\d", r"\g<1>0", "outdated-stage"),
+        (r"(measured from )\d{4}", r"\g<1>2001", "outdated-stage"),
+        (r"(Tools used: DVC )\d", r"\g<1>0", "outdated-stage"),
         (r"made in 3 steps", "made in 4 steps", "outdated-statement"),
         (r"Every link", "No link", "outdated-statement"),
         (r"\s+(?=[^<>]*</gco)", " ", None),

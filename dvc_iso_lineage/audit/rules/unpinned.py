@@ -43,7 +43,7 @@ def _gaps(step: Step) -> Iterator[str]:
     if unhashed := [each.path for each in (*step.inputs, *step.software) if not each.hash]:
         yield say("unpinned.no_hash", path=", ".join(unhashed))
     receipts = [each for each in step.receipts if each.basis != Basis.LOCKED]
-    if not receipts:
+    if not step.receipts:
         yield say("unpinned.no_receipt")
     elif not (step.software or any(r.has_committed_code for r in receipts)) and scripts(
         step.commands
