@@ -114,15 +114,33 @@ def commits_changing(root: Path, pathspecs: list[str], limit: int | None = None)
     return (_ask(root, "rev-list", *options, "HEAD", "--", *pathspecs) or "").split()
 
 
-def last_change(root: Path, path: str) -> datetime | None:
-    """Give the time of the last commit that changed a file."""
-    options = ["--ignore-missing", "-1", "--timestamp"]
-    if not (found := _ask(root, "rev-list", *options, "HEAD", "--", f":(literal){path}")):
-        return None
-    time, commit = found.split()
-    # A shallow clone's oldest commit only seems to have added every file.
-    is_known = commit_of(root, f"{commit}^") or not is_shallow(root)
-    return datetime.fromtimestamp(int(time), UTC) if is_known else None
+def dated_commits(root: Path, path: str) -> list[tuple[str, datetime]]:
+    """List the commits that changed a file with their times, as `commits_changing` does."""
+    options = ["--ignore-missing", "--first-parent", "--timestamp"]
+    found = _ask(root, "rev-list", *options, "HEAD", "--", f":(literal){path}") or ""
+    rows = map(str.split, found.splitlines())
+    return [(commit, datetime.fromtimestamp(int(time), UTC)) for time, commit in rows]
+
+
+def unstaged(root: Path, paths: Iterable[str]) -> list[str]:
+    """List those of the files that differ from the index."""
+    options = ["--name-only", "--relative", "--no-ext-diff", "-z"]
+    return _names(_ask(root, "--literal-pathspecs", "diff", *options, "--", *paths))
+
+
+def outer_ignore_files(root: Path) -> list[tuple[str, Path]]:
+    """List the ignore files above the root, strongest first, each with the way from it to there."""
+    if not (found := _ask(root, "rev-parse", "--git-path", "info/exclude", "--show-prefix")):
+        return []
+    exclude, _, below_top = found.partition("\n")
+    parts = below_top.split("/")[:-1]
+    above = [
+        ("/".join([*parts[-up:], ""]), root.parents[up - 1] / ".gitignore")
+        for up in range(1, len(parts) + 1)
+    ]
+    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    own = _ask(root, "config", "--path", "--get", "core.excludesFile", may_say_no=True)
+    return [*above, (below_top, root / exclude), (below_top, root / (own or f"{home}/git/ignore"))]
 
 
 def tracked_files(root: Path, *patterns: str) -> list[str]:

@@ -183,7 +183,7 @@ def test_a_stage_that_uses_the_xml_runs_after_it(wired):
 
 def test_two_branches_merge_with_no_conflict_in_receipts(wired):
     wired.git("switch", "-qc", "other")
-    wired.write({"dvc.yaml": wired.read("dvc.yaml") + SUMMARY.replace("report.json", "clean.txt")})
+    wired.add_stage("summary: {cmd: wc -c clean.txt > sum.txt, deps: [clean.txt], outs: [sum.txt]}")
     wired.dvc("repro", "-s", "summary")
     wired.dvc("repro")
     wired.commit()

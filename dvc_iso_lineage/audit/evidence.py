@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from dvc_iso_lineage.graph.history import History
 from dvc_iso_lineage.graph.runs import Runs
 from dvc_iso_lineage.model.content import Entry, Values
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Step
@@ -24,6 +25,10 @@ class Recorded(Struct, frozen=True, dict=True):
     def runs(self) -> Runs:
         return Runs(self.snapshot.receipts)
 
+    @cached_property
+    def history(self) -> History:
+        return History(self.snapshot)
+
 
 class Disk(Struct, frozen=True):
     # Keyed by path and by whether the hash is of the legacy kind. Absent files are left out.
@@ -37,9 +42,13 @@ class Disk(Struct, frozen=True):
     # Python code whose recorded hash may include a __pycache__ that this clone lacks.
     with_bytecode: frozenset[str] = frozenset()
     git_refusal: str | None = None
+    # The paths and recorded hashes of Git's files that differ only in their line endings.
+    converted: frozenset[tuple[str, str | None]] = frozenset()
 
     def found(self, entry: Entry) -> Entry | None:
         """Return the entry as it is on disk. None if it is absent, or is incomplete and differs."""
+        if (entry.path, entry.digest) in self.converted:
+            return entry
         found = self.hashes.get((entry.path, bool(entry.hash and entry.hash.is_legacy)))
         differs = found and found.digest != entry.digest
         is_partial = self.absent.within(entry.path) or entry.path in self.with_bytecode
@@ -84,18 +93,25 @@ class Clone(Struct, frozen=True, kw_only=True):
     params_faults: dict[str, str]
     # Reads the history of a pipeline's lock, which is slow.
     past: Callable[[str], Past]
+    # The locks and XML files that Git's index has as they are on disk.
+    staged: frozenset[str]
     # None if the whole project is being checked and it has no XML.
     documents: list[Written] | None
 
 
 def files(lineage: Lineage) -> dict[str, list[Entry]]:
-    """Return every recorded version of each output, source and piece of software, by path."""
+    """Return every recorded version of each output, source, script and settings file."""
     outputs = [out for step in lineage.steps for out in step.outputs]
-    software = [each for step in lineage.steps for each in step.software]
+    software = [each for step in lineage.steps for each in (*step.software, *step.settings)]
     versions: dict[str, dict[str | None, Entry]] = defaultdict(dict)
     for entry in (*outputs, *(source.entry for source in lineage.sources), *software):
         versions[entry.path].setdefault(entry.digest, entry)
     return {path: list(entries.values()) for path, entries in versions.items()}
+
+
+def imports(snapshot: Snapshot) -> PathIndex[Entry]:
+    """Index what `dvc import` and its kin fetched. Its origin is recorded, so it is no orphan."""
+    return PathIndex((each.entry.path, each.entry) for each in snapshot.tracked if each.origins)
 
 
 def doubtful_inputs(step: Step) -> list[Entry]:

@@ -33,6 +33,8 @@ def rated(
 
     def rate(finding: Finding) -> Finding:
         severity = snapshot.config.severity.get(finding.code, finding.code.severity)
+        if finding.is_minor and severity == Severity.ERROR:
+            severity = Severity.WARNING
         about = disclosures.get((finding.code, finding.subject), ())
         # A disclosure cannot waive a pin that the config requires.
         covering = [d for d in about if finding.found in (None, d.found) and not finding.required]
@@ -87,7 +89,7 @@ class Bindings:
     def _hashes(self) -> dict[str, set[str]]:
         """Every hash that a step or a .dvc file has for each path."""
         steps = self._lineage.steps
-        entries = [each for s in steps for each in (*s.inputs, *s.software, *s.outputs)]
+        entries = [each for s in steps for each in (*s.deps, *s.outputs)]
         hashes = defaultdict(set)
         for entry in (*entries, *(tracked.entry for tracked in self._snapshot.tracked)):
             hashes[entry.path].add(entry.digest or "")
@@ -100,6 +102,9 @@ class Bindings:
     @cached_property
     def _tracked(self) -> dict[str, list[Entry]]:
         entries = defaultdict(list)
-        for each in self._snapshot.tracked:
+        used = {source.entry for source in self._lineage.sources}
+        # Only a dataset that has moved on is added, so that other digests stay as they were.
+        moved = (each for each in self._snapshot.pins if each.entry not in used)
+        for each in (*self._snapshot.tracked, *moved):
             entries[each.entry.path].append(each.entry)
         return entries

@@ -64,18 +64,18 @@ class _Nodes:
         return Branch(depth, step=step, findings=found, stops=_breaks(found))
 
     def below(self, step: Step, depth: int) -> Iterator[tuple[Branch, list[Step]]]:
-        """Yield each input with the steps that produce it, then any software that has findings."""
+        """Yield each input with the steps that produce it, then other deps that have findings."""
         makers: dict[str, dict[str, Step]] = defaultdict(dict)
         for link in step.links:
             makers[link.input.path][link.producer] = self._steps[link.producer]
         for entry in (*step.inputs, *(Entry(file) for file in step.params if file in makers)):
             yield self.file(entry, depth, step.id), list(makers[entry.path].values())
-        software = (self.file(entry, depth) for entry in step.software)
+        software = (self.file(entry, depth) for entry in (*step.software, *step.settings))
         yield from ((branch, []) for branch in software if branch.findings)
 
 
 def _breaks(findings: tuple[Finding, ...]) -> bool:
-    return any(finding.code.is_break for finding in findings)
+    return any(finding.is_break for finding in findings)
 
 
 def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snapshot, list[Finding]]:
@@ -101,7 +101,7 @@ def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snaps
                 still = (s for s, out in makers if matches(out, dep) or unchanged)
                 upstream = [snapshot.stages[step.id] for step in still]
             if makers and not upstream:
-                gaps.append(stale(stage.id, dep, "no_writer"))
+                gaps.append(stale(stage.as_definition(), dep, "no_writer"))
             new = {each.id: each for each in upstream if each.id not in stages}
             stages |= new
             waiting += new.values()
@@ -112,7 +112,7 @@ def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snaps
     past = Snapshot(
         stages, definitions, tracked=(*tracked,), config=config, receipts=snapshot.receipts
     )
-    return past, gaps
+    return structs.replace(past, history=snapshot.history), gaps
 
 
 def _stage(receipt: Receipt) -> Stage:

@@ -12,10 +12,19 @@ from dvc_iso_lineage.model.profile import PROFILES
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+_START = "dvc_iso_lineage.start"
+
+
+def users_folder() -> Path:
+    """Give the folder in which the user stands, whatever -C says."""
+    return Path(click.get_current_context().meta.get(_START) or Path.cwd())
+
+
 def _enter(context: click.Context, _: click.Parameter, folder: Path | None) -> None:
     if folder:
         from contextlib import chdir
 
+        context.meta.setdefault(_START, Path.cwd())
         context.with_resource(chdir(folder))
 
 

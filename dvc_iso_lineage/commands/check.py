@@ -1,24 +1,31 @@
 """Look for faults in a project's lineage, without changing anything."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from msgspec import structs
+
+from dvc_iso_lineage import git
 from dvc_iso_lineage.audit import rating, rules
-from dvc_iso_lineage.audit.evidence import Written, files
+from dvc_iso_lineage.audit.evidence import Written, files, imports
 from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import GitError, LineageError
+from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, Verdict
-from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.lineage import Lineage, Source
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.snapshot import Wiring
+from dvc_iso_lineage.model.snapshot import Snapshot, Wiring
 from dvc_iso_lineage.project import evidence
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
+from dvc_iso_lineage.reports import placing
 
 _DVC_FILES = (".dvc", "dvc.yaml", "dvc.lock", ".gitignore", ".gitkeep", ".dvcignore")
 
@@ -40,54 +47,86 @@ def check(
         LineageError: The project cannot be read, or nothing has run.
     """
     with opened(folder) as project:
-        scope = scope_of(project, arguments.several(paths), orphans=True)
+        scope = scope_of(project.whole, arguments.several(paths), orphans=True)
         return project.mask(judge(project, scope, progress)[1])
+
+
+def for_reader(verdict: Verdict, folder: Path) -> Verdict:
+    """Adapt the verdict on the current project to a user who stands in `folder`."""
+    if not verdict.findings:
+        return verdict
+    root, below_top = trees.find_project(Path.cwd()), ""
+    with suppress(GitError):  # The verdict already says so.
+        below_top = git.prefix(root)
+    return placing.placed(verdict, os.path.relpath(root, folder), below_top)
 
 
 def judge(
     project: Project, scope: Scope | None, progress: hashing.Progress | None
 ) -> tuple[Lineage, Verdict]:
     """Return the lineage within `scope` and the verdict on it. Neither is masked."""
-    lineage = lineage_of(project)
+    whole, snapshot = project.whole, project.whole.snapshot
+    lineage = lineage_of(whole)
     if scope and "." in scope.paths:
         scope = None
     if scope:
-        lineage = selection.select(project.snapshot, lineage, scope)
+        lineage = selection.select(snapshot, lineage, scope)
+    lineage = _with_imports(
+        lineage, snapshot, scope.paths if scope else project.config.deliverables
+    )
     configured = [each.subject for each in lineage.findings if each.code == Code.ORPHAN_OUTPUT]
     orphans = list(dict.fromkeys([*configured, *_orphans(project, scope)]))
-    clone = evidence.gather(project, lineage, orphans, _documents(project, scope), progress)
+    clone = evidence.gather(whole, lineage, orphans, _documents(project, scope), progress)
     # Drop the lineage's orphan findings. The orphan rule reports them again, with their hashes.
     recorded = (each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT)
     results = [*recorded, *rules.results(clone)]
-    findings = (each for each in results if isinstance(each, Finding))
-    standing = rating.Bindings(project.snapshot, project.lineage).standing(orphans)
+    standing = [
+        each
+        for view in dict.fromkeys([whole, project])
+        for each in rating.Bindings(view.snapshot, view.lineage).standing(orphans)
+    ]
+    findings = rating.rated((e for e in results if isinstance(e, Finding)), snapshot, (*standing,))
+    # Bytes that match the lock prove nothing if the lock itself is in doubt.
+    doubted = {f.step for f in findings if f.code in (Code.UNWITNESSED, Code.UNRECORDED_CHANGE)}
+    unsure = {out.path for step in lineage.steps if step.id in doubted for out in step.outputs}
+    sure = (versions for path, versions in files(lineage).items() if path not in unsure)
     return lineage, Verdict(
-        findings=rating.rated(findings, project.snapshot, standing),
+        findings=findings,
         not_checked=tuple(each for each in results if isinstance(each, NotChecked)),
         steps=len(lineage.steps),
-        files_verified=sum(any(map(clone.disk.verifies, each)) for each in files(lineage).values()),
+        files_verified=sum(any(map(clone.disk.verifies, each)) for each in sure),
     )
+
+
+def _with_imports(lineage: Lineage, snapshot: Snapshot, paths: tuple[str, ...]) -> Lineage:
+    """Add the imports among the paths as sources, so that their hashes are checked."""
+    imported, known = imports(snapshot), {source.path for source in lineage.sources}
+    named = {each for path in paths for each in imported.overlapping(path)}
+    more = (Source(each, ()) for each in sorted(named, key=str) if each.path not in known)
+    return structs.replace(lineage, sources=(*lineage.sources, *more))
 
 
 def _orphans(project: Project, scope: Scope | None) -> Iterator[str]:
     """Yield the named paths that no stage produced, and such files in a named folder."""
     deliverables = () if scope else project.config.deliverables
     kept = {each.path for each in documents.kept(project)}
+    project, imported = project.whole, imports(project.snapshot)
     used = PathIndex((path, path) for path in files(project.lineage))
     for path in scope.paths if scope else deliverables:
-        if path in kept:
+        if path in kept or imported.holding(path):
             continue
         if holders := project.outputs.holding(path):
             if path != (directory := holders[0][1].path):
                 yield from _absent_from_output(project.root, path, directory)
-        elif not project.outputs.within(path):
+        elif not (project.outputs.within(path) or imported.within(path)):
             yield path
         else:
             held = dvc_internals.file_finder(project.root)(project.root / path)
             inside = sorted(
                 path_of(project, file) for file in held if not file.endswith(_DVC_FILES)
             )
-            yield from (each for each in inside if not used.holding(each) and each not in kept)
+            made = (each for each in inside if not (used.holding(each) or imported.holding(each)))
+            yield from (each for each in made if each not in kept)
 
 
 def _absent_from_output(root: Path, path: str, directory: str) -> Iterator[str]:
@@ -106,7 +145,11 @@ def _state(project: Project, document: documents.Document) -> Written:
     command = document.command or _rewriting(project.snapshot.wirings, path)
     exists = (project.root / path).exists()
     try:
-        return Written(path, command, exists, documents.is_current(project.root, document))
+        is_current = documents.is_current(project.root, document)
+        if exists and not is_current and project.dated is not project:  # It may be from `-o -`.
+            dated = next(each for each in documents.kept(project.dated) if each.path == path)
+            is_current = documents.is_current(project.root, dated)
+        return Written(path, command, exists, is_current)
     except LineageError as error:
         return Written(path, command, exists, False, " ".join(str(error).split()))
 

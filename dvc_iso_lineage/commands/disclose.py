@@ -38,8 +38,9 @@ def disclose(
         raise LineageError("The reason is empty. Say what happened, as an auditor should read it.")
     if code == Code.OUTDATED_XML:
         raise LineageError("An outdated XML is not a gap to disclose. Run `dvc repro`.")
+    if code == Code.UNCOMMITTED_RECEIPT:
+        raise LineageError(f"That is not a gap to disclose. Run `git add {layout.FOLDER}`.")
     with opened(folder) as project:
-        bindings = Bindings(project.snapshot, project.lineage)
         found = _matching(project, code, arguments.one(subject), progress)
         new = {
             (each.subject, each.found): Disclosure(
@@ -47,7 +48,7 @@ def disclose(
                 subject=each.subject,
                 reason=reason.strip(),
                 time=datetime.now(UTC),
-                bound_to=bindings.of(each.subject),
+                bound_to=_bound_to(project, each),
                 found=each.found,
             )
             for each in found
@@ -58,13 +59,24 @@ def disclose(
         return written + documents.refresh(project)
 
 
+def _bound_to(project: Project, finding: Finding) -> str:
+    """The XML leaves out the stages that read it, so it must find a disclosure without them."""
+    is_described = finding.subject in project.snapshot.pipelines or any(
+        finding.subject == each.path
+        for s in project.lineage.steps
+        for each in (*s.deps, *s.outputs)
+    )
+    view = project if is_described else project.whole
+    return Bindings(view.snapshot, view.lineage).of(finding.subject)
+
+
 def _matching(
     project: Project, code: str, subject: str, progress: Progress | None
 ) -> list[Finding]:
     """Find the findings by their subject, or by the file or the step that they are about."""
-    names = {subject, path_of(project, subject), *stages_of(project, subject)}
+    names = {subject, path_of(project, subject), *stages_of(project.whole, subject)}
     is_orphan = code == Code.ORPHAN_OUTPUT
-    scope = scope_of(project, [subject], orphans=True) if is_orphan else None
+    scope = scope_of(project.whole, [subject], orphans=True) if is_orphan else None
     findings = [f for f in check.judge(project, scope, progress)[1].findings if f.code == code]
     found = [
         each

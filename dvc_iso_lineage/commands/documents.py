@@ -21,6 +21,7 @@ from dvc_iso_lineage.model.snapshot import Wiring
 from dvc_iso_lineage.project import overwriting
 from dvc_iso_lineage.project.opening import Project, log
 from dvc_iso_lineage.project.targets import lineage_of, path_of, wired_lineage
+from dvc_iso_lineage.runs import adoption
 from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.validation import document
 
@@ -49,8 +50,10 @@ def warn_of_breaks(project: Project, lineage: Lineage) -> None:
         project.warn(f"{finding.code}: {finding.message}")
     if grave[MOST_WARNINGS:]:
         project.warn(f"and {len(grave) - MOST_WARNINGS:,} more; `dvc-iso-lineage check` lists them")
+    if readers := [each.id for each in project.snapshot.defined_after_ours]:
+        project.warn(f"Left out, as they use the lineage: {', '.join(readers)}.")
     if patterns := project.config.sources:
-        used = {e.path for step in project.lineage.steps for e in (*step.inputs, *step.software)}
+        used = {e.path for step in project.lineage.steps for e in step.deps}
         for each in patterns:
             if each not in used and not fnmatch.filter(used, each):
                 project.warn(f"{layout.CONFIG} describes the source {each}, which no step uses")
@@ -58,6 +61,10 @@ def warn_of_breaks(project: Project, lineage: Lineage) -> None:
 
 def write(project: Project, path: Path, content: bytes, lineage: Lineage) -> None:
     overwriting.guard(project, path)
+    try:
+        adoption.store(project)
+    except OSError as error:  # The project may be read-only, and the file may go elsewhere.
+        project.warn(f"The steps' commits were not stored in {layout.HISTORY}: {error}")
     log.info(
         "%s %s: %s, %s.",
         "Wrote" if atomic.write(path, content) else "Unchanged:",

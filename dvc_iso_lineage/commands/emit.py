@@ -28,7 +28,8 @@ def to_xml(targets: Names = (), *, dialect: str | None = None, folder: Folder = 
     Raises:
         LineageError: The project cannot be read, a target is unknown, or nothing has run.
     """
-    with opened(folder) as project:
+    with opened(folder) as stored:
+        project = stored.dated
         lineage = lineage_of(project, scope_of(project, arguments.several(targets)))
         return documents.render(project, lineage, arguments.dialect(dialect))
 
@@ -55,7 +56,8 @@ def emit(
         LineageError: The project cannot be read, a target is unknown, or nothing has run. Or the
             output is a file that must not be replaced.
     """
-    with opened(folder) as project:
+    with opened(folder) as stored:
+        project = stored.dated
         lineage = lineage_of(project, scope_of(project, arguments.several(targets)))
         if output is None:
             overwriting.refuse_to_replace(project.root, layout.LINEAGE)
@@ -72,7 +74,7 @@ def emit(
 
 def as_stage(name: str) -> None:
     """Do the work of our stage: settle the receipts, and write the XML and the records."""
-    from dvc_iso_lineage.runs import ledger, observing
+    from dvc_iso_lineage.runs import adoption, ledger, observing
     from dvc_iso_lineage.stage import merging, own_pipeline
 
     with opened(".") as project:
@@ -82,6 +84,10 @@ def as_stage(name: str) -> None:
             raise LineageError(f"{layout.PIPELINE} has no stage `{name}`. {remedy}")
         project = ledger.settle(project)
         project = observing.observe(project, wired_lineage(project, wiring))
+        # `init` has done this, unless the stage was copied by hand or wired by an earlier release.
+        if not any(each.adopted for each in project.snapshot.history.values()):
+            project = adoption.adopt(project)
+        project = adoption.store(project.dated)
         if not own_pipeline.write_digests(project):
             log.info("Run `dvc-iso-lineage init` to bring the wiring of this stage up to date.")
         if (project.root / layout.RECEIPTS).is_dir():

@@ -12,6 +12,7 @@ from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.paths import folder_of
 from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.runs import adoption
 from dvc_iso_lineage.stage import dvc_program, merging, own_pipeline, user_pipeline, wiring
 
 
@@ -51,9 +52,15 @@ def _add(project: Project, pipeline: str) -> list[str]:
     with _applied(root, plan, [layout.lock_of(pipeline), *generated]) as changed:
         # Lock it now, or the first `dvc repro` would change the user's lock after we have read it.
         tie_in = f"dvc.yaml:{user_pipeline.NAME}"
+        before = wiring.read(lock := root / layout.lock_of(pipeline))
         has_plugin = dvc_program.reproduce(root / folder_of(pipeline), tie_in)
+        if before and (after := wiring.read(lock)):
+            atomic.write(lock, user_pipeline.with_entry(before, after, layout.lock_of(pipeline)))
         if needs_mending:
             dvc_program.reproduce(root, "--force", *(f"{layout.PIPELINE}:{n}" for n in wirings))
+    if not (wirings and any(each.adopted for each in project.snapshot.history.values())):
+        stored = adoption.adopt(project).snapshot.history.keys() - project.snapshot.history.keys()
+        changed += [f"{layout.HISTORY}/{name}" for name in sorted(stored)]
     merging.add_driver(project)
     wiring.warn_of_ignored(project)
     log.log(logging.INFO if has_plugin else logging.WARNING, dvc_program.about_plugin(has_plugin))
@@ -94,5 +101,5 @@ def _put(file: Path, content: bytes | None) -> None:
         atomic.write(file, content)
     elif file.is_file():
         file.unlink()
-        if file.parent.name == layout.FOLDER and not any(file.parent.iterdir()):
+        if layout.FOLDER in file.parts[-3:-1] and not any(file.parent.iterdir()):
             file.parent.rmdir()

@@ -22,4 +22,6 @@ def load(targets: Names = (), *, folder: Folder = ".") -> Lineage:
         LineageError: The project cannot be read, a target is unknown, or nothing has run.
     """
     with opened(folder) as project:
-        return project.mask(lineage_of(project, scope_of(project, arguments.several(targets))))
+        return project.mask(
+            lineage_of(project.dated, scope_of(project, arguments.several(targets)))
+        )

@@ -50,7 +50,7 @@ def record_xml(
         LineageError: The config lacks something that a record needs, or a file cannot be read.
     """
     with opened(folder) as project:
-        chosen = _choose(project, targets, only_one=True)
+        chosen = _choose(project.dated, targets, only_one=True)
         return _render(chosen, into, replace, dialect, progress)[0]
 
 
@@ -84,14 +84,14 @@ def record(
     """
     with opened(folder) as project:
         named = output or into
-        chosen = _choose(project, targets, only_one=bool(named))
+        chosen = _choose(project.dated, targets, only_one=bool(named))
         for each in () if named else chosen:
             _refuse_to_displace(each)
             overwriting.guard_record(project, each.output, each.into)
         paths = [Path(named)] if named else [project.root / each.output for each in chosen]
         contents = _render(chosen, into, replace, dialect, progress)
         for each, path, content in zip(chosen, paths, contents, strict=True):
-            documents.write(project, path, content, each.lineage)
+            documents.write(each.project, path, content, each.lineage)
         for each in chosen:
             documents.warn_of_breaks(project, each.lineage)
         return paths

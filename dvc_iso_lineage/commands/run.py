@@ -12,6 +12,7 @@ from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.errors import ArgumentError, LineageError
 from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.commands import wraps
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage
@@ -68,6 +69,8 @@ def run(
         argv = [program if os.name == "nt" else command[0], *command[1:]]
         if probing.join(container):
             return processes.wait_for(argv)
+        if not definition.id:
+            project.warn("This is not the command of a stage, so the receipt names no files.")
         receipt = processes.measure(project, receipt, [argv], path_of(project, "."))
         # Hash after the run, as DVC does. By then a folder of code has a __pycache__.
         outs = () if receipt.failed else definition.outs
@@ -96,15 +99,13 @@ def _open(command: list[str]) -> tuple[Project, Definition]:
     here = Path.cwd().resolve()
     tree = trees.Workspace(trees.find_root(here))
     address = os.environ.get("DVC_STAGE")
-    if address:
-        definition = running.definition(tree, address, here, command)
-    else:
+    definition = running.definition(tree, address, here, command) if address else None
+    is_own = definition and wraps(definition.commands, command)
+    if not (definition and is_own):
         definition = Definition("", "dvc.yaml", "", ".", (shlex.join(command),))
     current = {definition.id: ParamsFiles(tree).values(definition.params)}
     one = Snapshot({}, {definition.id: definition}, current, config=config.read(tree))
     project = Project(tree.root, here, one)
-    if not address:
-        project.warn("This is not a stage that DVC is running, so the receipt names no files.")
     return project, definition
 
 

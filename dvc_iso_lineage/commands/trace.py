@@ -39,14 +39,15 @@ def trace_path(path: Name, *, folder: Folder = ".", progress: Progress | None = 
         LineageError: The project cannot be read, or it knows no such path.
     """
     path = arguments.one(path)
-    with opened(folder) as project:
+    with opened(folder) as stored:
+        project = stored.whole
         wanted = path_of(project, path)
         used = [each for each in lineage_of(project).sources if each.path == wanted]
         if used and wanted not in project.config.deliverables:
-            return _of_source(project, used, progress)
+            return _of_source(stored, used, progress)
         scope = scope_of(project, [path], orphans=True)
         assert scope
-        lineage, verdict = check.judge(project, scope, progress)
+        lineage, verdict = check.judge(stored, scope, progress)
         starts: list[tuple[Entry | None, Step | None]] = []
         if not scope.paths:
             named = (
@@ -97,7 +98,7 @@ def trace_run(run_id: str, *, folder: Folder = ".") -> Trace:
         LineageError: No receipt has that id, or several start with it.
     """
     with opened(folder) as shared:
-        project = ledger.with_kept(shared)
+        project = ledger.with_kept(shared.whole)
         run = _find(project, run_id)
         stage = project.snapshot.stages.get(run.stage)
         is_current = stage and run in Runs(project.snapshot.receipts).all_of(stage)
@@ -138,6 +139,14 @@ def _as_it_ran(project: Project, run: Receipt) -> Lineage:
 def _concluded(
     project: Project, subject: str, branches: tuple[Branch, ...], not_checked: int
 ) -> Trace:
-    branches = project.mask(branches)
+    commits = {step.id: step.locked_in for step in project.dated.lineage.steps if step.locked_in}
+
+    def dated(branch: Branch) -> Branch:
+        step = branch.step
+        if not step or step.receipt or step.locked_in:
+            return branch
+        return structs.replace(branch, step=structs.replace(step, locked_in=commits.get(step.id)))
+
+    branches = project.mask(tuple(map(dated, branches)))
     sentence = conclusion.of_trace(project.mask.text(subject), branches, not_checked)
     return Trace(branches, sentence, all(each.disclosure for each in conclusion.breaks(branches)))

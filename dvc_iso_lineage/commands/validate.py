@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
+from msgspec import structs
 
 from dvc_iso_lineage.commands import arguments
 from dvc_iso_lineage.commands.arguments import Names
@@ -125,9 +126,16 @@ def _compare_words(
     for each in (scope, whole, lineage_of(project, Scope(frozenset(ids)))):
         if each and {step.id for step in each.steps} == ids:
             results.append(wording.compare(root, project.mask(each)))
+            if any(results[-1]) and project.dated is not project:  # It may be from `-o -`.
+                results.append(wording.compare(root, project.mask(_dated(project, each))))
             if not any(results[-1]):
                 break
     return min(results, key=lambda result: [*map(len, result)])
+
+
+def _dated(project: Project, lineage: Lineage) -> Lineage:
+    steps = {step.id: step for step in project.dated.lineage.steps}
+    return structs.replace(lineage, steps=tuple(steps[step.id] for step in lineage.steps))
 
 
 def _schema_check(path: Path) -> Check:

@@ -62,7 +62,7 @@ def _parameters(old: Step, new: Step, was: Definition, now: Definition) -> Itera
 
 
 def _dependencies(old: Step, new: Step) -> Iterator[Cause]:
-    before, after = ({e.path: e for e in (*step.inputs, *step.software)} for step in (old, new))
+    before, after = ({e.path: e for e in step.deps} for step in (old, new))
     code = {each.path for each in (*old.software, *new.software)}
     made_before, made = ({link.input.path for link in step.links} for step in (old, new))
     for path in sorted({*before, *after}):
@@ -77,8 +77,8 @@ def _dependencies(old: Step, new: Step) -> Iterator[Cause]:
 
 def _tools(old: Step, new: Step) -> Iterator[Cause]:
     """Yield changed tool versions. One that only one receipt has is not known to have changed."""
-    if old.receipt and new.receipt:
-        before, after = (r.tools | {"container": r.container} for r in (old.receipt, new.receipt))
+    if old.measured and new.measured:  # Other receipts list what was installed, perhaps later.
+        before, after = (r.tools | {"container": r.container} for r in (old.measured, new.measured))
         for name in sorted(before):
             if before[name] and after.get(name) and before[name] != after[name]:
                 yield Cause(CauseKind.TOOL, name, before[name], after[name])

@@ -70,12 +70,13 @@ class _Builder:
         self._steps = {step.id: step for step in lineage.steps}
         self._current = {_content(step.receipt): step for step in lineage.steps if step.receipt}
         self._software = {each.path for step in lineage.steps for each in step.software}
+        self._settings = {each.path for step in lineage.steps for each in step.settings}
 
     def job(self, step: Step) -> Json:
         if step.receipt:
             time, basis = step.receipt.time, step.receipt.basis.value
-        elif committed := self._subject.committed.get(step.pipeline):
-            time, basis = committed, "lock committed"
+        elif step.locked_in:
+            time, basis = step.locked_in.time, "lock committed"
         else:
             time, basis = UNKNOWN_TIME, "unknown"
         return _event("JobEvent", time) | {
@@ -90,7 +91,8 @@ class _Builder:
             job, inputs, outputs = self._job(step, receipt), [*self._inputs(step)], step.outputs
         else:  # The run failed or was superseded, so the current links and findings do not apply.
             job, outputs = self._former_job(receipt), receipt.outs
-            inputs = [self._dataset(e) for e in receipt.deps if e.path not in self._software]
+            others = self._software | self._settings
+            inputs = [self._dataset(each) for each in receipt.deps if each.path not in others]
         # runId must be a UUID, and a `mask.patterns` entry may have masked part of the id.
         id = (
             receipt.id
@@ -123,6 +125,7 @@ class _Builder:
             "JobFacet",
             parameters=[*wording.settings(step.params)],
             software=[*map(facts.entry, step.software)],
+            settings=[*map(facts.entry, step.settings)],
             notes=[]
             if _is_run(receipt) and not step.reproduced
             else [*map(str, facts.of_runs(step))],
@@ -141,6 +144,7 @@ class _Builder:
             "JobFacet",
             parameters=[*wording.settings(receipt.params)],
             software=[facts.entry(each) for each in receipt.deps if each.path in self._software],
+            settings=[facts.entry(each) for each in receipt.deps if each.path in self._settings],
         )
         facets = self._code(receipt.commands, step.pipeline if step else None, receipt)
         # Use a separate facet name. A catalogue shows a job's latest facets, so a failed rerun

@@ -33,7 +33,8 @@ SCHEMAS = {
     "steps": pa.schema(
         _texts("id step pipeline wdir description")
         | {"level": _NUMBER, "commands": _TEXTS, "params": _VALUES, "frozen": _FLAG}
-        | _texts("receipt reproduced")
+        | _texts("receipt reproduced locked_in")
+        | {"locked_at": _TIME}
     ),
     "datasets": pa.schema(
         _texts("id step role path hash hash_kind")
@@ -93,6 +94,8 @@ def _step(step: Step) -> Row:
         "params": _values(step.params),
         "receipt": step.receipt and step.receipt.id,
         "reproduced": step.reproduced and step.reproduced.id,
+        "locked_in": step.locked_in and step.locked_in.id,
+        "locked_at": step.locked_in and step.locked_in.time,
     }
 
 
@@ -113,6 +116,7 @@ def _datasets(lineage: Lineage) -> Iterator[Row]:
     for step in lineage.steps:
         yield from (row(step, "input", each) for each in step.inputs)
         yield from (row(step, "software", each) for each in step.software)
+        yield from (row(step, "settings", each) for each in step.settings)
         yield from (row(step, "output", each) for each in step.outputs)
 
 

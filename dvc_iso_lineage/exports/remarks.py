@@ -27,14 +27,14 @@ class Remarks:
         return self._about.get((Kind.FILE, path), [])
 
     def on_step(self, step: Step) -> list[Remark]:
-        """Return the remarks on the step, on its software and on its outputs."""
-        files = (*step.software, *step.outputs)
+        """Return the remarks on the step, on its software and settings, and on its outputs."""
+        files = (*step.software, *step.settings, *step.outputs)
         about_files = (remark for each in files for remark in self.on_file(each.path))
         return [*self._about.get((Kind.STAGE, step.id), ()), *about_files]
 
 
 def _paths(step: Step) -> Iterable[str]:
-    return (each.path for each in (*step.inputs, *step.software, *step.outputs))
+    return (each.path for each in (*step.deps, *step.outputs))
 
 
 def stale_inputs(lineage: Lineage) -> set[tuple[str | None, str]]:

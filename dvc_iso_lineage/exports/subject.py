@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime
 from functools import cached_property
 
 from dvc_iso_lineage import git
@@ -11,7 +10,7 @@ from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of
-from dvc_iso_lineage.runs import dating, ledger
+from dvc_iso_lineage.runs import ledger
 
 
 class Subject:
@@ -25,7 +24,7 @@ class Subject:
         check: Callable[[], Verdict],
     ) -> None:
         self.project, self._scope, self._namespace, self._check = project, scope, namespace, check
-        self.lineage = project.mask(lineage_of(project, scope))
+        self.lineage = project.mask(lineage_of(project.dated, scope))
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -42,7 +41,7 @@ class Subject:
 
     @cached_property
     def _has_git(self) -> bool:
-        with self.project.if_git_refuses("The repository's address and dates are left out."):
+        with self.project.if_git_refuses("The repository's address is left out."):
             return git.is_repository(self.project.root)
         return False
 
@@ -60,11 +59,6 @@ class Subject:
     def prefix(self) -> str:
         """The path of the project's root within the Git repository, such as "maps/"."""
         return self.project.mask.text(git.prefix(self.project.root)) if self._has_git else ""
-
-    @cached_property
-    def committed(self) -> dict[str, datetime]:
-        """For each dvc.yaml, the time at which its current dvc.lock was committed."""
-        return dating.committed(self.project.root, self.lineage) if self._has_git else {}
 
     @cached_property
     def namespace(self) -> str:

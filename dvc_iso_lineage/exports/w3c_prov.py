@@ -92,7 +92,7 @@ class _Builder:
     def _step(self, step: Step, agents: list[QualifiedName]) -> None:
         id = self._names[identifiers.step(step.id)]
         # Only a measured receipt has the time and tools of the run that wrote the outputs.
-        run = step.receipt if step.receipt and step.receipt.basis == Basis.MEASURED else None
+        run = step.measured
         about = _attributes([*_step_facts(step), *_remarks(self._remarks.on_step(step))])
         started, ended = (run.started, run.time) if run else (None, None)
         self._document.activity(id, started, ended, about)
@@ -128,9 +128,10 @@ class _Builder:
             self._document.usage(id, inputs[-1], other_attributes=_attributes(about))
             for link in links[entry]:
                 self._bridge(link, inputs[-1])
-        role = _attributes([("prov:role", "software")])
-        for entry in step.software:
-            self._document.usage(id, self._entity(entry, step.id), other_attributes=role)
+        for name, entries in (("software", step.software), ("settings", step.settings)):
+            role = _attributes([("prov:role", name)])
+            for entry in entries:
+                self._document.usage(id, self._entity(entry, step.id), other_attributes=role)
         return inputs
 
     def _bridge(self, link: Link, used: QualifiedName) -> None:

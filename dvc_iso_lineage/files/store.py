@@ -48,7 +48,8 @@ def read(tree: Tree, path: str, shape: type[Stored]) -> Stored:
             raise InputError(path, cause, "Upgrade dvc-iso-lineage.")
         if not (isinstance(version, int) and version > 0 and path.endswith(f"/{file_name(data)}")):
             raise ValueError("its content does not match its name")
-        del data["version"]
+        if "version" not in shape.__struct_fields__:
+            del data["version"]
         return msgspec.convert(data, shape)
     except (ValueError, RecursionError) as error:
         remedy = "These files are never edited: restore it with `git checkout`."

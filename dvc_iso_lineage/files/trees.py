@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from dvc_iso_lineage import git
-from dvc_iso_lineage.errors import GitError, InputError
+from dvc_iso_lineage.errors import GitError, InputError, LineageError
 from dvc_iso_lineage.model.paths import folder_of, resolve
 
 MAX_FILE_SIZE = 64 * 2**20
@@ -37,6 +37,18 @@ class Tree(Protocol):
 def find_root(start: Path) -> Path:
     start = start.resolve()
     return next((each for each in (start, *start.parents) if (each / ".dvc").is_dir()), start)
+
+
+def find_project(start: Path) -> Path:
+    """Find the root. At the top of a repository, where hooks run, look for it below too."""
+    root = find_root(start)
+    is_one = any((root / name).exists() for name in (".dvc", "dvc.yaml", "dvc.lock"))
+    if is_one or not (root / ".git").exists():
+        return root
+    found = [path.removesuffix("/.dvc/config") for path in git.tracked_files(root, "*/.dvc/config")]
+    if found[1:]:
+        raise LineageError(f"There are DVC projects in {', '.join(found)}. Name one with -C.")
+    return root.joinpath(*found)
 
 
 def refuse_size(path: str, size: int) -> None:

@@ -1,18 +1,23 @@
-"""Turn stages into steps, and classify their dependencies as links, software or sources."""
+"""Turn stages into steps, and sort their dependencies into links, software, settings or sources."""
 
 from collections import defaultdict
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
+from msgspec import structs
+
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.graph import sources
+from dvc_iso_lineage.graph.history import History
+from dvc_iso_lineage.graph.roles import role_of
 from dvc_iso_lineage.graph.runs import Runs
-from dvc_iso_lineage.graph.software import is_software
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
+from dvc_iso_lineage.model.config import Role
 from dvc_iso_lineage.model.content import Entry, matches
 from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 
 _STATUS = {True: LinkStatus.CONFIRMED, False: LinkStatus.BROKEN, None: LinkStatus.NOT_COMPARABLE}
@@ -22,17 +27,26 @@ def lineage(snapshot: Snapshot) -> Lineage:
     stages = {
         id: snapshot.stages[id] for id in sorted(snapshot.stages) if id in snapshot.definitions
     }
-    links = _links(stages)
+    runs, history = Runs(snapshot.receipts, snapshot.config.require), History(snapshot)
+    cited = {id: runs.cited(stage) for id, stage in stages.items()}
+    links = _links(stages, {id: receipt for id, (receipt, _) in cited.items() if receipt})
     levels = _levels(stages, links)
-    runs = Runs(snapshot.receipts, snapshot.config.require)
+    params_files = {file for stage in stages.values() for file in stage.params}
     steps = []
     for id in sorted(stages, key=levels.__getitem__):
         stage, definition = stages[id], snapshot.definitions[id]
         produced = {link.input.path for link in links[id]}
         by_role = defaultdict(list)
         for dep in stage.deps:
-            by_role[dep.path not in produced and is_software(dep.path, snapshot.config)].append(dep)
-        receipt, reproduced = runs.cited(stage)
+            is_made = dep.path in produced
+            role = Role.SOURCE if is_made else role_of(dep.path, snapshot.config, params_files)
+            by_role[role].append(dep)
+        receipt, reproduced = cited[id]
+        was_adopted = not (receipt and receipt.basis == Basis.MEASURED) and history.was_adopted(
+            stage
+        )
+        if was_adopted:  # The lock has come back to the entry, which is no less sound for that.
+            receipt = None
         steps.append(
             Step(
                 id=id,
@@ -42,13 +56,18 @@ def lineage(snapshot: Snapshot) -> Lineage:
                 commands=unwrapped(stage.commands),
                 desc=definition.desc,
                 params=stage.params,
-                inputs=tuple(by_role[False]),
-                software=tuple(by_role[True]),
+                inputs=tuple(by_role[Role.SOURCE]),
+                software=tuple(by_role[Role.SOFTWARE]),
+                settings=tuple(by_role[Role.SETTINGS]),
                 outputs=stage.outs,
                 links=links[id],
                 frozen=definition.frozen,
                 receipt=receipt,
                 reproduced=reproduced,
+                locked_in=None if receipt else history.commit_of(stage),
+                before_adoption=(
+                    receipt.version == 1 if receipt else was_adopted or not history.has_adoption
+                ),
             )
         )
     found = sources.of(steps, snapshot)
@@ -57,7 +76,7 @@ def lineage(snapshot: Snapshot) -> Lineage:
     )
 
 
-def _links(stages: dict[str, Stage]) -> dict[str, tuple[Link, ...]]:
+def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, tuple[Link, ...]]:
     outputs = PathIndex((out.path, (id, out)) for id, stage in stages.items() for out in stage.outs)
 
     @cache
@@ -67,9 +86,10 @@ def _links(stages: dict[str, Stage]) -> dict[str, tuple[Link, ...]]:
             for id, out in outputs.overlapping(dep.path)
         ]
 
+    seen = {id: receipt.directories for id, receipt in receipts.items() if receipt.directories}
     return {
         id: tuple(
-            link
+            _settled(link, (*seen.get(link.producer, ()), *seen.get(id, ()))) if seen else link
             for dep in (*stage.deps, *map(Entry, sorted(stage.params)))
             for link in links_to(dep)
             # A stage may write into a directory that it reads. That is not a cycle.
@@ -77,6 +97,16 @@ def _links(stages: dict[str, Stage]) -> dict[str, tuple[Link, ...]]:
         )
         for id, stage in stages.items()
     }
+
+
+def _settled(link: Link, directories: tuple[Entry, ...]) -> Link:
+    """Judge a link to a part of a directory by what a receipt noted of that very directory."""
+    if link.status == LinkStatus.NOT_COMPARABLE:
+        for each in directories:
+            is_same = (each.path, each.hash) == (link.output.path, link.output.hash)
+            if is_same and (answer := matches(each, link.input)) is not None:
+                return structs.replace(link, status=_STATUS[answer])
+    return link
 
 
 def _levels(stages: dict[str, Stage], links: dict[str, tuple[Link, ...]]) -> dict[str, int]:

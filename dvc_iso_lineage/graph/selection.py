@@ -52,7 +52,7 @@ def select(snapshot: Snapshot, lineage: Lineage, scope: Scope) -> Lineage:
         for source in lineage.sources
         if not ids.isdisjoint(source.used_by)
     )
-    used = {each.path for step in steps for each in (*step.inputs, *step.software)}
+    used = {each.path for step in steps for each in step.deps}
     paths = made | used | set(scope.paths)
     from_outside = PathIndex((source.path, source) for source in sources)
 

@@ -76,7 +76,8 @@ def _citation(title: str, identified_by: list[Node], **more: Any) -> Node:
 
 def _step(step: Step, sources: list[Reference], remarks: list[str], processor: Node | None) -> Node:
     id = identifiers.step(step.id)
-    time = (run := _run_of(step)) and wording.moment(run.time)
+    # ISO's dateTime is when the step occurred, which only a measured run shows.
+    time = step.measured and wording.moment(step.measured.time)
     properties = {
         "description": _lines([facts.headline(step)], facts.of_step(step), remarks),
         "rationale": step.desc and visible(wording.prose(step.desc)),
@@ -91,7 +92,7 @@ def _step(step: Step, sources: list[Reference], remarks: list[str], processor: N
 
 
 def _run_of(step: Step) -> Receipt | None:
-    """An entry that was locked without a run has no time of processing, and no tools."""
+    """An entry that was locked without a run has no tools."""
     return step.receipt if step.receipt and step.receipt.basis != Basis.LOCKED else None
 
 

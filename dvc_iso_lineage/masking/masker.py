@@ -25,7 +25,9 @@ MIN_SECRET = 4
 # Fields that name a step or a file. Different names never get the same masked text.
 _NAMES = frozenset({"id", "path", "producer", "step", "subject", "used_by", "paths", "stage"})
 # Fields that we computed. They are never masked, since a pattern could corrupt them.
-_OURS = frozenset({"signature", "bound_to", "commit", "found", "code"})
+_OURS = frozenset(
+    {"signature", "bound_to", "fingerprint", "commit", "locked_in", "found", "code", "case"}
+)
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -124,7 +126,7 @@ def of(snapshots: Sequence[Snapshot], steps: Callable[[], Iterable[Step]]) -> Ma
 def _names(snapshots: Sequence[Snapshot], steps: Iterable[Step]) -> Iterator[str]:
     for step in steps:
         yield step.id
-        yield from (each.path for each in (*step.inputs, *step.software, *step.outputs))
+        yield from (each.path for each in (*step.deps, *step.outputs))
     for snapshot in snapshots:
         for id, stage in sorted(snapshot.stages.items()):
             yield from (id, *(each.path for each in (*stage.deps, *stage.outs)), *stage.params)

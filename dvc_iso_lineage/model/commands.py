@@ -9,11 +9,38 @@ _PROGRAM = (
 )
 _VALUE = r"""(?:"[^"]*"|'[^']*'|\$\([^()]*\)|[^\s"'])++"""
 _WRAPPER = re.compile(rf"{_PROGRAM}\s+run\s+(?:(?:--container[=\s]|-C)\s*{_VALUE}\s+)*(?:--\s+)?")
+_FOR_THE_SHELL = re.compile(r"\d?[<>]|[$`*?~\[{|;&()\\#%]")
+_QUOTED = re.compile(r"""(?<=[\s=])(["'])([\w@%+=:,./-]+)\1(?!\S)""")
 _DESCRIBES = re.compile(rf"{_PROGRAM}\s+(?:-C\s+\S+\s+)?(?:emit|record|export)\b")
 
 
 def unwrapped(commands: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(_WRAPPER.sub("", each) if "lineage" in each else each for each in commands)
+
+
+def wraps(commands: tuple[str, ...], words: list[str]) -> bool:
+    """Say whether these words are what a stage's own commands give to `run`.
+
+    A shell has been at the words, so they are compared up to the first thing that it acts on.
+    """
+    given = _bare(" ".join(words))
+    rests = [each[found.end() :] for each in commands for found in _WRAPPER.finditer(each)]
+    for rest in rests:
+        fixed, *more = _FOR_THE_SHELL.split(rest, maxsplit=1)
+        if given.startswith(_bare(fixed)) if more else given == _bare(fixed):
+            return True
+    return not rests and [*map(_bare, commands)] == [given]
+
+
+def _bare(text: str) -> str:
+    return " ".join(re.sub("[\"']", "", text).split())
+
+
+def same_to_the_shell(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Compare commands, ignoring quotes around plain words. DVC has changed where it puts them."""
+    return one == other or [_QUOTED.sub(r"\2", each) for each in one] == [
+        _QUOTED.sub(r"\2", each) for each in other
+    ]
 
 
 def describes_lineage(command: str) -> bool:

@@ -22,6 +22,7 @@ class Party(Section, frozen=True):
 class Role(StrEnum):
     SOURCE = "source"
     SOFTWARE = "software"
+    SETTINGS = "settings"
 
 
 class SourceConfig(Section, frozen=True):

@@ -24,6 +24,8 @@ class HashKind(StrEnum):
     # A remote directory is hashed from its objects' tags, not from their content.
     LISTING = "listing md5"
     ETAG = "ETag"
+    # A server may give the same weak ETag to different bytes (RFC 9110, section 8.8.1).
+    WEAK_ETAG = "weak ETag"
     CHECKSUM = "checksum"
     VERSION_ID = "version id"
     REVISION = "Git revision"
@@ -38,6 +40,10 @@ class Hash(Struct, frozen=True, order=True, gc=False):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.value}"
+
+    @property
+    def is_weak(self) -> bool:
+        return self.kind == HashKind.WEAK_ETAG
 
     @property
     def is_legacy(self) -> bool:

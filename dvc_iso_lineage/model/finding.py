@@ -40,6 +40,9 @@ class Code(StrEnum):
     PATH_COLLISION = "path-collision", Severity.WARNING, Kind.FILE, False
     ORPHAN_OUTPUT = "orphan-output", Severity.ERROR, Kind.FILE, True
     OUTDATED_XML = "outdated-xml", Severity.ERROR, Kind.FILE, False
+    UNCOMMITTED_RECEIPT = "uncommitted-receipt", Severity.ERROR, Kind.FILE, False
+    UNWITNESSED = "unwitnessed", Severity.WARNING, Kind.STAGE, False
+    BEFORE_ADOPTION = "before-adoption", Severity.NOTE, Kind.FILE, False
 
     severity: Severity
     kind: Kind
@@ -78,11 +81,22 @@ class Finding(Struct, frozen=True):
     # Whether it is about a pin that the config requires.
     required: bool = False
     disclosure: Disclosure | None = None
+    # Which of its rule's cases it is.
+    case: str = "found"
+    # Whether only code is in doubt. It is then at most a warning, and no break.
+    is_minor: bool = False
+    # Whether the pipeline is only out of date, so that `dvc repro` ends it.
+    needs_repro: bool = False
+
+    @property
+    def is_break(self) -> bool:
+        """Whether it cuts the trail from an output to its sources."""
+        return self.code.is_break and not self.is_minor
 
     @property
     def is_grave(self) -> bool:
         """Whether to report the finding in full: it is an error, or a break of any severity."""
-        return self.code.is_break or self.severity == Severity.ERROR
+        return self.is_break or self.severity == Severity.ERROR
 
 
 class NotChecked(Struct, frozen=True):
@@ -104,6 +118,11 @@ class Verdict(Struct, frozen=True):
     def count(self, severity: Severity) -> int:
         """Count the findings of a severity that no disclosure covers."""
         return sum(f.severity == severity and not f.disclosure for f in self.findings)
+
+    def errors(self, needs_repro: bool) -> list[Finding]:
+        """List the undisclosed errors that `dvc repro` ends, or those that it does not."""
+        standing = (f for f in self.findings if f.severity == Severity.ERROR and not f.disclosure)
+        return [each for each in standing if each.needs_repro == needs_repro]
 
     def passes(self, strict: bool = False) -> bool:
         doubts = self.count(Severity.WARNING) + len(self.not_checked)

@@ -8,7 +8,8 @@ from msgspec import Struct
 from dvc_iso_lineage.model.config import Party, SourceConfig
 from dvc_iso_lineage.model.content import Entry, Hash, Values
 from dvc_iso_lineage.model.finding import Finding
-from dvc_iso_lineage.model.receipt import Disclosure, Receipt
+from dvc_iso_lineage.model.history import Commit
+from dvc_iso_lineage.model.receipt import Basis, Disclosure, Receipt
 
 
 class LinkStatus(StrEnum):
@@ -50,10 +51,26 @@ class Step(Struct, frozen=True):
     outputs: tuple[Entry, ...]
     links: tuple[Link, ...]
     frozen: bool = False
-    # The receipt of the run that wrote the outputs: a measured one, or else an observed one.
+    # The receipt of how the entry got into the lock: measured, or else locked or observed.
     receipt: Receipt | None = None
     # The receipt of a later run that gave the same bytes. It says nothing about the original run.
     reproduced: Receipt | None = None
+    # Files such as config.yaml, which are neither data nor code.
+    settings: tuple[Entry, ...] = ()
+    # For a step with no receipt, the commit that put its entry into the lock.
+    locked_in: Commit | None = None
+    # Whether its entry is from before runs were measured in this project.
+    before_adoption: bool = False
+
+    @property
+    def deps(self) -> tuple[Entry, ...]:
+        """All its dependencies: inputs, software and settings."""
+        return (*self.inputs, *self.software, *self.settings)
+
+    @property
+    def measured(self) -> Receipt | None:
+        """The receipt of the run that wrote the outputs, if that run was seen."""
+        return self.receipt if self.receipt and self.receipt.basis == Basis.MEASURED else None
 
     @property
     def receipts(self) -> list[Receipt]:
@@ -112,3 +129,10 @@ def final_outputs(lineage: Lineage) -> list[str]:
     last = [step for step in lineage.steps if step.id not in followed]
     paths = [out.path for step in reversed(last) for out in step.outputs]
     return list(lineage.targets) or paths
+
+
+def results(lineage: Lineage) -> list[str]:
+    """Return the requested targets, or else every output that no step reads, the last first."""
+    read = {link.output.path for step in lineage.steps for link in step.links}
+    made = (out.path for step in reversed(lineage.steps) for out in step.outputs)
+    return list(lineage.targets) or [path for path in made if path not in read]

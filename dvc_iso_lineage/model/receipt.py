@@ -51,6 +51,8 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
 
     FORMAT: ClassVar[int] = 2
 
+    # Receipts of format 1 are from before the plugin.
+    version: int = 2
     id: str
     basis: Basis
     stage: str

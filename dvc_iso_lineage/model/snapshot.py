@@ -12,6 +12,7 @@ from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Entry, Values
 from dvc_iso_lineage.model.dialect import Dialect
+from dvc_iso_lineage.model.history import Locking
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import folder_of
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
@@ -70,6 +71,11 @@ class Stage(Struct, frozen=True, dict=True):
             self.known_signature
             or digest([unwrapped(self.commands), comparable(self.params), *paths])[:32]
         )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the signature and of the dependencies' hashes."""
+        return digest([self.signature, [dep.digest for dep in self.deps]])[:32]
 
     def as_definition(self) -> "Definition":
         """Build a definition from the lock entry, for when there is no dvc.yaml to read."""
@@ -143,9 +149,12 @@ class Snapshot(Struct, frozen=True):
     tracked: tuple[Tracked, ...] = ()
     # Where each ds:// dependency points.
     datasets: dict[str, Origin] = {}
+    # The version of each that its lock now has, which `dvc dataset update` changes.
+    pins: tuple[Tracked, ...] = ()
     own: tuple[Definition, ...] = ()
-    # The lock entries of the stages that use what ours write.
+    # The stages that use what ours write: their lock entries, and their definitions.
     after_ours: tuple[Stage, ...] = ()
+    defined_after_ours: tuple[Definition, ...] = ()
     # By the name of our stage.
     wirings: dict[str, Wiring] = {}
     config: Config = Config()
@@ -154,6 +163,12 @@ class Snapshot(Struct, frozen=True):
     # The name of each receipt's file, by the receipt's id.
     receipt_files: dict[str, str] = {}
     disclosures: tuple[Disclosure, ...] = ()
+    # The name of each file in metadata/disclosures.
+    disclosure_files: tuple[str, ...] = ()
+    # By the name of its file.
+    history: dict[str, Locking] = {}
+    # What was taken from Git's history just now, and is not stored yet.
+    unstored: tuple[Locking, ...] = ()
     warnings: tuple[str, ...] = ()
 
     @property

@@ -3,17 +3,20 @@
 import os
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import dvc
 from msgspec import structs
 
 from dvc_iso_lineage import git
+from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.graph.runs import Runs
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
 from dvc_iso_lineage.plugin import stages
 from dvc_iso_lineage.project import history, snapshots
@@ -22,6 +25,7 @@ from dvc_iso_lineage.runs import ledger, unrun
 from dvc_iso_lineage.runs.directories import Directories
 from dvc_iso_lineage.runs.probing import Probe, stamps
 from dvc_iso_lineage.runs.receipts import Clerk
+from dvc_iso_lineage.runs.resuming import Leftovers
 from dvc_iso_lineage.runs.toolchain import Toolchain
 from dvc_iso_lineage.stage import own_pipeline
 
@@ -42,6 +46,7 @@ class Recorder:
         self._clerk = Clerk(self._project)
         self._toolchain = Toolchain(folder, config.tools)
         self._directories = Directories(folder, found)
+        self._leftovers = Leftovers(folder)
         self._runs: dict[str, _Run] = {}
         # For each stage that is being locked without a run, the entries that its lock had.
         self._before: dict[str, list[Stage]] = {}
@@ -49,12 +54,46 @@ class Recorder:
     def start(self, stage: Any, is_hashed: bool, env: Mapping[str, str]) -> dict[str, str]:
         definition = self._definition(stage)
         inputs, changes = stages.before_running(stage, is_hashed)
+        if kept := stages.persisting(stage):
+            changes = self._begun_from(definition, kept, changes)
         container = env.get("LINEAGE_CONTAINER") or None
         receipt = self._clerk.begin(Basis.MEASURED, definition, container=container)
         probe = Probe(self._project.config.tools)
         receipt = structs.replace(receipt, started=datetime.now(UTC), changes=(*changes,))
         self._runs[definition.id] = _Run(receipt, definition, probe, inputs)
         return probe.variables(env, definition.commands) | stamps(receipt)
+
+    def _begun_from(
+        self, stage: Definition, kept: dict[str, Any], found: list[Change]
+    ) -> list[Change]:
+        """Give what no run explains in the `persist` outputs. An edit lasts as long as they do."""
+        new = (
+            c for c in found if not self._leftovers.explain(c.path, c.new.value if c.new else "")
+        )
+        earlier = self._receipt_of(self._project.snapshot.stages.get(stage.id))
+        changes = [
+            each
+            for each in unrun.since_last_run(earlier, (*new,))
+            if each.kind == ChangeKind.OUT and each.path in kept and kept[each.path].exists
+        ]
+        edited = {each.path for each in changes}
+        self._leftovers.forget(edited)
+        self._leftovers.begin(kept.keys() - edited)
+        return changes
+
+    @cached_property
+    def _shared(self) -> Runs:
+        return Runs(
+            store.read_all(Workspace(self._project.root), layout.RECEIPTS, Receipt).values()
+        )
+
+    def _receipt_of(self, entry: Stage | None) -> Receipt | None:
+        """Give the receipt that an entry is judged by, unless `backfill` has cleared it."""
+        if not entry:
+            return None
+        kept = ledger.of(self._project.root, entry.signature).values()
+        receipt, reproduced = Runs([*self._shared.all_of(entry), *kept]).cited(entry)
+        return None if reproduced else receipt
 
     def end(self, stage: Any, error: BaseException | None) -> None:
         now = datetime.now(UTC)
@@ -66,6 +105,8 @@ class Recorder:
         )
         tools = programs | receipt.tools | {"DVC": dvc.__version__}
         receipt = structs.replace(receipt, tools=tools)
+        for path, out in stages.persisting(stage).items() if error else ():
+            self._leftovers.fail(path, stages.md5_of(out))
         if not error:
             self._runs[run.definition.id] = run._replace(receipt=receipt)
         elif status := stages.exit_status(error):
@@ -86,6 +127,7 @@ class Recorder:
         entry = stages.entry_of(stage)
         self._directories.locked(entry)
         if run := self._runs.pop(entry.id, None):
+            self._leftovers.forget(stages.persisting(stage))
             changes = (*run.receipt.changes, *stages.changed_while_running(stage, run.inputs))
             receipt = structs.replace(run.receipt, changes=changes)
             if entry.wrapped:
@@ -96,7 +138,10 @@ class Recorder:
             self._record_unrun(entry, self._definition(stage), held)
 
     def _record_unrun(self, entry: Stage, definition: Definition, held: list[Stage]) -> None:
-        if changes := unrun.changes(entry, held):
+        new = unrun.changes(entry, held, definition.variables)
+        if changes := new and unrun.since_last_run(
+            self._receipt_of(unrun.before(entry, held)), new
+        ):
             known = ledger.of(self._project.root, entry.signature).values()
             replaced = unrun.replaced(entry, held, known)
             receipt = self._clerk.begin(

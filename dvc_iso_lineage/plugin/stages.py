@@ -73,6 +73,15 @@ def before_running(stage: Any, is_hashed: bool) -> tuple[list[Held | None], list
     return deps, [*filter(None, changes)]
 
 
+def persisting(stage: Any) -> dict[str, Any]:
+    """Give the outputs that DVC does not delete before a run, by path."""
+    return {resolve(wdir_of(stage), out.def_path): out for out in stage.outs if out.persist}
+
+
+def md5_of(out: Any) -> str:
+    return str(held.info.value) if (held := _on_disk(out)) else ""
+
+
 def changed_while_running(stage: Any, before: list[Held | None]) -> Iterator[Change]:
     """Compare with the hashes that DVC took after the run, which are those that it locks."""
     for dep, held in zip(stage.deps, before, strict=True):

@@ -7,18 +7,17 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.audit.evidence import Clone, Disk, Past, Written, doubtful_inputs, files
 from dvc_iso_lineage.errors import GitError
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, can_hash, is_url
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import history
+from dvc_iso_lineage.project.checkouts import Checkout
 from dvc_iso_lineage.project.dvcfiles import hashing, ignore
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 from dvc_iso_lineage.project.opening import Project
-
-# Up to this size, a file that differs is hashed again to see whether only its line endings do.
-MAX_TEXT = 64 * 2**20
 
 
 def gather(
@@ -43,6 +42,7 @@ def gather(
     def past(pipeline: str) -> Past:
         return Past([], False) if disk.in_git is None else history.earlier(root, snapshot, pipeline)
 
+    locks = {layout.lock_of(step.pipeline) for step in lineage.steps}
     return Clone(
         snapshot=snapshot,
         lineage=lineage,
@@ -51,6 +51,7 @@ def gather(
         params=params,
         params_faults=faults,
         past=past,
+        staged=_staged(root, disk, locks | {each.path for each in documents or ()}),
         documents=documents,
     )
 
@@ -62,16 +63,6 @@ def _disk(
     orphans: list[str],
     progress: hashing.Progress | None,
 ) -> Disk:
-    entries = [entry for versions in files(lineage).values() for entry in versions]
-    entries += [entry for step in lineage.steps for entry in doubtful_inputs(step)]
-    wanted = [*filter(can_hash, entries), *map(Entry, orphans)]
-    hashes = hashing.hash_all(root, map(hashing.like, wanted), progress)
-    pairs = ((entry, hashes.get(hashing.like(entry))) for entry in wanted if entry.hash)
-    differing = [(entry, now) for entry, now in pairs if now and now.digest != entry.digest]
-    small = (hashing.Request(now.path, True) for _, now in differing if (now.size or 0) < MAX_TEXT)
-    hashes |= hashing.hash_all(root, small)
-    shrunk = (now.path for entry, now in differing if (now.nfiles or 0) < (entry.nfiles or 0))
-
     in_git, refusal = None, None
     try:
         if git.is_repository(root):
@@ -79,23 +70,43 @@ def _disk(
             in_git = PathIndex((path, path) for path in git.tracked_files(root, ":/"))
     except GitError as error:
         refusal = str(error)
+    entries = [entry for versions in files(lineage).values() for entry in versions]
+    entries += [entry for step in lineage.steps for entry in doubtful_inputs(step)]
+    wanted = [*filter(can_hash, entries)]
+    hashes = hashing.hash_all(root, map(hashing.like, [*wanted, *map(Entry, orphans)]), progress)
+    pairs = [(entry, hashes.get(hashing.like(entry))) for entry in wanted]
+    differing = [(entry, now) for entry, now in pairs if now and now.digest != entry.digest]
+    shrunk = (now.path for entry, now in differing if (now.nfiles or 0) < (entry.nfiles or 0))
+    checkout = Checkout(root, in_git)
+    unfetched = {entry.path for entry, now in differing if checkout.is_stand_in(entry, now)}
+    unfetched |= {e.path for e, now in pairs if not now and checkout.lacks_submodule(e.path)}
+    converted = (e for e, now in differing if checkout.has_converted(e, now))
+
     live = (stage for id, stage in snapshot.stages.items() if id in snapshot.definitions)
     data = [out.path for stage in live for out in stage.outs]
     data = [p for p in (*data, *(each.entry.path for each in snapshot.tracked)) if not is_url(p)]
-    absent = {path for path in data if not os.path.exists(os.path.join(root, path))}
+    absent = unfetched | {path for path in data if not os.path.exists(os.path.join(root, path))}
     pulled = (p for p in data if p not in absent and not (in_git and in_git.overlapping(p)))
     return Disk(
-        hashes={(request.path, request.legacy): entry for request, entry in hashes.items()},
+        hashes={
+            (each.path, each.legacy): e for each, e in hashes.items() if e.path not in unfetched
+        },
         in_git=in_git,
         git_refusal=refusal,
         absent=PathIndex((path, path) for path in absent),
         has_data=any(pulled) or Cache(root).is_in_use(),
+        converted=frozenset((entry.path, entry.digest) for entry in converted),
         with_bytecode=frozenset(
             path
             for path in shrunk
             if hashes_bytecode(root, path, "*.py") and not any((root / path).rglob("*.pyc"))
         ),
     )
+
+
+def _staged(root: Path, disk: Disk, paths: set[str]) -> frozenset[str]:
+    tracked = {path for path in paths if disk.in_git and path in disk.in_git.holding(path)}
+    return frozenset(tracked.difference(git.unstaged(root, sorted(tracked)) if tracked else ()))
 
 
 def hashes_bytecode(root: Path, directory: str, holding: str) -> bool:

@@ -9,7 +9,7 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.audit.evidence import Past
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import trees
-from dvc_iso_lineage.graph.software import is_software, looks_like_code, scripts
+from dvc_iso_lineage.graph.roles import is_software, looks_like_code, scripts
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
@@ -21,14 +21,14 @@ MAX_VERSIONS = 200
 MAX_BYTES = 16 * 2**20
 
 
-def _locks(root: Path, commits: Iterable[str], pipeline: str) -> Iterator[bytes]:
+def locks(root: Path, commits: Iterable[str], pipeline: str) -> Iterator[bytes]:
     file = layout.lock_of(pipeline)
     with git.blobs(root) as read:
         for commit in commits:
             yield read(f"{commit}:./{file}", partial(trees.refuse_size, file)) or b""
 
 
-def _stages(content: bytes, snapshot: Snapshot, pipeline: str) -> list[Stage]:
+def stages_in(content: bytes, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     def wdir_of(name: str) -> str:
         definition = snapshot.definitions.get(layout.address(pipeline, name))
         return definition.wdir if definition else folder_of(pipeline)
@@ -38,13 +38,15 @@ def _stages(content: bytes, snapshot: Snapshot, pipeline: str) -> list[Stage]:
 
 def current(root: Path, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     """Give the entries that a lock holds at this moment."""
-    return _stages(trees.Workspace(root).read(layout.lock_of(pipeline)) or b"", snapshot, pipeline)
+    return stages_in(
+        trees.Workspace(root).read(layout.lock_of(pipeline)) or b"", snapshot, pipeline
+    )
 
 
 def committed(root: Path, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     """Give the entries at HEAD, and those that a merge or the like is bringing in."""
     return [
-        s for text in _locks(root, git.HEADS, pipeline) for s in _stages(text, snapshot, pipeline)
+        s for text in locks(root, git.HEADS, pipeline) for s in stages_in(text, snapshot, pipeline)
     ]
 
 
@@ -55,9 +57,9 @@ def earlier(root: Path, snapshot: Snapshot, pipeline: str) -> Past:
     )
     stages: list[Stage] = []
     allowance, read = MAX_BYTES, 0
-    for content in _locks(root, commits[:MAX_VERSIONS], pipeline):
+    for content in locks(root, commits[:MAX_VERSIONS], pipeline):
         with suppress(InputError):  # Someone once committed conflict markers. `read` shows it.
-            stages += _stages(content, snapshot, pipeline)
+            stages += stages_in(content, snapshot, pipeline)
             read += 1
         if (allowance := allowance - len(content)) < 0:
             break

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import structs
+
 from dvc_iso_lineage.audit import rating
 from dvc_iso_lineage.errors import GitError, LineageError
 from dvc_iso_lineage.files import trees
@@ -16,7 +18,7 @@ from dvc_iso_lineage.model import typed
 from dvc_iso_lineage.model.config import Config, Mask
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.snapshot import Snapshot
-from dvc_iso_lineage.project import config, snapshots
+from dvc_iso_lineage.project import config, dating, snapshots
 from dvc_iso_lineage.text import wording
 
 Folder = str | os.PathLike[str]
@@ -57,6 +59,25 @@ class Project:
     @cached_property
     def _linked(self) -> Lineage:
         return build.lineage(self.snapshot)
+
+    @cached_property
+    def dated(self) -> "Project":
+        """The project with what Git's history adds about the steps that have no receipt."""
+        undated = (s.id for s in self._linked.steps if not (s.receipt or s.locked_in))
+        stages, found = [self.snapshot.stages[id] for id in undated], []
+        with self.if_git_refuses("Steps with no receipt are not dated."):
+            found = dating.lockings(self.root, self.snapshot, stages)
+        return self.with_(structs.replace(self.snapshot, unstored=(*found,))) if found else self
+
+    @cached_property
+    def whole(self) -> "Project":
+        """The project with the stages that read the lineage. No XML can be written from it."""
+        snapshot = self.snapshot
+        if not snapshot.defined_after_ours:
+            return self
+        stages = snapshot.stages | {each.id: each for each in snapshot.after_ours}
+        definitions = snapshot.definitions | {each.id: each for each in snapshot.defined_after_ours}
+        return self.with_(structs.replace(snapshot, stages=stages, definitions=definitions))
 
     @cached_property
     def mask(self) -> masker.Masker:
@@ -102,7 +123,7 @@ def masked_errors(mask: masker.Masker) -> Iterator[None]:
 def reading(folder: Folder) -> Iterator[tuple[Path, Path, Config]]:
     """Give the root, the folder and the config. Errors that the block raises are masked."""
     start = Path(folder).resolve()
-    root = trees.find_root(start)
+    root = trees.find_project(start)
     with masked_errors(masker.Masker(Mask())):
         settings = config.read(trees.Workspace(root))
         with masked_errors(masker.Masker(settings.mask)):

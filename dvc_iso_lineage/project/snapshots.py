@@ -11,6 +11,7 @@ from dvc_iso_lineage.graph import own
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Values, in_project, parents
+from dvc_iso_lineage.model.history import Locking
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import folder_of
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
@@ -29,6 +30,8 @@ def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) ->
         receipts=tuple(sorted(receipts.values(), key=_time)),
         receipt_files={receipt.id: name for name, receipt in receipts.items()},
         disclosures=tuple(sorted(disclosures.values(), key=_time)),
+        disclosure_files=tuple(disclosures),
+        history=store.read_all(tree, layout.HISTORY, Locking),
     )
 
 
@@ -38,28 +41,36 @@ def _time(stored: Receipt | Disclosure) -> float:
 
 def read_dvc_files(tree: Tree) -> Snapshot:
     found = _Found(tree)
-    for path in discovery.dvc_files(tree, found.is_ignored, found.outs, found.deps):
-        if path.endswith("dvc.yaml"):
-            found.add_pipeline(path)
-        else:
+    only_locked, has_pipeline = [], False
+    for path in discovery.dvc_files(tree, ignore.as_dvc_sees(tree), found.outs, found.deps):
+        if not path.endswith("dvc.yaml"):
             found.add_tracked(path)
+        elif tree.exists(path):
+            found.add_pipeline(path)
+            has_pipeline = True
+        else:
+            only_locked.append(path)
+    # Beside a living pipeline such a lock is a leftover, which DVC does not read either.
+    for path in () if has_pipeline else only_locked:
+        found.add_pipeline(path)
     if found.old_stage and not found.stages:
         file, line = found.old_stage
         remedy = "Define the stages in dvc.yaml with `dvc stage add`, then run `dvc repro`."
         raise InputError(file, "is a stage of DVC 0.x, which wrote no dvc.lock", remedy, line)
 
     ours, after = own.split(found.definitions, found.stages)
-    if after:
-        found.warnings.append(f"Left out, as they use the lineage: {', '.join(sorted(after))}.")
     kept = {id: each for id, each in found.definitions.items() if id not in ours | after}
+    readers = tuple(found.definitions[id] for id in sorted(after))
     return Snapshot(
         stages={id: each for id, each in found.stages.items() if id not in ours | after},
         definitions=kept,
-        current_params=found.current_params(kept.values()),
+        current_params=found.current_params([*kept.values(), *readers]),
         tracked=tuple(found.tracked),
         datasets=found.datasets,
+        pins=tuple(found.pins),
         own=tuple(each for id, each in found.definitions.items() if id in ours),
         after_ours=tuple(each for id, each in found.stages.items() if id in after),
+        defined_after_ours=readers,
         wirings=_wirings(found.definitions.values()),
         warnings=tuple(found.warnings),
     )
@@ -86,6 +97,7 @@ class _Found:
         self.stages: dict[str, Stage] = {}
         self.tracked: list[Tracked] = []
         self.datasets: dict[str, Origin] = {}
+        self.pins: list[Tracked] = []
         self.outs: set[str] = set()
         self.deps: set[str] = set()
         self.warnings: list[str] = []
@@ -102,6 +114,8 @@ class _Found:
         self.definitions |= {definition.id: definition for definition in defined}
         self.stages |= {stage.id: stage for stage in stages}
         self.datasets |= datasets
+        if any(dep.path.startswith("ds://") for stage in stages for dep in stage.deps):
+            self.pins += lock.pins(self.tree.read(layout.lock_of(pipeline)) or b"", pipeline)
         self.outs.update(path for definition in defined for path in definition.outs)
         self.deps.update(path for definition in defined for path in definition.deps)
 

@@ -24,6 +24,8 @@ def verdict(found: Verdict, strict: bool) -> str:
             "summary": counts
             | {
                 "disclosed": sum(bool(each.disclosure) for each in found.findings),
+                "needs_repro": bool(found.errors(needs_repro=True)),
+                "broken": bool(found.errors(needs_repro=False)),
                 "steps": found.steps,
                 "files_verified": found.files_verified,
                 "not_checked": len(found.not_checked),
@@ -36,7 +38,7 @@ def verdict(found: Verdict, strict: bool) -> str:
 
 def finding(each: Finding) -> dict[str, Any]:
     keys = ("code", "severity", "subject", "message", "remedy", "step", "paths", "disclosure")
-    return {key: getattr(each, key) for key in keys}
+    return {key: getattr(each, key) for key in (*keys, "needs_repro")}
 
 
 def entry(each: Entry) -> dict[str, Any]:
@@ -46,8 +48,10 @@ def entry(each: Entry) -> dict[str, Any]:
 
 def step(each: Step) -> dict[str, Any]:
     keys = ("id", "level", "pipeline", "wdir", "commands", "desc", "frozen", "params")
-    files = {key: [*map(entry, getattr(each, key))] for key in ("inputs", "software", "outputs")}
-    receipts = {"receipt": each.receipt, "reproduced": each.reproduced}
+    roles = ("inputs", "software", "settings", "outputs")
+    files = {key: [*map(entry, getattr(each, key))] for key in roles}
+    receipts: dict[str, Any] = {"receipt": each.receipt, "reproduced": each.reproduced}
+    receipts |= {"locked_in": each.locked_in, "before_adoption": each.before_adoption}
     return {key: getattr(each, key) for key in keys} | files | receipts
 
 

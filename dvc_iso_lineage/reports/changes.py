@@ -149,8 +149,8 @@ def _version(version: Version) -> Iterator[str]:
     where = say("log.uncommitted")
     if commit := version.commit:
         where = say(
-            "log.commit", commit=commit[:12], date=version.committed, subject=version.subject
-        )
+            "log.commit", commit=commit[:12], date=version.committed, subject=version.subject or ""
+        ).rstrip()
     yield f"{version.hash[:7] if version.hash else say('log.gone').ljust(7)}  {where}"
     if not (changes := version.changes):
         yield f"  {say('log.first')}"

@@ -54,6 +54,7 @@ def _branch(branch: Branch) -> Iterator[str | Fact]:
     elif step:
         yield say("trace.step", step=step.id, commands=" ; ".join(step.commands))
         yield from (Fact("software", facts.entry(each)) for each in step.software)
+        yield from (Fact("settings", facts.entry(each)) for each in step.settings)
         yield from (Fact("parameter", each) for each in wording.settings(step.params))
         yield from facts.of_runs(step)
     elif branch.entry and branch.source:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.graph.history import History
 from dvc_iso_lineage.graph.runs import agree
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.lineage import Lineage
@@ -17,7 +18,9 @@ from dvc_iso_lineage.runs import ledger, unrun
 
 def observe(project: Project, lineage: Lineage) -> Project:
     """Give the project with the new receipts. Without Git, nothing shows which entries are new."""
-    unknown = [project.snapshot.stages[step.id] for step in lineage.steps if not step.receipts]
+    history_of = History(project.snapshot)
+    without = (project.snapshot.stages[step.id] for step in lineage.steps if not step.receipts)
+    unknown = [stage for stage in without if not history_of.was_adopted(stage)]
     new = []
     with project.if_git_refuses("No receipt was written, as nothing shows which results are new."):
         if unknown and git.is_repository(project.root):

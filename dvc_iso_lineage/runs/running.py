@@ -22,7 +22,7 @@ def definition(tree: Workspace, address: str, cwd: Path, words: list[str]) -> De
     params = ParamsFiles(tree)
     found: list[Definition] = []
     data: set[str] = set()
-    for file in discovery.dvc_files(tree, ignore.matcher(tree), data, set()):
+    for file in discovery.dvc_files(tree, ignore.as_dvc_sees(tree), data, set()):
         if not file.endswith("dvc.yaml"):
             data.add(file.removesuffix(".dvc"))
         elif file.endswith(ending) and file != layout.PIPELINE:

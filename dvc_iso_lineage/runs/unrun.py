@@ -1,27 +1,57 @@
 """Say how a lock entry that no run is known to have written differs from earlier ones."""
 
+import re
 from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import structs
 
 from dvc_iso_lineage.graph.runs import Runs, agree, identical
 from dvc_iso_lineage.model.commands import unwrapped
-from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.receipt import Change, ChangeKind, Receipt
+from dvc_iso_lineage.model.content import Entry, leaves
+from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Receipt
 from dvc_iso_lineage.model.snapshot import Stage, same_value
 
 
-def changes(entry: Stage, held: list[Stage]) -> tuple[Change, ...]:
+def changes(entry: Stage, held: list[Stage], variables: dict[str, Any]) -> tuple[Change, ...]:
     """Compare an entry with the one that it replaces. `held` is all that the lock had before."""
     same = (old for old in held if old.signature == entry.signature)
     if any(identical(old.deps, entry.deps) and identical(old.outs, entry.outs) for old in same):
         return ()  # At most, the stage has another name.
-    nothing = Stage(entry.id, entry.pipeline, (), (), (), {})
-    old = next((each for each in held if each.id == entry.id), nothing)
+    old = before(entry, held) or Stage(entry.id, entry.pipeline, (), (), (), {})
     found = [Change(ChangeKind.COMMAND)] * (unwrapped(old.commands) != unwrapped(entry.commands))
     for file in sorted({*old.params, *entry.params}):
         if not same_value(old.params.get(file), entry.params.get(file)):
             found.append(Change(ChangeKind.PARAMS, file))
+    # The lock does not list a ${...} in the command as a parameter, but it is one.
+    then, now = ({*re.split(r"[\s=\"']+", " ".join(each.commands))} for each in (old, entry))
+    if old.commands and not any(each.kind == ChangeKind.PARAMS for each in found):
+        new = (key for key, value in leaves(variables) if str(value) in now - then)
+        found += [Change(ChangeKind.PARAMS, f"${{{key}}}") for key in new]
     found += _of_files(ChangeKind.DEP, old.deps, entry.deps)
     return (*found, *_of_files(ChangeKind.OUT, old.outs, entry.outs))
+
+
+def before(entry: Stage, held: list[Stage]) -> Stage | None:
+    """Find the entry that this one replaces. If the stage was renamed, it had the same outputs."""
+    paths = [out.path for out in entry.outs]
+    renamed = (each for each in held if paths and [out.path for out in each.outs] == paths)
+    return next((each for each in held if each.id == entry.id), None) or next(renamed, None)
+
+
+def since_last_run(earlier: Receipt | None, new: tuple[Change, ...]) -> tuple[Change, ...]:
+    """Add the changes that were already unexplained, or a second `dvc commit` would hide them."""
+    found = {(each.kind, each.path): each for each in unexplained(earlier)}
+    for each in new:
+        first = found.get((each.kind, each.path), each)
+        found[each.kind, each.path] = structs.replace(each, old=first.old)
+    return tuple(each for each in found.values() if not each.new or each.old != each.new)
+
+
+def unexplained(receipt: Receipt | None) -> tuple[Change, ...]:
+    if receipt and receipt.basis == Basis.OBSERVED and receipt.replaced:
+        return tuple(_of_files(ChangeKind.OUT, receipt.replaced, receipt.outs))
+    return receipt.changes if receipt else ()
 
 
 def _of_files(kind: ChangeKind, old: tuple[Entry, ...], new: tuple[Entry, ...]) -> Iterator[Change]:

@@ -25,6 +25,7 @@ _ATTRIBUTES = [
     f"/dvc.yaml merge=union {_FOLDED}",
     f"/.anchor* {_FOLDED}",
     f"/receipts/** {_FOLDED}",
+    f"/history/** {_FOLDED}",
     f"/geodata/** {_FOLDED}",
 ]
 # The lines of format 1, which `init` replaces.

@@ -24,7 +24,7 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
     kept = {name: body for name, body in expected["stages"].items() if name not in replacing}
     expected["stages"] = kept | {NAME: {"cmd": _COMMAND, "deps": [dep]}}
     # The stage goes last if it can. After a `|` block with no final newline, it would change that.
-    for add in (_appended, _prepended):
+    for add in (lambda text, dep: _appended(text, _block(text, dep)), _prepended):
         with suppress(InputError, UnicodeDecodeError, yaml.YAMLError):
             text = content.decode("utf-8-sig")
             # Add before removing, so that `stages` stays a map even if every other stage goes.
@@ -37,6 +37,22 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
         "is laid out in a way that cannot be edited safely",
         f"Add the stage `{NAME}: {{cmd: {_COMMAND}, deps: [{dep}]}}` yourself, then rerun init.",
     )
+
+
+def with_entry(before: bytes, after: bytes, file: str) -> bytes:
+    """Give a lock's text from before DVC added our entry, with that entry.
+
+    DVC writes the whole lock anew, and may wrap or quote the user's lines in another way.
+    """
+    with suppress(InputError, UnicodeDecodeError, yaml.YAMLError, StopIteration):
+        old, new = before.decode(), after.decode()
+        start, end = _span(new, NAME)
+        block = new[start:end].replace("\r\n", "\n").replace("\n", _newline(old))
+        result = _appended(old, block).encode()
+        for each in (before, result):
+            if _same(*(yaml12.load(text, file, typed="params") for text in (each, after))):
+                return each
+    return after
 
 
 def without_stage(content: bytes, file: str, name: str) -> bytes | None:
@@ -115,12 +131,11 @@ def _inserted(text: str, line: int, indent: int, block: str) -> str:
     return "".join([*lines[:at], block, *lines[at:]])
 
 
-def _appended(text: str, dep: str) -> str:
+def _appended(text: str, block: str) -> str:
     stages, outer = _stages(text)
     if stages.end_mark.index < len(text):
-        return _inserted(text, stages.end_mark.line, outer, _block(text, dep))
+        return _inserted(text, stages.end_mark.line, outer, block)
     # A file with no final newline keeps that, so that `without_stage` gives back the same bytes.
-    block = _block(text, dep)
     return text + (block if text.endswith("\n") else _newline(text) + block.rstrip())
 
 

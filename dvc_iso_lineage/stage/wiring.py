@@ -115,6 +115,8 @@ def removing(project: Project, pipeline: str) -> Plan:
                     files[file] = user_pipeline.without_stage(content, file, stage.name)
     files |= _own_files(project, wirings)
     if not wirings:
+        empty = (name for name, each in snapshot.history.items() if not each.results)
+        files |= dict.fromkeys(f"{layout.HISTORY}/{name}" for name in empty)
         files[layout.ATTRIBUTES] = merging.attributes(read(root / layout.ATTRIBUTES) or b"", False)
         if (read(root / layout.CONFIG) or b"").replace(b"\r\n", b"\n") == CONFIG:
             files[layout.CONFIG] = None

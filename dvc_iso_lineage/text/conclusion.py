@@ -14,7 +14,8 @@ def summary(verdict: Verdict, strict: bool) -> str:
 
 def outcome(verdict: Verdict, strict: bool) -> str:
     if not verdict.passes(strict):
-        return say("verdict.failed")
+        reasons = {"broken": verdict.errors(False), "outdated": verdict.errors(True)}
+        return say(".".join(["verdict.failed", *filter(reasons.get, reasons)]))
     return say("verdict.passed_in_part" if verdict.not_checked else "verdict.passed")
 
 
@@ -32,7 +33,7 @@ def counts(verdict: Verdict) -> str:
 
 
 def breaks(branches: Sequence[Branch]) -> list[Finding]:
-    return [each for branch in branches for each in branch.findings if each.code.is_break]
+    return [each for branch in branches for each in branch.findings if each.is_break]
 
 
 def of_trace(subject: str, branches: Sequence[Branch], not_checked: int) -> str:
@@ -76,11 +77,12 @@ def _unbroken(subject: str, branches: Sequence[Branch]) -> Iterator[str]:
     extent = say(key, subject=subject, steps=len(steps), sources=len(sources))
     findings = (each for branch in branches for each in branch.findings)
     loose = {each.subject for each in findings if each.code == Code.UNDECLARED_SOURCE}
-    if loose := loose | {path for path, digest in sources if not digest}:
+    entries = (branch.source.entry for branch in branches if branch.source)
+    if loose := loose | {each.path for each in entries if not each.hash or each.hash.is_weak}:
         yield from (extent, say("trace.unversioned", paths=Several(sorted(loose), 3)))
     else:
         yield say("trace.hashed", clause=extent) if sources else extent
     if silent := [id for id, step in steps.items() if not step.inputs and sources]:
         yield say("trace.no_input", steps=Several(silent, 3))
-    if unknown := sum(not step.receipts for step in steps.values()):
+    if unknown := sum(not (step.measured or step.reproduced) for step in steps.values()):
         yield say("trace.no_run", count=unknown)

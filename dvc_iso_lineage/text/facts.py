@@ -10,7 +10,7 @@ from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.lineage import WORST_FIRST, Link, Origin, Source, Step
 from dvc_iso_lineage.model.receipt import Basis, Disclosure, Receipt
 from dvc_iso_lineage.text import wording
-from dvc_iso_lineage.text.language import ENGLISH, Language, listed, say
+from dvc_iso_lineage.text.language import listed, say
 from dvc_iso_lineage.text.wording import moment, prose, settings
 
 
@@ -58,6 +58,7 @@ def of_step(step: Step) -> Iterator[Fact]:
         yield Fact("input", _with_producers(entry(each), links.pop(each.path, [])))
     yield from (Fact("params_file", _with_producers(file, made)) for file, made in links.items())
     yield from (Fact("software", entry(each)) for each in step.software)
+    yield from (Fact("settings", entry(each)) for each in step.settings)
     yield from (Fact("parameter", each) for each in settings(step.params))
     yield from (Fact("output", entry(each)) for each in step.outputs)
     yield from of_runs(step)
@@ -74,6 +75,10 @@ def _with_producers(input: str, links: list[Link]) -> str:
 def of_runs(step: Step) -> Iterator[Fact]:
     if not step.receipt:
         yield Fact("run", say("run.unknown"))
+    if commit := step.locked_in:
+        yield Fact(
+            "locked_in", say("locked_in", commit=commit.id[:12], date=moment(commit.time)[:10])
+        )
     for receipt in step.receipts:
         yield _run(receipt)
         if receipt.basis != Basis.LOCKED:
@@ -151,8 +156,8 @@ def finding(each: Finding) -> str:
     return say("remark.finding", code=each.code, severity=severity(each), message=each.message)
 
 
-def disclosure(each: Disclosure, language: Language = ENGLISH) -> str:
-    return language.say(
+def disclosure(each: Disclosure) -> str:
+    return say(
         "remark.disclosure",
         date=moment(each.time)[:10],
         code=each.code,

@@ -1,16 +1,18 @@
 """Write the lineage statement, one sentence to a line. Most catalogues show nothing else."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from textwrap import shorten
+from datetime import datetime
 
+from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.model.layout import group_of
-from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, final_outputs
-from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, results
+from dvc_iso_lineage.model.receipt import Basis
 from dvc_iso_lineage.text import facts, wording
 from dvc_iso_lineage.text.language import ENGLISH, Language, Several
 
-MOST_FINDINGS = 5
+# Past this many results, those that share a folder are named by it.
+MOST_RESULTS = 40
 
 
 def sentences(lineage: Lineage, language: Language = ENGLISH) -> list[str]:
@@ -29,19 +31,39 @@ def _making(lineage: Lineage, language: Language) -> Iterator[str]:
     if not lineage.steps:
         yield say("statement.made.nothing", title=title)
         return
-    key = "statement.made" if lineage.sources else "statement.made.no_source"
+    key = "statement.made" if lineage.sources else "statement.made.unrecorded"
     yield say(key, title=title, steps=len(lineage.steps), sources=len(lineage.sources))
-    if made := final_outputs(lineage):
-        yield say("statement.results", results=made)
+    if made := _results(results(lineage), language):
+        yield say("statement.results", results=Several(made, len(made)))
     if lineage.sources:
         # Sources that have a title or an origin tell the reader the most.
         named_first = sorted(lineage.sources, key=lambda each: not (each.config or each.origins))
         names = list(dict.fromkeys(_source(each, language) for each in named_first))
         yield say("statement.sources", sources=Several(names, 8))
+        if silent := [_name(step) for step in lineage.steps if not (step.inputs or step.links)]:
+            yield say("statement.undeclared", steps=list(dict.fromkeys(silent)))
     groups = Counter(_name(step) for step in lineage.steps)
     purposes = {_name(step): step.desc for step in lineage.steps} if len(groups) <= 12 else {}
     names = [_group(name, count, purposes.get(name), language) for name, count in groups.items()]
     yield say("statement.steps", count=len(lineage.steps), steps=Several(names, 12))
+
+
+def _results(paths: list[str], language: Language) -> list[str]:
+    """Name every result, by its folder if there are too many, or by the folder above that."""
+    counts, depth = Counter(paths), max((path.count("/") for path in paths), default=0)
+    while len(counts) > MOST_RESULTS and depth >= 0:
+        crowded = Counter("/".join(path.split("/")[:depth]) for path in counts)
+        merged = Counter[str]()
+        for path, count in counts.items():
+            folder = "/".join(path.split("/")[:depth])
+            merged[folder if crowded[folder] > 3 else path] += count
+        counts, depth = merged, depth - 1
+    return [
+        path
+        if count == 1
+        else language.say("results.in" if path else "results.rest", folder=path, count=count)
+        for path, count in counts.items()
+    ]
 
 
 def _name(step: Step) -> str:
@@ -73,55 +95,50 @@ def _links(lineage: Lineage, language: Language) -> Iterator[str]:
 
 
 def _runs(lineage: Lineage, language: Language) -> Iterator[str]:
-    receipts = [receipt for step in lineage.steps for receipt in step.receipts]
-    for basis in Basis:
-        if found := [receipt for receipt in receipts if receipt.basis == basis]:
-            when, where = _when(found, language), _where(found, language)
-            yield language.say(f"statement.{basis}", count=len(found), when=when, where=where)
-            pairs = {pair for receipt in found for pair in receipt.tools.items()}
-            if tools := [f"{name} {version}" for name, version in sorted(pairs)]:
-                yield language.say(f"statement.tools.{basis}", tools=Several(tools, 20))
-    if unknown := sum(not step.receipt for step in lineage.steps):
-        key = "statement.no_run.any" if unknown == len(lineage.steps) else "statement.no_run"
-        yield language.say(key, count=unknown)
+    """Tell how the steps are known to have run. It is one line, as every rerun changes it."""
+    times = defaultdict[str, list[datetime | None]](list)
+    for step in lineage.steps:
+        if step.receipt:
+            times[step.receipt.basis.value].append(step.receipt.time)
+        elif step.locked_in:
+            times["committed"].append(step.locked_in.time)
+        else:
+            times["unknown"].append(None)
+        if step.reproduced:
+            times[Basis.REPRODUCED].append(step.reproduced.time)
+    kinds = (Basis.MEASURED, Basis.LOCKED, Basis.OBSERVED, "committed", "unknown", Basis.REPRODUCED)
+    clauses = [
+        language.say(f"runs.{kind}", count=len(times[kind]), when=_when(times[kind], language))
+        for kind in kinds
+        if kind in times
+    ]
+    if clauses:
+        yield language.say("statement.runs", total=len(lineage.steps), clauses="; ".join(clauses))
 
 
-def _when(receipts: list[Receipt], language: Language) -> str:
-    times = [receipt.time for receipt in receipts]
-    first, last = wording.moment(min(times))[:10], wording.moment(max(times))[:10]
-    return language.say("when.day" if first == last else "when.days", first=first, last=last)
-
-
-def _where(receipts: list[Receipt], language: Language) -> str:
-    newest_first = sorted(receipts, key=lambda receipt: receipt.time, reverse=True)
-    commits = list(dict.fromkeys(each.commit[:12] for each in newest_first if each.commit))
-    if not commits:
-        return language.say("where.unknown")
-    where = language.say("where.commits", commits=Several(commits, 3))
-    if dirty := sum(bool(each.commit and each.uncommitted) for each in receipts):
-        where = language.say("where.some_uncommitted", where=where, count=dirty)
-    if unknown := sum(not each.commit for each in receipts):
-        where = language.say("where.some_unknown", where=where, count=unknown)
-    return where
+def _when(times: list[datetime | None], language: Language) -> str:
+    days = sorted(wording.moment(time)[:10] for time in times if time) or [""]
+    key = "when.day" if days[0] == days[-1] else "when.days"
+    return language.say(key, first=days[0], last=days[-1])
 
 
 def _gaps(lineage: Lineage, language: Language) -> Iterator[str]:
-    """Report the first errors and breaks in full, count the rest, and list all disclosures."""
-    grave = [each for each in lineage.findings if each.is_grave]
-    grave.sort(key=lambda each: not each.code.is_break)
-    told = grave[:MOST_FINDINGS]
-    for each in told:
-        key = "statement.break" if each.code.is_break else "statement.gap"
-        message = shorten(each.message, 400, placeholder=" ...")
-        yield language.say(key, code=each.code, message=message)
-    rest = [*grave[MOST_FINDINGS:], *(each for each in lineage.findings if not each.is_grave)]
-    for key in language.keys("statement.count."):
-        code = key.removeprefix("statement.count.")
-        if subjects := list(dict.fromkeys(each.subject for each in rest if each.code == code)):
-            yield language.say(
-                f"statement.further.{code}" if any(each.code == code for each in told) else key,
-                code=code,
-                count=len(subjects),
-                subjects=Several(subjects, 3),
-            )
-    yield from (facts.disclosure(each, language) for each in lineage.disclosures)
+    """Tell each kind of finding once and in plain words, the breaks first, then each disclosure."""
+    groups = defaultdict(list)
+    for each in sorted(lineage.findings, key=lambda each: not each.is_break):
+        keys = (f"statement.of.{each.code}.{each.case}", f"statement.of.{each.code}")
+        if key := next(filter(language.has, keys), None):
+            groups[key].append(each)
+    for key, found in groups.items():
+        subjects = Several(list(dict.fromkeys(each.subject for each in found)), 10)
+        paths = list(dict.fromkeys(path for each in found for path in each.paths))
+        yield language.say(key, subjects=subjects, paths=paths)
+    for disclosure in lineage.disclosures:
+        # A stage that was deleted made nothing of this dataset, so it is not named.
+        is_named = disclosure.code != Code.STALE_LOCK_ENTRY
+        yield language.say(
+            "statement.disclosure" if is_named else "statement.disclosure.unnamed",
+            date=wording.moment(disclosure.time)[:10],
+            subject=disclosure.subject,
+            reason=wording.prose(disclosure.reason),
+        )

@@ -17,7 +17,7 @@ from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.text import facts, identifiers, wording
 
 # The other facts about a step come from receipts and the config.
-_FROM_LOCK = ("then", "input", "software", "parameter", "output")
+_FROM_LOCK = ("then", "input", "software", "settings", "parameter", "output")
 _REMEDY = "Write the file again."
 
 
@@ -70,7 +70,7 @@ def _step(element: etree._Element, step: Step) -> Iterator[Problem]:
     changes += [f"dvc.lock has `{fact}`." for fact in now if fact not in then][:1]
     if len(lines := _description(element)) == 1:  # A catalogue may have joined the lines.
         changes = [f"dvc.lock has `{fact}`." for fact in now if fact not in lines[0]][:1]
-    known = {each.digest for each in (*step.inputs, *step.software, *step.outputs)}
+    known = {each.digest for each in (*step.deps, *step.outputs)}
     known |= {link.input.digest for link in step.links}
     citations = element.iter("{*}sourceCitation", "{*}softwareReference")
     cited = [code for citation in citations for code in _codes(citation)]

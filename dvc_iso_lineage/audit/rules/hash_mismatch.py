@@ -1,19 +1,25 @@
 """An output, source or script on disk differs from the lock."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import structs
 
-from dvc_iso_lineage.audit.evidence import Clone, Disk, files
+from dvc_iso_lineage.audit.evidence import Clone, files
 from dvc_iso_lineage.audit.rules import Result
-from dvc_iso_lineage.model.content import Entry, can_hash, is_url
-from dvc_iso_lineage.model.finding import Code, Finding
-from dvc_iso_lineage.text.findings import found, unchecked
+from dvc_iso_lineage.model.content import can_hash, is_url
+from dvc_iso_lineage.model.finding import Code
+from dvc_iso_lineage.text.findings import found, repro, unchecked
 
 
 def of_clone(clone: Clone) -> Iterator[Result]:
-    disk = clone.disk
+    disk, stages = clone.disk, clone.snapshot.definitions
     makers = {out.path: step.id for step in clone.lineage.steps for out in step.outputs}
+    users = defaultdict(list)
+    for step in clone.lineage.steps:
+        for dep in step.deps:
+            users[dep.path].append(stages[step.id])
     for path, versions in files(clone.lineage).items():
         now = next(filter(None, map(disk.found, versions)), None)
         if not any(map(can_hash, versions)):
@@ -22,13 +28,11 @@ def of_clone(clone: Clone) -> Iterator[Result]:
             case = "bytecode" if path in disk.with_bytecode else "absent"
             yield unchecked(Code.HASH_MISMATCH, path, case)
         elif not any(map(disk.verifies, versions)):  # Using several versions is another finding.
-            yield _mismatch(versions[0], now, makers.get(path), disk)
-
-
-def _mismatch(locked: Entry, now: Entry, maker: str | None, disk: Disk) -> Finding:
-    without_cr = disk.hashes.get((locked.path, True))
-    case = "line_endings" if without_cr and without_cr.digest == locked.digest else "found"
-    finding = found(
-        Code.HASH_MISMATCH, locked.path, case, step=maker, now=now.hash, locked=locked.digest
-    )
-    return structs.replace(finding, found=now.digest)
+            values: dict[str, Any] = {"now": now.hash, "locked": versions[0].digest}
+            if maker := makers.get(path):
+                values |= {"step": maker, "repro": repro([stages[maker]], force=True)}
+                case = "in_git" if disk.in_git and disk.in_git.overlapping(path) else "output"
+            else:
+                values["rerun"], case = users[path], "input" if users[path] else "import"
+            finding = found(Code.HASH_MISMATCH, path, case, **values)
+            yield structs.replace(finding, found=now.digest)

@@ -12,4 +12,6 @@ def of_project(recorded: Recorded) -> Iterator[Finding]:
     definitions = recorded.snapshot.definitions
     for id in sorted(definitions.keys() - recorded.snapshot.stages.keys()):
         lock = layout.lock_of(definitions[id].pipeline)
-        yield found(Code.NEVER_RUN, id, paths=definitions[id].outs, lock=lock)
+        yield found(
+            Code.NEVER_RUN, id, paths=definitions[id].outs, rerun=[definitions[id]], lock=lock
+        )

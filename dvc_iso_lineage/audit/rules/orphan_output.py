@@ -1,10 +1,10 @@
-"""No stage produced a file that is a deliverable, or that the user asked about."""
+"""No stage produced or imported a file that is a deliverable, or that the user asked about."""
 
 from collections.abc import Iterator
 
 from msgspec import structs
 
-from dvc_iso_lineage.audit.evidence import Clone, Recorded
+from dvc_iso_lineage.audit.evidence import Clone, Recorded, imports
 from dvc_iso_lineage.audit.rules import Result
 from dvc_iso_lineage.graph.selection import outputs_of
 from dvc_iso_lineage.model.finding import Code, Finding
@@ -14,9 +14,10 @@ from dvc_iso_lineage.text.findings import found, unchecked
 def of_project(recorded: Recorded) -> Iterator[Finding]:
     if deliverables := recorded.snapshot.config.deliverables:
         outputs = outputs_of(recorded.lineage.steps)
-        yield from (
-            found(Code.ORPHAN_OUTPUT, p) for p in deliverables if not outputs.overlapping(p)
-        )
+        imported = imports(recorded.snapshot)
+        for path in deliverables:
+            if not (outputs.overlapping(path) or imported.overlapping(path)):
+                yield found(Code.ORPHAN_OUTPUT, path)
 
 
 def of_clone(clone: Clone) -> Iterator[Result]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from dvc_iso_lineage.audit.evidence import Clone
 from dvc_iso_lineage.audit.rules import Result
 from dvc_iso_lineage.model import layout
@@ -18,4 +20,5 @@ def of_clone(clone: Clone) -> Iterator[Result]:
             yield found(Code.OUTDATED_XML, each.path, case, error=each.error)
         elif not each.is_current:
             case = "differs" if each.exists else "missing"
-            yield found(Code.OUTDATED_XML, each.path, case, command=each.command)
+            finding = found(Code.OUTDATED_XML, each.path, case, command=each.command)
+            yield structs.replace(finding, needs_repro=each.command.startswith("dvc repro"))

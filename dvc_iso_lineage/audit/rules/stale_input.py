@@ -8,6 +8,7 @@ from dvc_iso_lineage.model.content import Entry, can_hash, matches
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.lineage import LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.snapshot import Definition
 from dvc_iso_lineage.text.findings import found, unchecked
 
 
@@ -15,18 +16,20 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
     for link in step.links:
         if link.status == LinkStatus.BROKEN:
             case = "recorded" if link.output.path == link.input.path else "in_directory"
-            yield stale(step.id, link.input, case, holder=link.producer, now=link.output.hash)
+            stage = recorded.snapshot.definitions[step.id]
+            yield stale(stage, link.input, case, holder=link.producer, now=link.output.hash)
 
 
 def of_project(recorded: Recorded) -> Iterator[Finding]:
-    """Compare the sources with their .dvc files."""
-    tracked = PathIndex((each.entry.path, each) for each in recorded.snapshot.tracked)
+    """Compare the sources with their .dvc files, and datasets with their locks."""
+    snapshot = recorded.snapshot
+    tracked = PathIndex((each.entry.path, each) for each in (*snapshot.tracked, *snapshot.pins))
     for source in recorded.lineage.sources:
         for each in tracked.holding(source.path):
             if matches(each.entry, source.entry) is False:
-                for step in source.used_by:
+                for stage in map(snapshot.definitions.__getitem__, source.used_by):
                     yield stale(
-                        step, source.entry, "recorded", holder=each.file, now=each.entry.hash
+                        stage, source.entry, "recorded", holder=each.file, now=each.entry.hash
                     )
 
 
@@ -40,9 +43,11 @@ def of_clone(clone: Clone) -> Iterator[Result]:
             if not now:
                 yield unchecked(Code.STALE_INPUT, step.id, "absent", path=entry.path)
             elif all(map(disk.verifies, outputs)):  # Otherwise the output has its own finding.
-                yield stale(step.id, entry, "on_disk", now=now.hash)
+                yield stale(clone.snapshot.definitions[step.id], entry, "on_disk", now=now.hash)
 
 
-def stale(step: str, used: Entry, case: str, **values: object) -> Finding:
+def stale(stage: Definition, used: Entry, case: str, **values: object) -> Finding:
     values |= {"path": used.path, "used": used.hash}
-    return found(Code.STALE_INPUT, step, case, step=step, paths=(used.path,), **values)
+    return found(
+        Code.STALE_INPUT, stage.id, case, step=stage.id, paths=(used.path,), rerun=[stage], **values
+    )

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from dvc_iso_lineage.audit.evidence import Recorded
-from dvc_iso_lineage.graph.software import scripts
+from dvc_iso_lineage.graph.roles import scripts
 from dvc_iso_lineage.model.config import Require
 from dvc_iso_lineage.model.content import Values, leaves
 from dvc_iso_lineage.model.finding import Code, Finding
@@ -40,14 +40,13 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
 
 
 def _gaps(step: Step) -> Iterator[str]:
-    if unhashed := [each.path for each in (*step.inputs, *step.software) if not each.hash]:
+    if unhashed := [each.path for each in step.deps if not each.hash]:
         yield say("unpinned.no_hash", path=", ".join(unhashed))
+    if weak := [each.path for each in step.inputs if each.hash and each.hash.is_weak]:
+        yield say("unpinned.weak", path=", ".join(weak))
     receipts = [each for each in step.receipts if each.basis != Basis.LOCKED]
-    if not step.receipts:
-        yield say("unpinned.no_receipt")
-    elif not (step.software or any(r.has_committed_code for r in receipts)) and scripts(
-        step.commands
-    ):
+    is_versioned = step.software or any(each.has_committed_code for each in receipts)
+    if receipts and not is_versioned and scripts(step.commands):
         yield say("unpinned.script")
     for values in step.params.values():
         floating = ((key, value) for key, value in leaves(values) if _floats(value))

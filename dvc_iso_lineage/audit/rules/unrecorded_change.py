@@ -1,39 +1,94 @@
-"""An output changed, and no recorded run explains it."""
+"""An entry of the lock says what no recorded run did."""
 
-import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import structs
 
 from dvc_iso_lineage.audit.evidence import Clone, Recorded
 from dvc_iso_lineage.audit.rules import Result
+from dvc_iso_lineage.graph.roles import is_software
 from dvc_iso_lineage.graph.runs import agree, identical
 from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Entry, same_content
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked
 from dvc_iso_lineage.model.lineage import Step
-from dvc_iso_lineage.model.receipt import Basis
-from dvc_iso_lineage.text.findings import found, unchecked
+from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Receipt
+from dvc_iso_lineage.model.snapshot import Definition
+from dvc_iso_lineage.text.findings import found, repro, unchecked
 from dvc_iso_lineage.text.language import say
 
 
 def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
-    if step.reproduced or (step.receipt and step.receipt.basis == Basis.MEASURED):
+    snapshot = recorded.snapshot
+    stage, definition = snapshot.stages[step.id], snapshot.definitions[step.id]
+    if step.reproduced:
         return
-    stage, definition = recorded.snapshot.stages[step.id], recorded.snapshot.definitions[step.id]
-    first = next(iter(recorded.runs.on_same_inputs(stage)), None)
-    original = (first.replaced or first.outs) if first else stage.outs
-    if not definition.fetches and not agree(original, stage.outs):
-        yield _changed_output(step, original)
+    if step.receipt and step.receipt.basis != Basis.OBSERVED:
+        if step.receipt.changes:
+            yield _witnessed(definition, step.receipt, snapshot.config)
+        return
+    original = _first_outputs(step, recorded)
+    if original and not definition.fetches and not agree(original, stage.outs):
+        yield _other_output(definition, original, stage.outs)
     elif stage.wrapped:
-        yield _found(step, "wrapped", stage.outs, receipts=layout.RECEIPTS)
+        paths = (out.path for out in stage.outs)
+        yield _found(definition, "wrapped", paths, receipts=layout.RECEIPTS)
+
+
+def _first_outputs(step: Step, recorded: Recorded) -> tuple[Entry, ...] | None:
+    """Give what the same inputs first gave. Before adoption, a rerun may well have gone unseen."""
+    stage = recorded.snapshot.stages[step.id]
+    if recorded.history.was_adopted(stage):
+        return None
+    if first := next(iter(recorded.runs.on_same_inputs(stage)), None):
+        return first.replaced or first.outs
+    return None if step.before_adoption else recorded.history.first_outputs(stage)
+
+
+def _witnessed(stage: Definition, receipt: Receipt, config: Config) -> Finding:
+    """Judge what the plugin saw: an entry locked with no run, or a run whose files changed."""
+    grave = [each for each in receipt.changes if not _is_code(each, receipt, config)]
+    if receipt.basis == Basis.LOCKED:
+        case = "locked" if grave else "locked_code"
+    elif any(each.kind == ChangeKind.OUT for each in grave):
+        case, grave = "persist", [each for each in grave if each.kind == ChangeKind.OUT]
+    else:
+        case = "during" if grave else "during_code"
+    told = grave or receipt.changes
+    finding = _found(stage, case, (each.path for each in told if each.path), changes=_told(told))
+    return structs.replace(finding, is_minor=not grave)
+
+
+def _is_code(change: Change, receipt: Receipt, config: Config) -> bool:
+    """A path that is only no longer declared counts as code too, since no content changed."""
+    if change.kind in (ChangeKind.COMMAND, ChangeKind.PARAMS):
+        return change.kind == ChangeKind.COMMAND
+    is_dropped = receipt.basis == Basis.LOCKED and not change.new
+    return is_dropped or (change.kind == ChangeKind.DEP and is_software(change.path, config))
+
+
+def _told(changes: Iterable[Change]) -> str:
+    def case(change: Change) -> str:
+        if change.kind in (ChangeKind.COMMAND, ChangeKind.PARAMS):
+            return change.kind.value
+        return "dropped" if not change.new else "went" if change.old else "new"
+
+    return "; ".join(
+        say(f"unrecorded-change.{case(c)}", path=c.path, old=c.old, new=c.new and c.new.value)
+        for c in changes
+    )
 
 
 def of_clone(clone: Clone) -> Iterator[Result]:
-    """Check the steps that have no receipt against earlier entries in their lock's Git history."""
+    """Check the new results that have no receipt against their lock's earlier versions."""
     judged = {f.subject for f in clone.lineage.findings if f.code == Code.UNRECORDED_CHANGE}
     by_pipeline = defaultdict(list)
     for step in clone.lineage.steps:
-        if not (step.receipts or step.id in judged or clone.snapshot.definitions[step.id].fetches):
+        is_settled = step.receipts or step.before_adoption or step.id in judged
+        if not (is_settled or clone.snapshot.definitions[step.id].fetches):
             by_pipeline[step.pipeline].append(step)
     for pipeline, steps in by_pipeline.items():
         yield from _in_history(clone, pipeline, steps)
@@ -41,32 +96,30 @@ def of_clone(clone: Clone) -> Iterator[Result]:
 
 def _in_history(clone: Clone, pipeline: str, steps: list[Step]) -> Iterator[Result]:
     past = clone.past(pipeline)
-    by_id = defaultdict(list)
+    by_signature = defaultdict(list)
     for stage in reversed(past.stages):
-        by_id[stage.id].append(stage)
+        by_signature[stage.signature].append(stage)
     for step in steps:
         now = clone.snapshot.stages[step.id]
-        alike = (old for old in by_id[step.id] if identical(old.deps, now.deps))
-        first = next((old for old in alike if old.signature == now.signature), now)
+        first = next((e for e in by_signature[now.signature] if identical(e.deps, now.deps)), now)
         if not agree(first.outs, now.outs):
-            yield _changed_output(step, first.outs)
+            yield _other_output(clone.snapshot.definitions[step.id], first.outs, now.outs)
         elif clone.disk.git_refusal:
             yield NotChecked(Code.UNRECORDED_CHANGE, step.id, clone.disk.git_refusal)
         elif not past.is_complete:
             yield unchecked(Code.UNRECORDED_CHANGE, step.id, "history")
 
 
-def _changed_output(step: Step, before: tuple[Entry, ...]) -> Finding:
-    pairs = zip(before, step.outputs, strict=True)
-    changed = {new: old for old, new in pairs if same_content(old.hash, new.hash) is False}
-    changes = (
-        say("unrecorded-change.went", path=new.path, old=old.hash, new=new.digest)
-        for new, old in changed.items()
-    )
-    return _found(step, "output", tuple(changed), changes="; ".join(changes))
+def _other_output(stage: Definition, before: tuple[Entry, ...], now: tuple[Entry, ...]) -> Finding:
+    changes = [
+        Change(ChangeKind.OUT, new.path, old.hash, new.hash)
+        for old, new in zip(before, now, strict=True)
+        if same_content(old.hash, new.hash) is False
+    ]
+    return _found(stage, "output", (each.path for each in changes), changes=_told(changes))
 
 
-def _found(step: Step, case: str, about: tuple[Entry, ...], **values: object) -> Finding:
-    paths = tuple(each.path for each in about)
-    values["quoted"] = shlex.quote(step.id)
-    return found(Code.UNRECORDED_CHANGE, step.id, case, step=step.id, paths=paths, **values)
+def _found(stage: Definition, case: str, about: Iterable[str], **values: Any) -> Finding:
+    paths, rerun = tuple(about), repro([stage], force=True)
+    values |= {"step": stage.id, "paths": paths, "files": [*paths], "repro": rerun}
+    return found(Code.UNRECORDED_CHANGE, stage.id, case, **values)

@@ -85,7 +85,7 @@ def _header(lineage: Lineage, verdict: Verdict) -> Element:
         state = "error"
     elif verdict.not_checked:
         state = "unchecked"
-    elif any(each.code.is_break for each in verdict.findings):
+    elif any(each.is_break for each in verdict.findings):
         state, outcome = "disclosed", say("verdict.with_break", outcome=outcome)
     else:
         state = "passed"

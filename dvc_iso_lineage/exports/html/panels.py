@@ -56,7 +56,9 @@ def _panel(node: Node, body: list[Element], **data: str | None) -> Element:
 def _subjects(node: Node) -> list[Subject]:
     if not isinstance(node.about, Step):
         return [(Kind.FILE, node.name)]
-    paths = dict.fromkeys(each.path for each in (*node.about.software, *node.about.outputs))
+    paths = dict.fromkeys(
+        each.path for each in (*node.about.software, *node.about.settings, *node.about.outputs)
+    )
     return [(Kind.STAGE, node.name), *((Kind.FILE, path) for path in paths)]
 
 

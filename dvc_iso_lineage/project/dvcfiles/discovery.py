@@ -8,8 +8,8 @@ from dvc_iso_lineage.model.paths import join
 
 _NEVER = frozenset({".dvc", ".git", ".hg", "__pycache__", "node_modules"})
 # A folder with one of these is another project or an environment, whose packages can ship DVC
-# files.
-_FOREIGN = (".dvc", ".git", "pyvenv.cfg", "conda-meta")
+# files. A Git submodule with no .dvc of its own belongs to the project, as it does for DVC.
+_FOREIGN = (".dvc", "pyvenv.cfg", "conda-meta")
 
 
 def dvc_files(

@@ -10,6 +10,7 @@ from dvc_iso_lineage.project.dvcfiles import dvc_internals
 
 
 class RawDataset(Struct):
+    name: str = ""
     url: str | None = None
     path: str | None = None
     rev_lock: str | None = None
@@ -62,7 +63,8 @@ def hash_of(raw: RawEntry, path: str, legacy: bool | None = None) -> Hash | None
     if tag := raw.etag or raw.checksum:
         # DVC stores an HTTP ETag under `checksum`, with the header's quotes.
         is_etag = raw.etag or path.startswith(("http://", "https://"))
-        kind = HashKind.ETAG if is_etag else HashKind.CHECKSUM
+        etag = HashKind.WEAK_ETAG if tag.lstrip('"').startswith("W/") else HashKind.ETAG
+        kind = etag if is_etag else HashKind.CHECKSUM
         return Hash(HashKind.LISTING if tag.endswith(".dir") else kind, tag.replace('"', ""))
     if raw.version_id:
         return Hash(HashKind.VERSION_ID, raw.version_id)

@@ -1,10 +1,12 @@
-"""Apply the project's .gitignore and .dvcignore files. Global ones vary, so they are not read."""
+"""Apply the project's .gitignore and .dvcignore files, and Git's rules from outside it."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
+from dvc_iso_lineage import git
+from dvc_iso_lineage.errors import GitError
 from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model.content import in_project, parents
 from dvc_iso_lineage.model.paths import join
@@ -16,20 +18,22 @@ _LITERAL = re.compile(r"/[^*?\[\\\s]*[^*?\[\\\s/]")
 
 
 def matcher(
-    tree: Tree, names: tuple[str, ...] = (".gitignore", ".dvcignore")
+    tree: Tree,
+    names: tuple[str, ...] = (".gitignore", ".dvcignore"),
+    outer: Rules = lambda _: None,
 ) -> Callable[[str], bool]:
     """Return a test of whether a path from the root is ignored. A folder must end in a slash."""
 
     @cache
     def rules(file: str) -> Rules:
-        return _parse((tree.read(file) or b"").decode("utf-8-sig", "replace").splitlines())
+        return _parse(tree.read(file))
 
     def ignored_by(name: str, path: str) -> bool:
         for folder in parents(path.rstrip("/")):
             inside = path if folder == "." else path[len(folder) + 1 :]
             if (answer := rules(join(folder, name))(inside)) is not None:
                 return answer
-        return False
+        return name == ".gitignore" and bool(outer(path))
 
     def is_ignored(path: str) -> bool:
         return in_project(path) and any(ignored_by(n, path) for n in names)
@@ -37,7 +41,23 @@ def matcher(
     return is_ignored
 
 
-def _parse(lines: list[str]) -> Rules:
+def as_dvc_sees(tree: Tree) -> Callable[[str], bool]:
+    """Also apply the rules that differ between clones, which DVC obeys when it looks for stages."""
+    files = []
+    with suppress(GitError):
+        files = git.outer_ignore_files(tree.root)
+    outer = [(prefix, _parse(file.read_bytes())) for prefix, file in files if file.is_file()]
+
+    def rules(path: str) -> bool | None:
+        answers = (each(prefix + path) for prefix, each in outer)
+        return next((answer for answer in answers if answer is not None), None)
+
+    # A project that the repository around it ignores as a whole is not in that repository.
+    return matcher(tree) if rules(".dvc/config") else matcher(tree, outer=rules)
+
+
+def _parse(content: bytes | None) -> Rules:
+    lines = (content or b"").decode("utf-8-sig", "replace").splitlines()
     lines = [line for line in lines if line.strip() and not line.startswith("#")]
     # Look up literal paths in a set. DVC adds a line for each output, and compiling thousands of
     # them would take seconds.

@@ -11,8 +11,8 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import resolve
-from dvc_iso_lineage.model.snapshot import Stage
-from dvc_iso_lineage.project.dvcfiles.entries import RawEntry, entry
+from dvc_iso_lineage.model.snapshot import Stage, Tracked
+from dvc_iso_lineage.project.dvcfiles.entries import RawDataset, RawEntry, entry
 from dvc_iso_lineage.project.dvcfiles.params import plain
 
 REMEDY = "Restore it with `git checkout`, or delete it and run `dvc repro`."
@@ -28,6 +28,10 @@ class _Stage(Struct, forbid_unknown_fields=True):
 class _Lock(Struct):
     schema: str
     stages: dict[str, _Stage] | None = None
+
+
+class _Pins(Struct):
+    datasets: list[RawDataset] | None = None
 
 
 def commands_of(cmd: str | list[str]) -> tuple[str, ...]:
@@ -51,6 +55,14 @@ def read(
             if dep.dataset and dep.dataset.url:
                 datasets[dep.path] = Origin(dep.dataset.url, dep.dataset.path)
     return stages, datasets
+
+
+def pins(content: bytes, pipeline: str) -> list[Tracked]:
+    """Give the version to which the lock now pins each dataset."""
+    file = layout.lock_of(pipeline)
+    found = shapes.convert(yaml12.load(content, file, typed="params"), _Pins, content, file, REMEDY)
+    raws = (RawEntry(f"ds://{each.name}", dataset=each) for each in found.datasets or ())
+    return [Tracked(file, entry(raw, ".")) for raw in raws]
 
 
 def stage(data: dict[str, Any], pipeline: str, name: str, wdir: str) -> Stage:

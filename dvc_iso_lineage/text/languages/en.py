@@ -1,10 +1,12 @@
 """English. `text/language.py` explains the templates.
 
 Merged records hold the `statement.`, `label.` and `remark.` lines, and are recognised by them.
-When you reword one, keep the old template under a new key with the same prefix.
+When you reword one, keep the old template in former_en.py, under the same prefix.
 """
 
 from collections.abc import Sequence
+
+from dvc_iso_lineage.text.languages import former_en
 
 
 def plural(count: int) -> int:
@@ -20,15 +22,17 @@ def joined(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
-_STEPS, _FURTHER_STEPS = "{count:# step|# steps}", "{count:# further step|# further steps}"
+_STEPS = "{count:# step|# steps}"
 _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
+_BREAK = "There is a break in the record: "
+_THE_STEPS = "the {subjects:step|steps} {subjects}"
 
 _STATEMENT = {
     "statement.made": (
         "{title} was made in {steps:# step|# steps} from {sources:# source|# sources}, " + _BY_DVC
     ),
-    "statement.made.no_source": (
-        "{title} was made in {steps:# step|# steps} with no source, " + _BY_DVC
+    "statement.made.unrecorded": (
+        "{title} was made in {steps:# step|# steps}, " + _BY_DVC + ", with no recorded source"
     ),
     "statement.made.nothing": "{title} has no step that has run yet, " + _BY_DVC,
     "statement.results": "The {results:result is|results are} {results}",
@@ -38,67 +42,47 @@ _STATEMENT = {
     "statement.links.broken": "The one link between steps is broken",
     "statement.links.not comparable": "The one link between steps is not comparable",
     "statement.links": "Of {total:# link|# links} between steps, {counts}",
-    "statement.measured": "{count:# step was|# steps were} measured while running, {when}, {where}",
-    "statement.observed": "{count:# step was|# steps were} recorded after running, {when}, {where}",
-    "statement.locked": "{count:# step was|# steps were} locked without a run, {when}, {where}",
-    "statement.reproduced": (
-        "{count:# step was|# steps were} later reproduced byte for byte, {when}, {where}"
+    "statement.undeclared": (
+        "The {steps:step|steps} {steps} {steps:declares|declare} no input, so where any data that "
+        "{steps:it|they} fetched came from is not recorded"
     ),
-    "statement.tools.measured": "The measured tools were {tools}",
-    "statement.tools.observed": "The environment then held {tools}",
-    "statement.tools.reproduced": "The reproduction used {tools}",
-    "statement.no_run": "No run time, commit or tool version was recorded for " + _STEPS,
-    "statement.no_run.any": "No run time, commit or tool version was recorded for any step",
-    "statement.break": "Break in the record ({code}): {message}",
-    "statement.gap": "Gap in the record ({code}): {message}",
-    # The findings that are only counted, in this order. `further` follows some told in full.
-    "statement.count.stale-input": "A link is broken at " + _STEPS + " ({code})",
-    "statement.further.stale-input": "A link is broken at " + _FURTHER_STEPS + " ({code})",
-    "statement.count.unrecorded-change": "An output is unexplained at " + _STEPS + " ({code})",
-    "statement.further.unrecorded-change": (
-        "An output is unexplained at " + _FURTHER_STEPS + " ({code})"
+    "statement.runs": "Of its {total:# recorded step|# recorded steps}, {clauses}",
+    # A finding is told by statement.of.CODE.CASE, or else by statement.of.CODE, or not at all.
+    "statement.of.stale-input": (
+        _BREAK + _THE_STEPS + " used another version of {paths} than the one that is recorded now"
     ),
-    "statement.count.orphan-output": (
-        "No stage produced {count:# deliverable|# deliverables} ({code}): {subjects}"
+    "statement.of.unrecorded-change.locked": (
+        _BREAK + _THE_STEPS + " did not run for the present version of {paths}"
     ),
-    "statement.further.orphan-output": (
-        "No stage produced {count:# further deliverable|# further deliverables} ({code}): "
-        "{subjects}"
+    "statement.of.unrecorded-change.during": (
+        _BREAK + "{paths} changed while " + _THE_STEPS + " ran, so what was read is not known"
     ),
-    "statement.count.definition-changed": (
-        "The definition has changed since the run of " + _STEPS + " ({code})"
+    "statement.of.unrecorded-change.persist": (
+        _BREAK + "{paths} {paths:was|were} changed between runs of " + _THE_STEPS
     ),
-    "statement.further.definition-changed": (
-        "The definition has changed since the run of " + _FURTHER_STEPS + " ({code})"
+    "statement.of.unrecorded-change": (
+        _BREAK + "no recorded run of " + _THE_STEPS + " explains the present version of {paths}"
     ),
-    "statement.count.never-run": (
-        "There is no run of {count:# defined stage|# defined stages} ({code}): {subjects}"
+    "statement.of.orphan-output": _BREAK + "no step made {subjects}",
+    "statement.of.unrecorded-change.locked_code": (
+        "The code of " + _THE_STEPS + " was changed after the last run, and has not been run since"
     ),
-    "statement.further.never-run": (
-        "There is no run of {count:# further defined stage|# further defined stages} ({code}): "
-        "{subjects}"
+    "statement.of.unrecorded-change.during_code": (
+        "The code of " + _THE_STEPS + " was changed during the run"
     ),
-    "statement.count.path-collision": (
-        "Several versions were used of {count:# source|# sources} ({code}): {subjects}"
+    "statement.of.unwitnessed": "No run of "
+    + _THE_STEPS
+    + " was witnessed for the present results",
+    "statement.of.definition-changed": (
+        "The instructions for " + _THE_STEPS + " have changed since the results were made"
     ),
-    "statement.further.path-collision": (
-        "Several versions were used of {count:# further source|# further sources} ({code}): "
-        "{subjects}"
-    ),
-    "statement.count.unpinned": (
-        "An input, value, code version or tool is not pinned in " + _STEPS + " ({code})"
-    ),
-    "statement.further.unpinned": (
-        "An input, value, code version or tool is not pinned in " + _FURTHER_STEPS + " ({code})"
-    ),
-    "statement.count.stale-lock-entry": (
-        "The lock also holds {count:# stage|# stages} no longer defined, left out here ({code}): "
-        "{subjects}"
-    ),
-    "statement.further.stale-lock-entry": (
-        "The lock also holds {count:# further stage|# further stages} no longer defined, "
-        "left out here ({code}): {subjects}"
-    ),
+    "statement.of.never-run": "The pipeline also defines " + _THE_STEPS + ", with no recorded run",
+    "statement.of.path-collision": "The steps used more than one version of {subjects}",
+    "statement.of.unpinned": "Not every input, value or tool of "
+    + _THE_STEPS
+    + " has a fixed version",
+    "statement.disclosure": "The makers disclosed on {date}, about {subject}: {reason}",
+    "statement.disclosure.unnamed": "The makers disclosed on {date}, about a former step: {reason}",
     # Parts of those sentences.
     "list.more": "{count} more",
     "title.default": "This dataset",
@@ -106,6 +90,16 @@ _STATEMENT = {
     "source.imported": "{title} (imported from {location})",
     "step.repeated": "{name} ({count} times)",
     "step.purpose": "{name} ({purpose})",
+    "results.in": "{count} outputs in {folder}/",
+    "results.rest": "{count} other outputs",
+    "runs.measured": "{count:# was|# were} measured while running, {when}",
+    "runs.locked": "{count:# was|# were} entered in the record without being run, {when}",
+    "runs.observed": "{count:# was|# were} not seen running, and first noticed {when}",
+    "runs.committed": (
+        "{count:# has|# have} no recorded run time, and {count:was|were} locked in {when}"
+    ),
+    "runs.unknown": "{count:# has|# have} no recorded time",
+    "runs.reproduced": "{count:# was|# were} later reproduced byte for byte, {when}",
     "links.confirmed": "{count:# is|# are} confirmed by matching hashes",
     "links.broken": "{count:# is|# are} broken",
     "links.not comparable": "{count:# is|# are} not comparable by hash",
@@ -113,8 +107,6 @@ _STATEMENT = {
     "when.days": "between {first} and {last}",
     "where.unknown": "with no commit recorded",
     "where.commits": "on {commits:commit|commits} {commits}",
-    "where.some_uncommitted": "{where}, {count} with uncommitted code",
-    "where.some_unknown": "{where}, {count} with no commit recorded",
     "where.uncommitted": "{where} with uncommitted code",
     # Phrases that nobody writes by chance. They give away a statement that was edited.
     "telltale.sign": _BY_DVC,
@@ -143,9 +135,11 @@ _DESCRIPTION = {
     "label.input": "Input",
     "label.params_file": "Params file",
     "label.software": "Software",
+    "label.settings": "Settings",
     "label.parameter": "Parameter",
     "label.output": "Output",
     "label.run": "Run",
+    "label.locked_in": "Locked in",
     "label.reproduced": "Reproduced",
     "label.tools.measured": "Tools used",
     "label.tools.observed": "Tools present when recorded",
@@ -170,6 +164,7 @@ _DESCRIPTION = {
     "input.broken": "{input} from {producers}, link broken",
     "input.not comparable": "{input} from {producers}, hashes not comparable",
     "run.unknown": "time, commit and tools not recorded",
+    "locked_in": "commit {commit} of {date}",
     "run.measured": "{id}, measured from {started} to {time}, exit status {status}, {where}",
     "run.measured.no_start": "{id}, measured ending {time}, exit status {status}, {where}",
     "run.observed": "not measured; its result was first recorded at {time}, {where}",
@@ -192,24 +187,33 @@ _DESCRIPTION = {
     "terms.conditionsUnknown": "The conditions of access and use are unknown",
 }
 
-_REPRO = "Run `dvc repro`."
-_RERUN = "`dvc repro -f -s {quoted}` and then `dvc repro`"
-_UNFREEZE = "Run `dvc repro`; for a frozen stage, `dvc unfreeze` first."
+_REPRO = "Run {repro}."
+_UNVERSIONED = "that no stage produces, and neither DVC nor Git versions"
+_DIFFERS = "{subject} has {now} on disk, but the lock records {locked}"
+_OR_DISCLOSE = (
+    ", or say what happened with "
+    "`dvc-iso-lineage disclose unrecorded-change {quoted} --reason TEXT`."
+)
 
 # A finding has the keys CODE.CASE and CODE.CASE.remedy. If the second is absent, CODE.remedy
 # is used. The reason why it could not be checked is under CODE.unchecked.CASE.
 _FINDINGS = {
+    "remedy.then": " and then ",
+    "remedy.frozen": "{commands}, once you have deleted `frozen` from {stages}",
     "never-run.found": "{subject} is defined but is not in {lock}",
     "never-run.remedy": _REPRO,
     "stale-lock-entry.found": "{subject} is in {lock} but is no longer defined, so it is left out",
     "stale-lock-entry.remedy": "Delete its entry in {lock}.",
-    "hash-mismatch.found": "{subject} has {now} on disk, but the lock records {locked}",
-    "hash-mismatch.remedy": "Restore it with `dvc checkout` or `git checkout`, or run `dvc repro`.",
-    "hash-mismatch.line_endings": "{subject} has {now} on disk, but the lock records {locked}",
-    "hash-mismatch.line_endings.remedy": (
-        "Only its line endings differ. Put `* text=auto eol=lf` in .gitattributes, "
-        "and check it out again."
+    "hash-mismatch.input": _DIFFERS,
+    "hash-mismatch.input.remedy": _REPRO,
+    "hash-mismatch.import": _DIFFERS,
+    "hash-mismatch.import.remedy": "Discard the change with `dvc checkout --force {quoted}`.",
+    "hash-mismatch.output": _DIFFERS,
+    "hash-mismatch.output.remedy": (
+        "Discard the change with `dvc checkout --force {quoted}`, or make it again with {repro}."
     ),
+    "hash-mismatch.in_git": _DIFFERS,
+    "hash-mismatch.in_git.remedy": "Restore it from Git, or make it again with {repro}.",
     "hash-mismatch.unchecked.remote": "it is remote",
     "hash-mismatch.unchecked.no_hash": "no hash of its content was recorded",
     "hash-mismatch.unchecked.absent": "its data is not here",
@@ -217,38 +221,59 @@ _FINDINGS = {
         "DVC hashes __pycache__ with it, which no clone has; add that name to .dvcignore"
     ),
     "missing-file.found": "{subject} is missing",
-    "missing-file.remedy": "Restore it with `dvc pull` or `git checkout`.",
+    "missing-file.remedy": "Put it back. Neither DVC nor Git has it.",
+    "missing-file.data": "{subject} is missing",
+    "missing-file.data.remedy": "Fetch it with `dvc pull {quoted}`.",
+    "missing-file.in_git": "{subject} is missing",
+    "missing-file.in_git.remedy": "Restore it with `git checkout -- {quoted}`.",
     "stale-input.recorded": "{subject} used {path} with {used}, but {holder} now records {now}",
     "stale-input.in_directory": (
         "{subject} used {path} with {used}, but {holder} now records another version"
     ),
     "stale-input.on_disk": "{subject} used {path} with {used}, but it is now {now}",
-    "stale-input.remedy": _UNFREEZE,
+    "stale-input.remedy": _REPRO,
     "stale-input.no_writer": "no receipt shows which run wrote {path} with {used}",
     "stale-input.no_writer.remedy": (
         "Look for that hash in the lock's history with `dvc-iso-lineage log`."
     ),
     "stale-input.unchecked.absent": "only the data can show that it used the current {path}",
-    "undeclared-source.found": (
-        "{subject} is an input that no stage produces, and neither DVC nor Git versions"
+    "undeclared-source.source": "{subject} is an input " + _UNVERSIONED,
+    "undeclared-source.source.remedy": (
+        "Run `dvc add {quoted}`, or add it to Git, or list it under `sources` in {config}."
     ),
-    "undeclared-source.remedy": (
-        "Run `dvc add` or `git add` on it, or list it under `sources` in {config}."
+    "undeclared-source.software": "{subject} is code " + _UNVERSIONED,
+    "undeclared-source.software.remedy": "Run `git add {quoted}`.",
+    "undeclared-source.settings": "{subject} holds settings " + _UNVERSIONED,
+    "undeclared-source.settings.remedy": (
+        "Add it to Git if it holds no secret. Otherwise, list it under `sources` in {config} "
+        "with `role: settings`."
+    ),
+    "undeclared-source.absent": "{subject} is not here, and is a dependency " + _UNVERSIONED,
+    "undeclared-source.absent.remedy": (
+        "Add it to DVC or Git in a clone that has it, or list it under `sources` in {config}."
     ),
     "undeclared-source.unchecked.no_git": "there is no Git repository",
     "unrecorded-change.output": (
         "{changes}, although {subject} has the same command, inputs and parameters"
     ),
-    "unrecorded-change.output.remedy": (
-        "If it was edited by hand, disclose that, or undo it with " + _RERUN + ". "
-        "If it was a rerun that gave other bytes, repeat it with a DVC that has the plugin."
-    ),
+    "unrecorded-change.output.remedy": "With a DVC that has the plugin, run {repro}" + _OR_DISCLOSE,
+    "unrecorded-change.locked": "{subject} was locked without being run, although {changes}",
+    "unrecorded-change.locked_code": "{subject} has not run with its present code: {changes}",
+    "unrecorded-change.during": "while {subject} ran, {changes}",
+    "unrecorded-change.during_code": "the code of {subject} changed while it ran: {changes}",
+    "unrecorded-change.remedy": "Run {repro}" + _OR_DISCLOSE,
+    "unrecorded-change.persist": "between two runs of {subject}, {changes}",
+    "unrecorded-change.persist.remedy": "Delete {files} and run {repro}" + _OR_DISCLOSE,
+    "unrecorded-change.command": "the command changed",
+    "unrecorded-change.params": "a parameter changed in {path}",
+    "unrecorded-change.new": "{path} is new",
+    "unrecorded-change.dropped": "{path} is no longer declared",
     "unrecorded-change.went": "{path} went from {old} to {new}",
     "unrecorded-change.wrapped": (
         "{subject} is wrapped, but no measured run wrote the outputs that its lock entry has"
     ),
     "unrecorded-change.wrapped.remedy": (
-        "Commit {receipts}/ where it ran, or run " + _RERUN + ". "
+        "Commit {receipts}/ where it ran, or run {repro}. "
         "The wrapper must be around the last command that writes an output."
     ),
     "unrecorded-change.unchecked.history": (
@@ -268,12 +293,9 @@ _FINDINGS = {
     "definition-changed.value": "it ran with {key} = {old} and {file} now gives {key} = {new}",
     "definition-changed.long_value": "{file} now gives another {key}",
     "unpinned.found": "{subject} {gaps}",
-    "unpinned.remedy": (
-        "Give fixed values, and keep the code in Git. For an old run, "
-        "`dvc-iso-lineage backfill` records the tools that reproduce it."
-    ),
+    "unpinned.remedy": "Give it fixed values and versioned inputs, and keep its code in Git.",
     "unpinned.no_hash": "has no hash for {path}",
-    "unpinned.no_receipt": "has no recorded code version or tool versions",
+    "unpinned.weak": "has only a weak ETag for {path}, which does not identify its bytes",
     "unpinned.script": "runs a script that is neither a dependency nor at a commit",
     "unpinned.value": "has {key} = {value}",
     "unpinned.latest": "has `latest` in its command",
@@ -285,10 +307,10 @@ _FINDINGS = {
     "unpinned.pin.parameter": "a fixed value for the parameter {name}",
     "path-collision.found": "{subject} was used with {count:# content|# contents}: {uses}",
     "path-collision.use": "{hash} by {step}",
-    "path-collision.remedy": "Run `dvc repro`, or give each version a path of its own.",
+    "path-collision.remedy": _REPRO,
     "orphan-output.found": "no stage produced {subject}",
     "orphan-output.remedy": (
-        "Define the stage that makes it, then run `dvc-iso-lineage backfill` on that stage."
+        "Define the stage that makes it, then run `dvc-iso-lineage backfill STAGE`."
     ),
     "orphan-output.unchecked.absent": "the file that was disclosed is not here",
     "outdated-xml.differs": "{subject} differs from what would be written now",
@@ -299,6 +321,21 @@ _FINDINGS = {
     "outdated-xml.missing_and_fails": "{subject} is missing",
     "outdated-xml.missing_and_fails.remedy": "{error}",
     "outdated-xml.unchecked.none": "no lineage has been written",
+    "uncommitted-receipt.found": (
+        "Git lacks {count:# file|# files} in {subject} that the committed lock or XML needs, "
+        "so other clones will fail"
+    ),
+    "uncommitted-receipt.remedy": "Run `git add --force {quoted}`, and commit.",
+    "unwitnessed.found": "nothing saw {subject} run, so its result is only what the lock claims",
+    "unwitnessed.remedy": "With a DVC that has the plugin, run {repro}.",
+    "before-adoption.found": (
+        "{count:# step|# steps} ran before adoption, with no recorded time or tools"
+    ),
+    "before-adoption.remedy": "Nothing is needed. Each is measured when it next runs.",
+    "before-adoption.unwired": (
+        "{count:# step|# steps} ran before adoption; `dvc-iso-lineage init` records later runs"
+    ),
+    "before-adoption.unwired.remedy": "Run `dvc-iso-lineage init`.",
 }
 
 _VERDICT_AND_TRACE = {
@@ -307,6 +344,21 @@ _VERDICT_AND_TRACE = {
     "verdict.passed": "Passed",
     "verdict.passed_in_part": "Passed what could be checked",
     "verdict.failed": "Failed",
+    "verdict.failed.broken": "Failed, as the record is broken",
+    "verdict.failed.outdated": "Failed, as the pipeline needs `dvc repro`",
+    "verdict.failed.broken.outdated": (
+        "Failed, as the record is broken and the pipeline needs `dvc repro`"
+    ),
+    "verdict.more": "{line} (and {count} more like it)",
+    "verdict.more.named": "{line} (and {count} more like it, for {names})",
+    "verdict.unchecked.all": "not checked: {checks}",
+    "verdict.unchecked.one": "{code} for {subject} ({reason})",
+    "verdict.unchecked.stage": "{code} for {count} stages ({reason})",
+    "verdict.unchecked.file": "{code} for {count} files ({reason})",
+    "verdict.reasons": "such as: {reason}",
+    "verdict.repro_all": (
+        "Run `{program}repro --all-pipelines`. --verbose has the remedy for each stage."
+    ),
     "verdict.with_break": "{outcome}, with a break in the record",
     "verdict.counts": (
         "{errors:# error|# errors}, {warnings:# warning|# warnings}, {unchecked} not checked "
@@ -430,6 +482,6 @@ _CHANGES = {
     "comment.partial": "(the graph shows only part of the change)",
 }
 
-SENTENCES = (
+SENTENCES = former_en.SENTENCES | (
     _STATEMENT | _DESCRIPTION | _FINDINGS | _VERDICT_AND_TRACE | _DIAGRAMS_AND_PAGE | _CHANGES
 )

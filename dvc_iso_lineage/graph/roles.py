@@ -1,8 +1,11 @@
-"""Guess whether a dependency is a step's software or its data."""
+"""Guess whether a dependency is a step's software, its settings or its data."""
 
+import re
+from collections.abc import Container
 from functools import lru_cache
 
 from dvc_iso_lineage.model.config import Config, Role
+from dvc_iso_lineage.model.content import is_url
 
 _SUFFIXES = frozenset(
     """awk bash bat c cc cjs cmake cmd cpp cs cu do dockerfile exe f f90 f95 fish go groovy h
@@ -18,6 +21,16 @@ _ENVIRONMENTS = frozenset(
 )
 _FOLDERS = frozenset(
     "bin code env-locks lib libs modules notebooks packages pkg r scripts src utils".split()
+)
+_FOR_SETTINGS = r"(?:cfg|conf|configs?|configurations?|hparams|options|params|parameters|settings)"
+_SETTINGS = re.compile(
+    rf"""(?:.*/)?(?:
+        \.env(?:\.[^/]*)? | [^/]*\.(?:cfg|conf|env|ini|properties|toml) | dvc\.yaml
+        | (?:[^/]*[-_.])?{_FOR_SETTINGS}(?:[-_.][^/]*)?\.ya?ml
+        | (?:[^/]*[-_.])?{_FOR_SETTINGS}\.json
+        | {_FOR_SETTINGS}(?:/.*\.(?:json|ya?ml))?
+    )""",
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
@@ -44,7 +57,19 @@ def scripts(commands: tuple[str, ...]) -> list[str]:
     return [word for word in words if "." in word and looks_like_code(word)]
 
 
+def role_of(path: str, config: Config, params_files: Container[str] = ()) -> Role:
+    given = config.source(path) if config.sources else None
+    if given and given.role:
+        return given.role
+    if looks_like_code(path) or path.endswith("dvc.lock"):  # Another pipeline is no dataset.
+        return Role.SOFTWARE
+    # What the config describes as a source is one, whatever its name.
+    is_settings = not given and not is_url(path) and (path in params_files or _is_settings(path))
+    return Role.SETTINGS if is_settings else Role.SOURCE
+
+
+_is_settings = lru_cache(maxsize=2**16)(_SETTINGS.fullmatch)
+
+
 def is_software(path: str, config: Config) -> bool:
-    if config.sources and (given := config.source(path)) and given.role:
-        return given.role == Role.SOFTWARE
-    return looks_like_code(path) or path.endswith("dvc.lock")  # Another pipeline is no dataset.
+    return role_of(path, config) == Role.SOFTWARE

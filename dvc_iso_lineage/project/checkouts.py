@@ -1,0 +1,72 @@
+"""Recognise what a Git checkout does to files that nobody has changed."""
+
+import hashlib
+import math
+from functools import cache
+from pathlib import Path
+
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.project.dvcfiles import dvc_internals
+
+# The most bytes that are read again to see whether only line endings differ.
+MAX_TEXT = 64 * 2**20
+
+_PLACEHOLDERS = (".gitkeep", ".keep", ".gitignore", ".placeholder", ".empty", ".dvc", "readme")
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+class Checkout:
+    def __init__(self, root: Path, in_git: PathIndex[str] | None) -> None:
+        self._root, self._in_git = root, in_git or PathIndex[str](())
+        self._finder = cache(lambda: dvc_internals.file_finder(root))
+
+    def _files(self, path: str) -> list[Path]:
+        place = self._root / path
+        return (
+            [*filter(Path.is_file, map(Path, self._finder()(place)))] if place.is_dir() else [place]
+        )
+
+    def lacks_submodule(self, path: str) -> bool:
+        """A submodule that was not fetched is an empty folder, and one name in Git's index."""
+        places = (self._root / each for each in self._in_git.overlapping(path))
+        return any(each.is_dir() and not any(each.iterdir()) for each in places)
+
+    def is_stand_in(self, locked: Entry, now: Entry) -> bool:
+        """Say whether what is on disk only keeps the place of data that was not fetched."""
+        files = self._files(now.path)
+        has_fewer = now.nfiles is not None and now.nfiles < (locked.nfiles or math.inf)
+        is_bare = has_fewer and all(map(_is_placeholder, files))
+        return is_bare or self.lacks_submodule(now.path) or any(map(_is_lfs_pointer, files))
+
+    def has_converted(self, locked: Entry, now: Entry) -> bool:
+        """Say whether Git's files would give the locked hash with one kind of line ending."""
+        if not self._in_git.overlapping(now.path) or (now.size or 0) > MAX_TEXT:
+            return False
+        place = self._root / now.path
+        contents = {file: file.read_bytes() for file in self._files(now.path)}
+        for ending in (b"\n", b"\r\n"):
+            md5s = {file: _md5(content, ending) for file, content in contents.items()}
+            if place in md5s:
+                found = md5s[place]
+            else:
+                names = ((file.relative_to(place).as_posix(), md5) for file, md5 in md5s.items())
+                found = dvc_internals.directory_md5(names)
+            if found == locked.digest:
+                return True
+        return False
+
+
+def _is_placeholder(file: Path) -> bool:
+    name = file.name.lower()
+    return name.endswith(_PLACEHOLDERS) or name.startswith("readme.")
+
+
+def _is_lfs_pointer(file: Path) -> bool:
+    return 100 < file.stat().st_size < 1024 and file.read_bytes().startswith(_LFS_POINTER)
+
+
+def _md5(content: bytes, ending: bytes) -> str:
+    if b"\0" not in content:  # Git converts only text.
+        content = content.replace(b"\r\n", b"\n").replace(b"\n", ending)
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()

@@ -1,0 +1,78 @@
+"""Find the commit since which each lock entry that has no receipt has stood."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.history import Commit, Locking, Result
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
+from dvc_iso_lineage.project import history
+
+# The most bytes to read of one lock's versions. An entry that is older stays undated.
+MAX_BYTES = 256 * 2**20
+
+_HEAD = b"schema: '2.0'\nstages:\n"
+_PART = re.compile(rb"^(?=  [^\s:]|\S)", re.MULTILINE)
+
+
+def result_of(stage: Stage) -> Result:
+    return Result(stage.fingerprint, tuple(Entry(out.path, out.hash) for out in stage.outs))
+
+
+def lockings(root: Path, snapshot: Snapshot, stages: Iterable[Stage]) -> list[Locking]:
+    """Date entries, and group them by commit. Those that history does not date are left out."""
+    by_pipeline, by_commit = defaultdict(list), defaultdict(list)
+    for stage in stages:
+        by_pipeline[stage.pipeline].append(stage)
+    for pipeline, waiting in by_pipeline.items():
+        for commit, result in _dates(root, snapshot, pipeline, waiting):
+            by_commit[commit].append(result)
+    return [
+        Locking(commit=commit, results=(*sorted(results, key=lambda each: each.fingerprint),))
+        for commit, results in by_commit.items()
+    ]
+
+
+def _dates(
+    root: Path, snapshot: Snapshot, pipeline: str, stages: list[Stage]
+) -> Iterator[tuple[Commit, Result]]:
+    """Walk back through a lock's versions, and parse only the text in which two of them differ."""
+
+    def results(parts: set[bytes]) -> set[Result]:
+        whole = [each for each in parts if not each.startswith(b" ")]
+        texts = whole or [_HEAD + b"".join(parts)]
+        return {result_of(s) for t in texts for s in history.stages_in(t, snapshot, pipeline)}
+
+    file, waiting = layout.lock_of(pipeline), set(map(result_of, stages))
+    commits = [Commit(*each) for each in git.dated_commits(root, file)]
+    later: Commit | None = None  # The version before this one in the walk. None is the workspace.
+    parts, allowance = _parts(Workspace(root).read(file) or b""), MAX_BYTES
+    versions = history.locks(root, (each.id for each in commits), pipeline)
+    for commit, content in zip(commits, versions, strict=False):
+        with suppress(InputError):  # Someone once committed conflict markers.
+            earlier = _parts(content)
+            new = (results(parts - earlier) & waiting) - results(earlier - parts)
+            yield from [(later, each) for each in new] if later else ()
+            later, parts, waiting = commit, earlier, waiting - new
+        if not waiting or (allowance := allowance - len(content)) < 0:
+            return
+    # A shallow clone's oldest commit only seems to have added every file.
+    if later and (not git.is_shallow(root) or git.commit_of(root, f"{commits[-1].id}^")):
+        yield from ((later, each) for each in waiting)
+
+
+def _parts(content: bytes) -> set[bytes]:
+    """Cut a lock into its entries if it is laid out as DVC does it. Otherwise keep it whole."""
+    text = content.replace(b"\r\n", b"\n")
+    parts = _PART.split(text.removeprefix(_HEAD))[1:]
+    is_plain = text.startswith(_HEAD + b"  ") and text.endswith(b"\n") and b" &id" not in text
+    if is_plain and all(each.startswith(b"  ") for each in parts) and parts:
+        return set(parts)
+    return {b"\n" + text}
