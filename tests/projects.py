@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -125,6 +126,15 @@ class Project:
 
     def findings(self, *arguments):
         return {(each["code"], each["subject"]) for each in self.verdict(*arguments)["findings"]}
+
+    def paste_remedies(self, cwd="."):
+        """Do what the first remedy says, as often as a user would. Give the findings left."""
+        for _ in range(2):
+            found = json.loads(self.tool("check", "--format=json", cwd=cwd, status=None).stdout)
+            for each in [f for f in found["findings"] if f["severity"] != "note"][:1]:
+                for command in re.findall("`(.*?)`", each["remedy"].partition(", or ")[0]):
+                    self.run("sh", "-c", command, cwd=cwd)
+        return self.findings()
 
     def receipts(self, pattern="metadata/receipts/*.json"):
         found = [json.loads(path.read_text()) for path in self.root.glob(pattern)]

@@ -77,7 +77,7 @@ def hostile(_empty, tmp_path_factory):
     )
     project.git("remote", "add", "origin", f"https://x.example/a.git?private_token={SECRET}")
     project.dvc("repro")
-    project.tool("disclose", "unpinned", "script@" + CASES["script"], "--reason", f"<i>{SECRET}")
+    project.tool("disclose", "undeclared-source", "raw.txt", "--reason", f"<i>{SECRET}")
     return project
 
 
