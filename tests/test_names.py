@@ -9,8 +9,8 @@ from dvc_iso_lineage import api
 ALIKE = {
     "dvc.yaml": """\
         stages:
-          site-1: {cmd: cp in a, deps: [in], outs: [a]}
-          site-2: {cmd: cp in b, deps: [in], outs: [b]}
+          site-1: {cmd: 'cp in a # latest', deps: [in], outs: [a]}
+          site-2: {cmd: 'cp in b # latest', deps: [in], outs: [b]}
         """,
     "in": "1\n",
     "metadata/lineage.yaml": "mask: {patterns: ['site-\\d']}\n",
@@ -27,8 +27,8 @@ def alike(empty):
 def test_a_source_does_not_get_the_findings_of_a_stage_with_its_name(empty):
     stages = """\
         stages:
-          raw: {cmd: cp raw a, deps: [raw], outs: [a]}
-          b: {cmd: cp raw b, deps: [raw], outs: [b]}
+          raw: {cmd: 'cp raw a # latest', deps: [raw], outs: [a]}
+          b: {cmd: 'cp raw b # latest', deps: [raw], outs: [b]}
         """
     empty.write({"dvc.yaml": stages, "raw": "1\n"}).dvc("repro")
     empty.tool("disclose", "unpinned", "raw", "--reason", "Old")
@@ -46,7 +46,7 @@ def test_a_source_does_not_get_the_findings_of_a_stage_with_its_name(empty):
 def test_the_second_of_two_names_masked_alike_can_be_disclosed(alike, subject):
     alike.tool("disclose", "unpinned", subject, "--reason", "Old")
     found = {f["subject"]: bool(f["disclosure"]) for f in alike.verdict()["findings"]}
-    assert found == {"***": False, "*** (2)": True}
+    assert found == {"***": False, "*** (2)": True, "dvc.lock": False}
     alike.edit("dvc.yaml", "site-1", "first")
     assert [each.subject for each in api.load(folder=alike.root).disclosures] == ["***"]
 

@@ -76,6 +76,8 @@ class Written(NamedTuple):
     is_current: bool
     # Why the file cannot be regenerated.
     error: str | None = None
+    # The stored files that it is written from.
+    cites: tuple[str, ...] = ()
 
 
 class Clone(Struct, frozen=True, kw_only=True):

@@ -149,9 +149,21 @@ def _state(project: Project, document: documents.Document) -> Written:
         if exists and not is_current and project.dated is not project:  # It may be from `-o -`.
             dated = next(each for each in documents.kept(project.dated) if each.path == path)
             is_current = documents.is_current(project.root, dated)
-        return Written(path, command, exists, is_current)
+        cites = tuple(_cited(project.snapshot, document.lineage()))
+        return Written(path, command, exists, is_current, cites=cites)
     except LineageError as error:
         return Written(path, command, exists, False, " ".join(str(error).split()))
+
+
+def _cited(snapshot: Snapshot, lineage: Lineage) -> Iterator[str]:
+    receipts = (receipt for step in lineage.steps for receipt in step.receipts)
+    yield from (f"{layout.RECEIPTS}/{snapshot.receipt_files[each.id]}" for each in receipts)
+    for each in lineage.disclosures:
+        yield f"{layout.DISCLOSURES}/{snapshot.disclosure_files[each.time]}"
+    early = {snapshot.stages[step.id].fingerprint for step in lineage.steps if not step.receipt}
+    for name, locking in snapshot.history.items() if early else ():
+        if not early.isdisjoint(each.fingerprint for each in locking.results):
+            yield f"{layout.HISTORY}/{name}"
 
 
 def _rewriting(wirings: dict[str, Wiring], path: str) -> str:

@@ -32,6 +32,7 @@ class Document(NamedTuple):
     # Relative to the project's root.
     path: str
     render: Callable[[], bytes]
+    lineage: Callable[[], Lineage]
     # The command that writes the file. It is None if our stage or a plain `emit` writes it.
     command: str | None = None
 
@@ -97,10 +98,14 @@ def kept(project: Project) -> Iterator[Document]:
 
     pasted = filter(None, map(own.pasted, project.snapshot.own))
     wirings = {each.output: each for each in (*pasted, *project.snapshot.wirings.values())}
-    yield from (Document(path, partial(render, wiring)) for path, wiring in wirings.items())
+    yield from (
+        Document(path, partial(render, wiring), partial(wired_lineage, project, wiring))
+        for path, wiring in wirings.items()
+    )
     file = project.root / layout.LINEAGE
     if layout.LINEAGE not in wirings and file.is_file() and encode.is_generated(file.read_bytes()):
-        yield Document(layout.LINEAGE, lambda: lineage_xml(project, lineage_of(project)))
+        whole = partial(lineage_of, project)
+        yield Document(layout.LINEAGE, lambda: lineage_xml(project, whole()), whole)
     if project.config.record or project.config.records:
         yield from _records(project)
 
@@ -120,7 +125,9 @@ def _records(project: Project) -> Iterator[Document]:
         is_written = file.is_file() and (each.into or encode.is_generated(file.read_bytes()))
         if each.about.keep_fresh or is_written:
             command = f"dvc-iso-lineage record {each.name}".strip()
-            yield Document(each.output, partial(render, each), command)
+            yield Document(
+                each.output, partial(render, each), partial(getattr, each, "lineage"), command
+            )
 
 
 def is_current(root: Path, each: Document) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -102,6 +103,8 @@ class Definition(Struct, frozen=True):
     deps: tuple[str, ...] = ()
     outs: tuple[str, ...] = ()
     metrics: tuple[str, ...] = ()
+    # The outputs that DVC does not delete before a run.
+    persist: tuple[str, ...] = ()
     # The keys that the stage tracks in each params file. An empty tuple means the whole file.
     params: dict[str, tuple[str, ...]] = {}
     # The value of each ${...} in the stage.
@@ -163,8 +166,8 @@ class Snapshot(Struct, frozen=True):
     # The name of each receipt's file, by the receipt's id.
     receipt_files: dict[str, str] = {}
     disclosures: tuple[Disclosure, ...] = ()
-    # The name of each file in metadata/disclosures.
-    disclosure_files: tuple[str, ...] = ()
+    # The name of each disclosure's file, by its time.
+    disclosure_files: dict[datetime, str] = {}
     # By the name of its file.
     history: dict[str, Locking] = {}
     # What was taken from Git's history just now, and is not stored yet.

@@ -67,9 +67,7 @@ class Recorder:
         self, stage: Definition, kept: dict[str, Any], found: list[Change]
     ) -> list[Change]:
         """Give what no run explains in the `persist` outputs. An edit lasts as long as they do."""
-        new = (
-            c for c in found if not self._leftovers.explain(c.path, c.new.value if c.new else "")
-        )
+        new = [each for each in found if not self._is_from_a_run(each)]
         earlier = self._receipt_of(self._project.snapshot.stages.get(stage.id))
         changes = [
             each
@@ -81,11 +79,24 @@ class Recorder:
         self._leftovers.begin(kept.keys() - edited)
         return changes
 
+    def _is_from_a_run(self, change: Change) -> bool:
+        """It may be from one that failed, or was abandoned, or is on another branch."""
+        md5 = change.new.value if change.new else ""
+        return self._leftovers.explain(change.path, md5) or (change.path, md5) in self._written
+
+    @cached_property
+    def _written(self) -> set[tuple[str, str | None]]:
+        known = (*self._stored, *ledger.every(self._project.root).values())
+        sound = (each for each in known if each.basis == Basis.MEASURED and not each.changes)
+        return {(out.path, out.digest) for each in sound for out in each.outs}
+
+    @cached_property
+    def _stored(self) -> list[Receipt]:
+        return [*store.read_all(Workspace(self._project.root), layout.RECEIPTS, Receipt).values()]
+
     @cached_property
     def _shared(self) -> Runs:
-        return Runs(
-            store.read_all(Workspace(self._project.root), layout.RECEIPTS, Receipt).values()
-        )
+        return Runs(self._stored)
 
     def _receipt_of(self, entry: Stage | None) -> Receipt | None:
         """Give the receipt that an entry is judged by, unless `backfill` has cleared it."""

@@ -158,6 +158,13 @@ class Watch:
             with self.guard(loss):
                 seen.write_text(self._file_times())
 
+    def track(self, stage: Any) -> None:
+        """Put what our stage wrote into DVC's advice on what to `git add`, and its autostage."""
+        with self.guard("the lineage was not offered to Git"):
+            folders = (Path(self._repo.root_dir, each) for each in (layout.HISTORY, layout.GEODATA))
+            paths = (*(out.fs_path for out in stage.outs), *filter(Path.exists, folders))
+            self._repo.scm_context.track_file([*map(os.path.relpath, paths)])
+
     def _file_times(self) -> str:
         """Sum up the state of the files that the lineage is made from, without reading them."""
         paths = {each.path for each in self.stages}

@@ -72,7 +72,10 @@ def _plan(plan_repro: Wrapper, graph: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _reproduce(reproduce: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
     watch = layout.AS_STAGE in str(stage.cmd) and not kwargs.get("dry") and Watch.of(stage.repo)
     with watch.around_our_stage() if watch else nullcontext():
-        return reproduce(stage, *args, **kwargs)
+        result = reproduce(stage, *args, **kwargs)
+        if watch and result:
+            watch.track(stage)
+        return result
 
 
 def _restore(restore: Wrapper, cache: Any, stage: Any, /, *args: Any, **kwargs: Any) -> Any:

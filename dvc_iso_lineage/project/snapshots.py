@@ -30,7 +30,7 @@ def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) ->
         receipts=tuple(sorted(receipts.values(), key=_time)),
         receipt_files={receipt.id: name for name, receipt in receipts.items()},
         disclosures=tuple(sorted(disclosures.values(), key=_time)),
-        disclosure_files=tuple(disclosures),
+        disclosure_files={each.time: name for name, each in disclosures.items()},
         history=store.read_all(tree, layout.HISTORY, Locking),
     )
 

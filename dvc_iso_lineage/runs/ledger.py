@@ -47,11 +47,14 @@ def of(root: Path, signature: str) -> dict[str, Receipt]:
     return dict(sorted(found.items(), key=lambda pair: pair[1].time))
 
 
+def every(root: Path) -> dict[str, Receipt]:
+    signatures = Workspace(_folder(root)).list(".").folders
+    return {name: receipt for each in signatures for name, receipt in of(root, each).items()}
+
+
 def with_kept(project: Project) -> Project:
     """Add the receipts that only this clone has. No XML may be written from the result."""
-    signatures = Workspace(_folder(project.root)).list(".").folders
-    kept = {name: r for each in signatures for name, r in of(project.root, each).items()}
-    return project.with_(_holding(project.snapshot, kept))
+    return project.with_(_holding(project.snapshot, every(project.root)))
 
 
 def add(project: Project, receipts: Iterable[Receipt]) -> Project:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from dvc_iso_lineage.model.finding import Code
+from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, results
 from dvc_iso_lineage.model.receipt import Basis
@@ -13,6 +13,7 @@ from dvc_iso_lineage.text.language import ENGLISH, Language, Several
 
 # Past this many results, those that share a folder are named by it.
 MOST_RESULTS = 40
+MOST_BREAKS = 5
 
 
 def sentences(lineage: Lineage, language: Language = ENGLISH) -> list[str]:
@@ -122,16 +123,24 @@ def _when(times: list[datetime | None], language: Language) -> str:
     return language.say(key, first=days[0], last=days[-1])
 
 
+def _plain(path: str, language: Language) -> str:
+    return language.say("variable", name=path[2:-1]) if path.startswith("${") else path
+
+
 def _gaps(lineage: Lineage, language: Language) -> Iterator[str]:
     """Tell each kind of finding once and in plain words, the breaks first, then each disclosure."""
-    groups = defaultdict(list)
+    groups: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
     for each in sorted(lineage.findings, key=lambda each: not each.is_break):
         keys = (f"statement.of.{each.code}.{each.case}", f"statement.of.{each.code}")
         if key := next(filter(language.has, keys), None):
-            groups[key].append(each)
-    for key, found in groups.items():
+            # The first few steps with a break get a sentence each, which says whose file is whose.
+            is_alone = each.is_break and (
+                len(groups) < MOST_BREAKS or (key, each.subject) in groups
+            )
+            groups[key, each.subject if is_alone else None].append(each)
+    for (key, _), found in groups.items():
         subjects = Several(list(dict.fromkeys(each.subject for each in found)), 10)
-        paths = list(dict.fromkeys(path for each in found for path in each.paths))
+        paths = list(dict.fromkeys(_plain(path, language) for each in found for path in each.paths))
         yield language.say(key, subjects=subjects, paths=paths)
     for disclosure in lineage.disclosures:
         # A stage that was deleted made nothing of this dataset, so it is not named.

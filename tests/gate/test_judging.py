@@ -1,5 +1,7 @@
 """What the plugin saw decides whether an entry is sound."""
 
+import re
+
 import pytest
 from projects import TOOL
 
@@ -33,7 +35,7 @@ def test_what_is_locked_with_no_run_is_a_break_in_every_clone(wired, script, pat
     after(wired, f"{script}; dvc commit -f scale")
     assert severities(wired) == severities(wired.clone()) == {BREAK: "error"}
     [line] = [each for each in statement(wired).splitlines() if "break" in each]
-    assert "the step scale did not run" in line
+    assert "the step scale" in line
     assert path in line
 
 
@@ -80,6 +82,31 @@ def test_what_a_failed_run_left_is_no_edit(wired, between, found):
     after(wired.add_stage(GROW).write({"grow.sh": "cat raw.txt >> all.txt; exit ${FAIL:-0}"}), ":")
     wired.write({"raw.txt": "4\n"}).dvc("repro", "grow", FAIL="1", status=255)
     assert len(severities(after(wired, between))) == found
+
+
+def test_what_an_abandoned_run_left_is_no_edit(wired):
+    after(wired.add_stage(GROW).write({"grow.sh": "cat raw.txt >> all.txt"}), ":")
+    tried = "echo 4 > raw.txt; dvc repro; git checkout .; git clean -fd; echo 5 > raw.txt"
+    assert severities(after(wired, tried)) == {}
+
+
+def test_a_renamed_input_is_no_break(wired):
+    wired.edit("dvc.yaml", "raw.txt", "in.txt")
+    after(wired, "mv raw.txt in.txt; dvc commit -f clean")
+    assert severities(wired) == {("unrecorded-change", "clean"): "warning"}
+
+
+def test_a_new_pipeline_that_is_not_committed_needs_no_committed_receipt(wired):
+    wired.write({"sub/dvc.yaml": "stages: {a: {cmd: echo 1 > a, outs: [a]}}"})
+    wired.dvc("repro", cwd="sub")
+    assert severities(wired) == {}
+
+
+def test_dvcs_advice_on_what_to_add_includes_the_xml(wired):
+    said = wired.write({"params.yaml": "factor: 3\n"}).dvc("repro").stdout
+    wired.run("sh", "-c", re.search("git add .*", said)[0])
+    assert wired.git("status", "--porcelain", "metadata").count("\n ") == 0
+    assert "lineage.xml" in wired.git("diff", "--cached", "--name-only")
 
 
 def test_a_receipt_settles_a_link_into_a_directory_where_there_is_no_data(wired):

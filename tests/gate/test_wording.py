@@ -63,7 +63,7 @@ def test_the_statement_is_in_plain_words(ran):
         "Of its 3 recorded steps, 1 was entered in the record without being run, on DAY; "
         "2 have no recorded run time, and were locked in on DAY.",
         "There is a break in the record: "
-        "the step scale did not run for the present version of scaled.txt.",
+        "the present version of scaled.txt was not made by a run of the step scale.",
         "There is a break in the record: "
         "the step report used another version of scaled.txt than the one that is recorded now.",
         "The makers disclosed on DAY, about scale: An outlier was removed.",

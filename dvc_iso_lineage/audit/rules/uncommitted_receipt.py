@@ -24,13 +24,9 @@ def of_clone(clone: Clone) -> Iterator[Finding]:
 
 
 def _of_documents(clone: Clone) -> Iterator[str]:
-    """Yield what the XML was written from, if Git has that XML as it is."""
-    snapshot, documents = clone.snapshot, clone.documents or ()
-    if documents and all(each.is_current and each.path in clone.staged for each in documents):
-        receipts = (receipt for step in clone.lineage.steps for receipt in step.receipts)
-        yield from (f"{layout.RECEIPTS}/{snapshot.receipt_files[each.id]}" for each in receipts)
-        yield from (f"{layout.DISCLOSURES}/{name}" for name in snapshot.disclosure_files)
-        yield from (f"{layout.HISTORY}/{name}" for name in snapshot.history)
+    """Yield what each XML was written from, if Git has that XML as it is."""
+    for each in clone.documents or ():
+        yield from each.cites if each.is_current and each.path in clone.staged else ()
 
 
 def _of_locks(clone: Clone) -> Iterator[str]:

@@ -50,30 +50,34 @@ def _first_outputs(step: Step, recorded: Recorded) -> tuple[Entry, ...] | None:
 
 def _witnessed(stage: Definition, receipt: Receipt, config: Config) -> Finding:
     """Judge what the plugin saw: an entry locked with no run, or a run whose files changed."""
-    grave = [each for each in receipt.changes if not _is_code(each, receipt, config)]
+    moved = {(each.kind, each.old) for each in receipt.changes if not each.new}
+
+    def is_grave(change: Change) -> bool:
+        """A path that is only renamed, or no longer declared, has no other content."""
+        if change.kind in (ChangeKind.COMMAND, ChangeKind.PARAMS):
+            return change.kind == ChangeKind.PARAMS
+        if not change.new or (not change.old and (change.kind, change.new) in moved):
+            return False
+        return change.kind == ChangeKind.OUT or not is_software(change.path, config)
+
+    grave = [*filter(is_grave, receipt.changes)]
+    outputs = [each for each in grave if each.kind == ChangeKind.OUT]
     if receipt.basis == Basis.LOCKED:
-        case = "locked" if grave else "locked_code"
-    elif any(each.kind == ChangeKind.OUT for each in grave):
-        case, grave = "persist", [each for each in grave if each.kind == ChangeKind.OUT]
+        case = "locked_output" if outputs else "locked" if grave else "locked_code"
     else:
-        case = "during" if grave else "during_code"
-    told = grave or receipt.changes
-    finding = _found(stage, case, (each.path for each in told if each.path), changes=_told(told))
+        case = "persist" if outputs else "during" if grave else "during_code"
+    about = (each.path for each in outputs or grave or receipt.changes if each.path)
+    changes = _told(grave or receipt.changes)
+    finding = _found(
+        stage, case, about, changes=changes, frozen=say("frozen.locked") * stage.frozen
+    )
     return structs.replace(finding, is_minor=not grave)
-
-
-def _is_code(change: Change, receipt: Receipt, config: Config) -> bool:
-    """A path that is only no longer declared counts as code too, since no content changed."""
-    if change.kind in (ChangeKind.COMMAND, ChangeKind.PARAMS):
-        return change.kind == ChangeKind.COMMAND
-    is_dropped = receipt.basis == Basis.LOCKED and not change.new
-    return is_dropped or (change.kind == ChangeKind.DEP and is_software(change.path, config))
 
 
 def _told(changes: Iterable[Change]) -> str:
     def case(change: Change) -> str:
         if change.kind in (ChangeKind.COMMAND, ChangeKind.PARAMS):
-            return change.kind.value
+            return "variable" if change.path.startswith("${") else change.kind.value
         return "dropped" if not change.new else "went" if change.old else "new"
 
     return "; ".join(
@@ -121,5 +125,9 @@ def _other_output(stage: Definition, before: tuple[Entry, ...], now: tuple[Entry
 
 def _found(stage: Definition, case: str, about: Iterable[str], **values: Any) -> Finding:
     paths, rerun = tuple(about), repro([stage], force=True)
-    values |= {"step": stage.id, "paths": paths, "files": [*paths], "repro": rerun}
-    return found(Code.UNRECORDED_CHANGE, stage.id, case, **values)
+    # A rerun would build on an edit to these.
+    if kept := [path for path in paths if path in stage.persist]:
+        rerun = say("remedy.deleted", commands=rerun, files=kept)
+    return found(
+        Code.UNRECORDED_CHANGE, stage.id, case, step=stage.id, paths=paths, repro=rerun, **values
+    )

@@ -133,6 +133,7 @@ def _definition(
         deps=tuple(sorted({resolve(wdir, str(path)) for path in stage.deps})),
         outs=outs,
         metrics=tuple(sorted(metrics)),
+        persist=_paths(_persisting([*stage.outs, *stage.metrics, *stage.plots]), wdir),
         params=_params(stage, wdir),
         variables=variables,
         template=stage.template,
@@ -146,6 +147,11 @@ def _definition(
 def _paths(items: _Paths, wdir: str) -> tuple[str, ...]:
     paths = (path for item in items for path in ([item] if isinstance(item, str) else item))
     return tuple(sorted({resolve(wdir, path) for path in paths}))
+
+
+def _persisting(items: _Paths) -> _Paths:
+    flagged = (pair for item in items if isinstance(item, dict) for pair in item.items())
+    return [path for path, flags in flagged if isinstance(flags, dict) and flags.get("persist")]
 
 
 def _params(stage: _Stage, wdir: str) -> dict[str, tuple[str, ...]]:

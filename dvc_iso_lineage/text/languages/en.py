@@ -52,7 +52,10 @@ _STATEMENT = {
         _BREAK + _THE_STEPS + " used another version of {paths} than the one that is recorded now"
     ),
     "statement.of.unrecorded-change.locked": (
-        _BREAK + _THE_STEPS + " did not run for the present version of {paths}"
+        _BREAK + _THE_STEPS + " did not run again after {paths} changed"
+    ),
+    "statement.of.unrecorded-change.locked_output": (
+        _BREAK + "the present version of {paths} was not made by a run of " + _THE_STEPS
     ),
     "statement.of.unrecorded-change.during": (
         _BREAK + "{paths} changed while " + _THE_STEPS + " ran, so what was read is not known"
@@ -65,7 +68,7 @@ _STATEMENT = {
     ),
     "statement.of.orphan-output": _BREAK + "no step made {subjects}",
     "statement.of.unrecorded-change.locked_code": (
-        "The code of " + _THE_STEPS + " was changed after the last run, and has not been run since"
+        "The code or file names of " + _THE_STEPS + " were changed after the last run"
     ),
     "statement.of.unrecorded-change.during_code": (
         "The code of " + _THE_STEPS + " was changed during the run"
@@ -90,6 +93,7 @@ _STATEMENT = {
     "source.imported": "{title} (imported from {location})",
     "step.repeated": "{name} ({count} times)",
     "step.purpose": "{name} ({purpose})",
+    "variable": "the value of {name}",
     "results.in": "{count} outputs in {folder}/",
     "results.rest": "{count} other outputs",
     "runs.measured": "{count:# was|# were} measured while running, {when}",
@@ -102,7 +106,7 @@ _STATEMENT = {
     "runs.reproduced": "{count:# was|# were} later reproduced byte for byte, {when}",
     "links.confirmed": "{count:# is|# are} confirmed by matching hashes",
     "links.broken": "{count:# is|# are} broken",
-    "links.not comparable": "{count:# is|# are} not comparable by hash",
+    "links.not comparable": "{count} could not be compared",
     "when.day": "on {first}",
     "when.days": "between {first} and {last}",
     "where.unknown": "with no commit recorded",
@@ -189,6 +193,7 @@ _DESCRIPTION = {
 
 _REPRO = "Run {repro}."
 _UNVERSIONED = "that no stage produces, and neither DVC nor Git versions"
+_LOCKED = "{subject} was locked without being run{frozen}, although {changes}"
 _DIFFERS = "{subject} has {now} on disk, but the lock records {locked}"
 _OR_DISCLOSE = (
     ", or say what happened with "
@@ -198,6 +203,7 @@ _OR_DISCLOSE = (
 # A finding has the keys CODE.CASE and CODE.CASE.remedy. If the second is absent, CODE.remedy
 # is used. The reason why it could not be checked is under CODE.unchecked.CASE.
 _FINDINGS = {
+    "remedy.deleted": "{commands}, once you have deleted {files}",
     "remedy.then": " and then ",
     "remedy.frozen": "{commands}, once you have deleted `frozen` from {stages}",
     "never-run.found": "{subject} is defined but is not in {lock}",
@@ -257,13 +263,15 @@ _FINDINGS = {
         "{changes}, although {subject} has the same command, inputs and parameters"
     ),
     "unrecorded-change.output.remedy": "With a DVC that has the plugin, run {repro}" + _OR_DISCLOSE,
-    "unrecorded-change.locked": "{subject} was locked without being run, although {changes}",
-    "unrecorded-change.locked_code": "{subject} has not run with its present code: {changes}",
+    "unrecorded-change.locked": _LOCKED,
+    "unrecorded-change.locked_output": _LOCKED,
+    "frozen.locked": ", as it is frozen",
+    "unrecorded-change.locked_code": "{subject} has not run as it now stands: {changes}",
     "unrecorded-change.during": "while {subject} ran, {changes}",
     "unrecorded-change.during_code": "the code of {subject} changed while it ran: {changes}",
     "unrecorded-change.remedy": "Run {repro}" + _OR_DISCLOSE,
     "unrecorded-change.persist": "between two runs of {subject}, {changes}",
-    "unrecorded-change.persist.remedy": "Delete {files} and run {repro}" + _OR_DISCLOSE,
+    "unrecorded-change.variable": "{path} has another value in the command",
     "unrecorded-change.command": "the command changed",
     "unrecorded-change.params": "a parameter changed in {path}",
     "unrecorded-change.new": "{path} is new",
