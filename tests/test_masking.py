@@ -1,5 +1,10 @@
-import pytest
+import re
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dvc_iso_lineage.masking import addresses, secrets
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
 
@@ -32,6 +37,17 @@ from dvc_iso_lineage.model.config import Mask
         "load --dsn root:***@tcp(db)/gis --wandb-key *** https://example.org/a?MAP_KEY=***",
         "notify https://example.org/api/webhooks/***",
         "mysql -u gis -p*** db",
+        "curl -H 'Authorization: SSWS ***' -H 'Cookie: ***' a",
+        "getscenes -u gis -p *** --tile 31UFU",
+        "ssh node 'cd /srv && sh -c \"fetch --kennwort ***\"'",
+        "echo *** | crane auth login r.example.org --password-stdin",
+        "psql -c \"ALTER ROLE gis PASSWORD '***'\"",
+        "python -c \"env['MAPS_TOKEN'] = '***'; get(a, auth=('gis', '***'))\"",
+        "<Auth><Password>***</Password></Auth>",
+        "run --dsn ${PG_PASSWORD:-***} /vsicurl?url=a%3Fv%3D1%26token%3D***%26b%3D2",
+        "rsync -a ***@files.example.org:dem/ .; ssh ***@cluster ls; get ftp://***:$PW@example.org/",
+        "fetch --contact ***@example.ac.uk mailto:***@example.org",
+        "psql -h ***.local; get http://***.lan/a ***.corp:5432 \\\\***.intranet\\share",
         "sshpass -p *** scp a b",
         "train db.password=*** epochs=3",
         "aws configure set aws_secret_access_key ***",
@@ -53,6 +69,9 @@ def test_secrets_are_masked_and_the_rest_stays(shown):
         (r"C:\Users\Two Words\a", r"C:\Users\***\a"),
         ("use ghp_" + "a1" * 18, "use ***"),
         ("use AKIA" + "A1" * 8, "use ***"),
+        ("mlcli login " + "9f3e" * 8, "mlcli login ***"),
+        ("curl -u " + "9f3e" * 8 + ": a", "curl -u ***: a"),
+        ("get http://192.168.4.7:9000/a [fd12::1] 8.8.8.8", "get http://***:9000/a [***] 8.8.8.8"),
     ],
 )
 def test_awkward_secrets(text, shown):
@@ -73,6 +92,11 @@ def test_awkward_secrets(text, shown):
         "join --key visit_date --group-key B04 --s3-key raw/2024/a.tif --pass 2 --auth oauth",
         "read /data/home/prices.csv; psql --password -h db; wget a.zip -P data",
         "The password is kept in a vault.",
+        "tile --key T33UUP --pass DESC --auth ESRI:54009 --cache-key 9f8e7d6c5b --token word",
+        "train --mask-token '<mask>' --token-budget 2000000 --credentials keys/robot.json",
+        "cp .env.local config.local scene.lan a@2x.png; python -m maps.internal; ssh git@a.example",
+        "pip install cudnn==10.2.0.5 --version 10.1.0.3; curl localhost:80 127.0.0.1",
+        "get ftp://anonymous@example.org/a --contact helpdesk@example.org",
     ],
 )
 def test_innocent_text_stays(text):
@@ -84,7 +108,7 @@ def test_parameters_are_masked_by_name_at_any_depth():
         "db": {"user": "gis", "password": 123456, "use_token": True},
         "secrets": {"maps": "abc", "region": "eu"},
         "api": {"key": "abc"},
-        "args": ["--token", "abc", "--size", 3],
+        "args": ["--token", "abc1234", "--size", 3],
         "key": "id",
         "more": {"map_key": "9f8e7d6c5b", "api_token": 99887766, "fill_pass": "linear"},
     }
@@ -101,8 +125,8 @@ def test_parameters_are_masked_by_name_at_any_depth():
 
 def test_the_config_adds_patterns_and_exempts_false_alarms():
     mask = Masker(Mask(patterns=(r"site-\d+", r"pin (\d+)"), exempt=("page_token", "public")))
-    assert mask.text("site-12 pin 34 page_token=a token=public token=b") == (
-        "*** pin *** page_token=a token=public token=***"
+    assert mask.text("site-12 pin 34 page_token=Zq7xK2 password=public password=b") == (
+        "*** pin *** page_token=Zq7xK2 password=public password=***"
     )
 
 
@@ -129,3 +153,54 @@ def test_a_secret_variable_is_masked_everywhere_even_after_it_is_changed(empty):
     text = "".join(done.stdout + done.stderr for done in shown) + str(empty.receipts())
     assert "Zq7xK" not in text
     assert "db.password  *** -> ***" in text
+
+
+def test_a_parameters_key_tells_what_its_value_is():
+    values = {
+        "env": [{"name": "FTP_PASS", "value": "otter"}, {"name": "BAND", "value": "B8A"}],
+        "db": {"host": "gis.local", "file": "gis.local", "version": "10.2.0.1", "at": "10.2.0.1"},
+        "store": {"key": "0a1b2c3d-1111-4222-8333-444455556666"},
+        "dataset": {"key": "0a1b2c3d-1111-4222-8333-444455556666"},
+    }
+    assert Masker(Mask()).parameter("", values) == values | {
+        "env": [{"name": "FTP_PASS", "value": "***"}, values["env"][1]],
+        "db": values["db"] | {"host": "***.local", "at": "***"},
+        "store": {"key": "***"},
+    }
+
+
+def test_an_address_is_exempted_as_a_whole_or_by_its_kind():
+    text = "a.b@example.org c.d@example.org http://gis.internal/"
+    assert Masker(Mask(exempt=("a.b@example.org", "private host"))).text(text) == (
+        "a.b@example.org ***@example.org http://gis.internal/"
+    )
+
+
+def test_contacts_and_stage_names_are_no_private_addresses(empty):
+    stages = "stages:\n  get: {foreach: [example.org], do: {cmd: echo a.b@example.org}}\n"
+    config = "processor: {organisation: Survey, email: a.b@example.org}\n"
+    empty.write({"dvc.yaml": stages, "metadata/lineage.yaml": config}).dvc("repro")
+    xml = empty.xml()
+    assert xml.findtext(".//{*}electronicMailAddress/*") == "a.b@example.org"
+    assert xml.findtext(".//{*}description/*").startswith("[1] get@example.org: echo ***@example")
+
+
+def test_a_new_receipt_names_what_it_masked(wired):
+    wired.add_stage("get: {cmd: echo --api-key Zq7xK2, params: [db]}")
+    wired.write({"params.yaml": "factor: 2\ndb: {pw: Zq7xK3, port: 1}\n"})
+    said = wired.dvc("repro").stderr
+    assert re.findall("The value of `(.*?)`", said) == ["--api-key", "db.pw"]
+    assert "Zq7xK" not in said
+    wired.write({"metadata/lineage.yaml": "mask: {exempt: [--api-key, db.pw]}\n"})
+    assert "***" not in wired.dvc("repro", "-f").stderr + wired.read("metadata/lineage.xml")
+
+
+PIECES = """curl mysql sshpass unzip redis-cli openssl ssh login echo -p -P -a -k -u -t -b
+    --password-stdin | Zq7xK2Vb9mQx4Lp3 gis:Zq7xK2 a=Zq7xK2
+    gis@node gis@a.org 10.0.0.1 a1.b.lan x.corp Пароль pw""".split()
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=5).map(" ".join))
+def test_the_quick_check_never_skips_what_a_closer_look_finds(text):
+    assert secrets.may_hold_one(text.encode()) or not [*secrets.find(text), *addresses.find(text)]

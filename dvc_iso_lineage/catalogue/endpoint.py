@@ -38,7 +38,7 @@ class Endpoint:
 
     def safe(self, text: str) -> str:
         """Mask and shorten a server's text for printing. The server may echo our credentials."""
-        return wording.visible(wording.prose(self._mask.text(text)))[:500]
+        return wording.visible(wording.prose(self._mask.prose(text)))[:500]
 
     def send(self, url: str, body: bytes | None) -> tuple[int, bytes]:
         """GET, or POST a body, and return the status and the answer."""

@@ -52,7 +52,7 @@ def disclose(
                 found=each.found,
             )
             for each in found
-            if not each.disclosure or each.disclosure.reason != project.mask.text(reason.strip())
+            if not each.disclosure or each.disclosure.reason != project.mask.prose(reason.strip())
         }
         written = storing.add(project, layout.DISCLOSURES, map(project.mask, new.values()))
     with opened(folder) as project:

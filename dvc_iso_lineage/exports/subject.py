@@ -51,7 +51,7 @@ class Subject:
         if not (url := self._has_git and git.origin(self.project.root)):
             return None
         # Git's short form, host:path, is not a URL.
-        return self.project.mask.text(
+        return self.project.mask.prose(
             url if "://" in url else "ssh://" + re.sub(":/?", "/", url, count=1)
         )
 
@@ -64,7 +64,7 @@ class Subject:
     def namespace(self) -> str:
         """A name for the project that is the same in a clone made by HTTPS and one made by SSH."""
         if self._namespace:
-            return self.project.mask.text(self._namespace)
+            return self.project.mask.prose(self._namespace)
         if not self.repository:
             return "-".join(re.findall(r"\w+", (self.lineage.title or "").lower())) or "dvc"
         address = self.repository.partition("://")[2].rstrip("/").removesuffix(".git")

@@ -12,11 +12,12 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct, structs
 
-from dvc_iso_lineage.masking import secret_names, secrets
+from dvc_iso_lineage.masking import addresses, secret_values, secrets
+from dvc_iso_lineage.masking.found import Found
 from dvc_iso_lineage.model.config import Mask
-from dvc_iso_lineage.model.content import MASK, Hash, leaves
+from dvc_iso_lineage.model.content import MASK, Hash, Values, leaves
 from dvc_iso_lineage.model.lineage import Step
-from dvc_iso_lineage.model.snapshot import Snapshot
+from dvc_iso_lineage.model.snapshot import Snapshot, comparable
 
 Value = TypeVar("Value")
 
@@ -29,6 +30,11 @@ _OURS = frozenset(
     {"signature", "bound_to", "fingerprint", "commit", "locked_in", "found", "code", "case"}
 )
 
+# Fields that their author wrote in order to publish them.
+_PROSE = frozenset({"title", "licence", "organisation", "email", "reason", "user", "host"})
+
+_REST_OF_ADDRESS = re.compile(r"^[@.][\w.-]*\w")
+_NAMES_A_HOST = re.compile(f"{addresses.NAME_OF_HOST}$", re.IGNORECASE)
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -55,12 +61,44 @@ class Masker:
 
     def text(self, text: str) -> str:
         if (masked := self._texts.get(text)) is None:
-            found = [*secrets.spans(text, self._exempt)]
-            for pattern in self._patterns:
-                # A pattern with a group masks the group alone.
-                found += [match.span(match.lastindex or 0) for match in pattern.finditer(text)]
-            masked = self._texts[text] = _cover(text, found) if found else text
+            masked = self._texts[text] = _cover(text, self._find(text))
         return masked
+
+    def prose(self, text: str) -> str:
+        """Mask only the secrets in what was written to be published. Its addresses are meant."""
+        return _cover(text, self._find(text, with_addresses=False))
+
+    def _find(self, text: str, with_addresses: bool = True) -> list[Found]:
+        found = []
+        if secrets.may_hold_one(text.encode(errors="replace")):
+            for each in (*secrets.find(text), *(addresses.find(text) if with_addresses else ())):
+                value, name = text[each.start : each.end], each.name.lstrip("-")
+                # An address is exempted as a whole, and a group of stages by its name and the @.
+                rest = "".join(_REST_OF_ADDRESS.findall(text[each.end : each.end + 255]))
+                names = (
+                    each.name,
+                    name,
+                    name.rpartition(".")[2],
+                    value,
+                    value + rest,
+                    value + rest[:1],
+                )
+                found += [each] * self._exempt.isdisjoint(names)
+        for pattern in self._patterns:
+            # A pattern with a group masks the group alone.
+            found += [Found(*m.span(m.lastindex or 0), "") for m in pattern.finditer(text)]
+        return found
+
+    def names_in(self, commands: Iterable[str], params: Values) -> list[str]:
+        """Give the names of the values that are masked, other than by the config's patterns."""
+        names = [each.name for text in commands for each in self._find(text)]
+        pairs = (pair for values in params.values() for pair in leaves(values))
+        names += [
+            key
+            for key, value in pairs
+            if comparable(self.parameter(key, value)) != comparable(value)
+        ]
+        return sorted(filter(None, set(names)))
 
     def name(self, name: str) -> str:
         """Mask a stage's id or a path. Names that would look alike get numbers: `*** (2)`."""
@@ -74,7 +112,8 @@ class Masker:
 
     def _walk(self, value: Any, field: str) -> Any:
         if type(value) is str:
-            return self.name(value) if field in _NAMES else self.text(value)
+            mask = self.name if field in _NAMES else self.prose if field in _PROSE else self.text
+            return mask(value)
         if isinstance(value, Struct):
             if isinstance(value, Hash) or self._is_clean(value):
                 return value
@@ -103,13 +142,20 @@ class Masker:
     def parameter(self, key: str, value: Any) -> Any:
         """Mask the secrets in a value, or the whole value if its dotted key names a secret."""
         if isinstance(value, dict):
-            prefix, keys = f"{key}." if key else "", _told_apart(sorted(value), self.text)
-            return {keys[k]: self.parameter(prefix + k, item) for k, item in value.items()}
+            keys, named = (
+                _told_apart(sorted(value), self.text),
+                zip(value, _items(key, value), strict=True),
+            )
+            return {keys[k]: self.parameter(name, item) for k, (name, item) in named}
         if isinstance(value, list):
             return [self.parameter(name, item) for name, item in _items(key, value)]
         if _is_secret(key, value, self._exempt):
             return MASK
-        return self.text(value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        # The key tells a host from a file such as `config.local`, or from a version.
+        context = "//" if _NAMES_A_HOST.search(key) else "version " if "version" in key else ""
+        return self.text(context + value).removeprefix(context)
 
 
 def of(snapshots: Sequence[Snapshot], steps: Callable[[], Iterable[Step]]) -> Masker:
@@ -120,7 +166,11 @@ def of(snapshots: Sequence[Snapshot], steps: Callable[[], Iterable[Step]]) -> Ma
     """
     config = snapshots[0].config.mask
     known = (value for each in snapshots for value in _known(each, frozenset(config.exempt)))
-    return Masker(config, known, lambda: _names(snapshots, steps()))
+    # `fetch@example.org` is no e-mail address if `fetch` is a group of stages.
+    members = (each.name for snapshot in snapshots for each in snapshot.definitions.values())
+    groups = {f"{name.partition('@')[0]}@" for name in members if "@" in name}
+    settings = structs.replace(config, exempt=(*config.exempt, *groups))
+    return Masker(settings, known, lambda: _names(snapshots, steps()))
 
 
 def _names(snapshots: Sequence[Snapshot], steps: Iterable[Step]) -> Iterator[str]:
@@ -148,22 +198,27 @@ def _told_apart(names: Iterable[str], mask: Callable[[str], str]) -> dict[str, s
     return found
 
 
-def _items(key: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
-    """Pair each list item with a name: the `--option` before it, or else the list's key."""
-    for before, item in zip([None, *items], items, strict=False):
-        yield before if isinstance(before, str) and before.startswith("--") else key, item
+def _items(key: str, items: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
+    """Pair each item with its name, which may be the `--option` before it or the `name` by it."""
+    if isinstance(items, dict):
+        label = items.get("name", items.get("key"))
+        for name, item in items.items():
+            last = label if name == "value" and isinstance(label, str) else name
+            yield f"{key}.{last}" if key else last, item
+    else:
+        for before, item in zip([None, *items], items, strict=False):
+            yield before if isinstance(before, str) and before.startswith("--") else key, item
 
 
 def _is_secret(key: str, value: Any, exempt: frozenset[str]) -> bool:
-    if type(value) not in (str, int, float) or not secret_names.is_secret(key, str(value)):
+    if type(value) not in (str, int, float) or not secret_values.is_secret(key, str(value)):
         return False
     return exempt.isdisjoint((key, key.rpartition(".")[2], str(value)))
 
 
 def _secret_values(value: Any, exempt: frozenset[str], key: str = "") -> Iterator[str]:
     if isinstance(value, (dict, list)):
-        named = _items(key, value) if isinstance(value, list) else leaves(value, key and f"{key}.")
-        for name, item in named:
+        for name, item in _items(key, value):
             yield from _secret_values(item, exempt, name) if item else ()
     elif _is_secret(key, value, exempt):
         yield str(value)
@@ -205,10 +260,10 @@ def _whole(form: str) -> str:
     return re.escape(form) if len(form) >= 8 else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
 
 
-def _cover(text: str, spans: list[secrets.Span]) -> str:
+def _cover(text: str, spans: list[Found]) -> str:
     parts: list[str] = []
     done = 0
-    for start, end in sorted(span for span in spans if span[0] < span[1]):
+    for start, end, _ in sorted(span for span in spans if span[0] < span[1]):
         if start > done or not parts:
             parts += [text[done:start], MASK]
         done = max(done, end)

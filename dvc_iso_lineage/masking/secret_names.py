@@ -1,4 +1,4 @@
-"""Judge by its name whether a value is a secret."""
+"""Judge by its name how likely a value is to be a secret."""
 
 import re
 from enum import IntEnum
@@ -7,91 +7,121 @@ from functools import lru_cache
 
 class Rank(IntEnum):
     INNOCENT = 0
-    # Names such as `map_key` or `sort_key`. Whether they are secret depends on the value.
+    # Such as `map_key`. Only a value that looks random is a secret.
     DOUBTFUL = 1
-    CERTAIN = 2
+    # Such as `token`. Any value but plain words and numbers is a secret.
+    LIKELY = 2
+    CERTAIN = 3
 
 
-_PASSWORDS = ("password", "passwords", "passwd", "passphrase", "secret", "userpwd", "apikey")
-_CERTAIN = frozenset("authorization cookie credential credentials creds pw pwd secrets".split())
-_DOUBTFUL = frozenset("auth keys pat sas tokens".split())
-# Words that make a following `key` (_KEYS) or `pass` (_PASSES) certainly a secret.
-_KEYS = frozenset(
-    """access account api app auth client consumer decryption encryption licence license master
-    private signing subscription""".split()
-)
-_PASSES = frozenset(["", *"admin api auth db ftp login mysql pg proxy sftp smtp user".split()])
-# Words that make a following `token` harmless, as in a language model's `eos_token`.
-_NOT_TOKENS = frozenset(
-    "bos cls eos mask max min new num pad per sep special start stop unk unknown use".split()
-)
-# A name that ends in one of these words is of a location or a setting, not of the secret itself.
-_ABOUT = frozenset("arn dir env field file length manager name path stdin type uri url var".split())
-_SETTINGS = _ABOUT | frozenset(
-    """database enabled host id kind method mode port provider region scheme scope user
-    username""".split()
-)
-_VARIANTS = frozenset("dev live prod production staging test".split())
-# Values that are never secret. A satellite's `pass`, for example, is ascending or descending.
-_HARMLESS = frozenset(["", "ascending", "descending", "basic", "false", "none", "null", "true"])
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_REFERENCE = re.compile(r"\$\{?[A-Z_][A-Z0-9_]*\}?|\$\{\w+\}|\$\(.*|%\w+%|&&|[{\[]")
-_COUNT = re.compile(r"-?\d{1,5}(?:\.\d+)?")
-_NAME = r"(?:(?:[A-Z]?[a-z]{1,20}+)(?:[A-Z][a-z]{2,20}+){0,4}+|[A-Z]{1,12}+)\d{0,4}+"
-# Words joined as in a column's name, or the path of a file.
-_ORDINARY = re.compile(rf"{_NAME}(?:[_\-., ](?:{_NAME}|\d{{1,4}}+))*+|[\w./=-]*/[\w=-]*\.\w{{1,8}}")
+
+# These count at the end of a word too, as in PGPASSWORD.
+_PASSWORDS = _set(
+    """apikey apikeys passcode passphrase passwd password passwords secret secrets sshpass userpwd
+    contrasena contraseña haslo hasło heslo kennwort losenord lösenord motdepasse passord passwort
+    salasana senha wachtwoord пароль 密码 密碼 密钥 パスワード 비밀번호"""
+)
+_RANKS = {
+    **dict.fromkeys(_set("mdp pw pwd"), Rank.CERTAIN),
+    **dict.fromkeys(
+        _set(
+            """auth authentication authorization bearer cookie cookies credential credentials creds
+            jwt pass token"""
+        ),
+        Rank.LIKELY,
+    ),
+    **dict.fromkeys(
+        _set("appid hmac key keys pat sas sessid session sessionid sig signature tokens"),
+        Rank.DOUBTFUL,
+    ),
+}
+_ENDINGS = ("token", "key", "keys", "pass", "pwd", "sessid", "sessionid")
+# Before `key`, `token` or `pass`, these words settle that it opens something.
+_OPENS = _set(
+    """access account admin api app application auth bearer client consumer database db decryption
+    encryption ftp licence license login mail master mysql oauth pg postgres private proxy refresh
+    root sas sftp signing smtp ssh subscription user"""
+)
+# And these settle that it does not.
+_DESCRIBES = _set(
+    """asset band bos by cache cell class cls collection column content data dataset dedup eos
+    feature field file foreign grid group hash host id idempotency image index input item join
+    label layer lookup mask merge object output pad partition primary product pub public quad
+    record row run scene sep shard sort special species spectral split station stop surrogate
+    table taxon tile unique unk unknown"""
+)
+# A name with one of these words is of a switch, a place or a setting, and not of the secret.
+_BEFORE = _set("ask has max min n no num per prompt require skip use with without")
+_AFTER = _set(
+    """arn backend cmd col column command count dir enabled endpoint env expires expiry field file
+    filename format header helper id ids len length lifetime limit manager method mode name names
+    path pattern policy prefix prompt provider ref required scheme size source stdin store timeout
+    ttl type uri url var variable version"""
+)
+_SETTINGS = _AFTER | _set(
+    """account bucket database db domain email host kind login port profile project realm region
+    role scope scopes server service tenant user username vault"""
+)
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+
+# Every name that is not innocent holds one of these.
+HINTS = _PASSWORDS.union(_RANKS, ["passe"])
 
 
 @lru_cache(maxsize=2**12)
 def rank(key: str) -> Rank:
-    """Rank how likely a dotted key, such as `db.password` or `api.key`, is to hold a secret.
+    """Rank a dotted key, such as `db.password` or `api.key`.
 
     A key inherits the rank of a section such as `secrets`, unless it is a setting such as `host`.
     """
-    *above, last = map(_words, key.split("."))
-    own = _rank([*above[-1], *last] if above and last == ["key"] else last)
-    if _SETTINGS.isdisjoint(last[-1:]):
-        return max([own, *map(_rank_as_section, above)])
+    parts = [[word.lower() for word in _WORD.findall(part)] for part in key.split(".")]
+    *sections, own = (
+        _rank(words, [*above[-1:]]) for above, words in zip([[], *parts], parts, strict=False)
+    )
+    if _SETTINGS.isdisjoint(parts[-1][-1:]) and _DESCRIBES.isdisjoint(parts[-1]):
+        # A section named `token` or `pass` may hold the settings of a tokeniser or a filter.
+        return max([own, *(Rank.DOUBTFUL if each == Rank.LIKELY else each for each in sections)])
     return own
 
 
-def _rank_as_section(words: list[str]) -> Rank:
-    """Rank a section's name. `token` or `pass` may hold a tokeniser's or a filter's settings."""
-    ceiling = Rank.DOUBTFUL if words[-1:] in (["token"], ["pass"]) else Rank.CERTAIN
-    return min(_rank(words), ceiling)
+def _rank(words: list[str], above: list[str]) -> Rank:
+    if "motdepasse" in "".join(words):
+        words = ["password", *words[words.index("passe") + 1 :]] if "passe" in words else words
+    words = [part for word in words for part in _split(word)]
+    found = Rank.INNOCENT
+    for place, word in enumerate(words):
+        before, after = words[:place], words[place + 1 :]
+        is_id = (word, after) == ("session", ["id"]) or words[place - 1 :] == [
+            "access",
+            "key",
+            "id",
+        ]
+        if is_id or (_BEFORE.isdisjoint(before) and _AFTER.isdisjoint(after)):
+            found = max(found, _of_word(word, [*above, *before][-1:], is_last=not after))
+    return found
 
 
-def _words(name: str) -> list[str]:
-    words = [word.lower() for word in _WORD.findall(name)]
-    while len(words) > 1 and words[-1] in _VARIANTS:
-        words.pop()
-    return words
+def _split(word: str) -> list[str]:
+    ending = next((each for each in _ENDINGS if word.endswith(each)), "")
+    is_one_word = not ending or word.endswith((*_PASSWORDS,))
+    stem = word.removesuffix(ending)
+    # "Bypass" and "overpass" are no kind of pass.
+    is_one_word = is_one_word or (ending == "pass" and stem not in _OPENS)
+    return [word] if is_one_word else [*filter(None, (stem, ending))]
 
 
-def _rank(words: list[str]) -> Rank:
-    before, last = ["", "", *words][-2:]
-    if not words or words[0] == "no" or last in _ABOUT or last == "id":
-        return Rank.INNOCENT
-    if last in _CERTAIN or any(word.endswith(_PASSWORDS) for word in words):
+def _of_word(word: str, before: list[str], is_last: bool) -> Rank:
+    if word.endswith((*_PASSWORDS,)):
         return Rank.CERTAIN
-    if last.endswith("token"):
-        return Rank.INNOCENT if before in _NOT_TOKENS else Rank.CERTAIN
-    if last.endswith("key"):
-        return Rank.CERTAIN if (last.removesuffix("key") or before) in _KEYS else Rank.DOUBTFUL
-    if last == "pass":
-        return Rank.CERTAIN if before in _PASSES else Rank.DOUBTFUL
-    return Rank.DOUBTFUL if last in _DOUBTFUL and before not in _NOT_TOKENS else Rank.INNOCENT
-
-
-def is_secret(key: str, value: str) -> bool:
-    found = rank(key)
-    if not found or is_harmless(value):
-        return False
-    if found == Rank.DOUBTFUL:
-        return len(value) >= 6 and not (_ORDINARY.fullmatch(value) or _COUNT.fullmatch(value))
-    return not (key.lower().endswith(("pass", "token")) and _COUNT.fullmatch(value))
-
-
-def is_harmless(value: str) -> bool:
-    return value.lower() in _HARMLESS or bool(_REFERENCE.fullmatch(value))
+    if word in ("key", "keys", "token", "pass", "signature"):
+        if not _OPENS.isdisjoint(before):
+            return Rank.CERTAIN if is_last or word == "key" else Rank.LIKELY
+        if not _DESCRIBES.isdisjoint(before):
+            return Rank.INNOCENT
+    found = _RANKS.get(word, Rank.INNOCENT)
+    # In `token_budget` or `pwd_postgis`, the word may only say what the name is about.
+    return found if is_last or found != Rank.LIKELY else Rank.DOUBTFUL

@@ -95,7 +95,7 @@ class Project:
     def warn_of_masking(self, texts: Iterable[tuple[typed.Key, str]]) -> None:
         """Tell the config's author where their prose looked like a secret and was masked."""
         for key, text in texts:
-            if self.mask.text(text) != text:
+            if self.mask.prose(text) != text:
                 self.warn(
                     f"Part of `{typed.dotted(key)}` looks private, and is published as ***. If it "
                     "is not, reword it, or add it or the word before it to `mask.exempt`."

@@ -52,7 +52,7 @@ class Draft:
         self._refuse_secrets(about)
         geodata = self._geodata()
         tables, lineage = dialects.of(dialect), self._lineage(named(about.language))
-        tree = record.tree(about, geodata, lineage, tables.standard, self.project.mask.text)
+        tree = record.tree(about, geodata, lineage, tables.standard, self.project.mask.prose)
         root = encode.encode(tree, tables.record)
         etree.cleanup_namespaces(root)
         # Run the profiles even if a key is missing, so that one pass shows everything to add.
@@ -119,7 +119,7 @@ class Draft:
         for key in ("uri", "url", "licence_url"):
             if "://" in (link := getattr(about, key) or ""):
                 bare = self.judge.value(key, link, lambda url: urlsplit(url)._replace(path="/"))
-                if bare and mask.text(bare.geturl()) != bare.geturl():
+                if bare and mask.prose(bare.geturl()) != bare.geturl():
                     remedy = "Take that out, or add its name to `mask.exempt`."
                     self.judge.fault(key, f"seems to hold a password or a token. {remedy}")
 
@@ -166,7 +166,7 @@ class Draft:
         for source, item in zip(self.dataset.lineage.sources, self.dataset.sources, strict=True):
             given, found = source.config or SourceConfig(), self.surveys.of(item) or Geodata()
             found = self.judge.place(f"sources.{source.path}.", given, found)
-            yield record.place(found, self.project.mask.text)
+            yield record.place(found, self.project.mask.prose)
 
     def _by_profile(self, root: etree._Element) -> list[Problem]:
         return [each for name in self.config.profiles for each in profiles.problems(root, name)]

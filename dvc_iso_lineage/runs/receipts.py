@@ -9,6 +9,7 @@ from msgspec import structs
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.receipt import Basis, Receipt
@@ -65,6 +66,12 @@ class Clerk:
             replaced=_brief(receipt.replaced),
             metrics=metrics.read(tree, definition.metrics, stage.outs, self._cache),
         )
+        texts = (*tied.commands, *(each.path for each in (*tied.deps, *tied.outs)))
+        for name in self._project.mask.names_in(texts, tied.params):
+            self._project.warn(
+                f"The value of `{name}` is recorded as ***, but dvc.lock still holds it. "
+                f"If it is not private, add that name to `mask.exempt` in {layout.CONFIG}."
+            )
         return self._project.mask(tied)
 
 

@@ -1,0 +1,76 @@
+"""Find secrets that follow their names in URLs, headers, connection strings, JSON, XML or code."""
+
+import re
+from collections.abc import Iterator
+
+from dvc_iso_lineage.masking.found import Found, in_match
+from dvc_iso_lineage.masking.secret_names import Rank, rank
+from dvc_iso_lineage.masking.secret_values import is_secret, weigh
+
+_QUOTE = r"""\\?["']"""
+_NAMED = re.compile(
+    rf"""(?:(?<![\w.$%\\-])|(?<=\\n))(?P<name>[\w.-]{{1,100}}+)(?:
+        (?P<call>{_QUOTE}\s?,\s?(?:{_QUOTE}value{_QUOTE}:\s?)?|\()(?={_QUOTE})
+        | (?P<tag>>)(?=[^<>]{{1,500}}</)
+        | (?:{_QUOTE}\]?)?\s{{0,3}}(?P<sign>:[-=]|=>|<-|=(?!=)|:(?!//|:))\s{{0,3}}
+    )""",
+    re.VERBOSE,
+)
+_QUOTED = r"""\\"(?P<a>.{0,4096}?)\\"|"(?P<b>(?:[^"\\]|\\.){0,4096}+)"|'(?P<c>[^']{0,4096}+)'"""
+# A bare value ends where the next name or line begins, and leaves the brackets that close on it.
+_BARE = r"""(?:\\ |(?![,&][\w.-]{1,40}=|\\n|\\["']|[,)}\]]{1,9}(?![^\s"';])|&&)[^\s"';|<>`])++"""
+_VALUE = re.compile(rf"{_QUOTED}|\{{(?P<d>[^{{}}\"]{{1,200}})\}}|(?P<e>{_BARE})")
+_IN_QUERY = re.compile(r"""(?P<e>[^\s"'&#]++)""")
+_IN_TAG = re.compile(r"(?P<e>[^<>]++)")
+_TO_QUOTE = re.compile(r"""(?P<e>(?:(?!\\["'])[^"'\n])++)""")
+_DEFAULT = re.compile(r"\$\{\w+:?[-=](?P<e>[^}]{0,500})\}")
+_SCHEME = re.compile(r"""(?i:bearer|basic|token) +""")
+_ANY_SCHEME = re.compile(r"""[A-Za-z][\w-]{1,20} +(?=[^\s"'-])""")
+_ENCODED = re.compile(
+    r"""(?i:%26|%3F)(?P<name>[\w.-]{1,100})(?i:%3D)(?P<e>(?:(?!%26)[^\s"'&])++)"""
+)
+_WITH_USER = re.compile(
+    rf"""(?i:auth|login|authenticate|api)\s?=?\s?[(\[]\s?{_QUOTE}[^"']{{1,200}}["'],\s?(?:{_QUOTED})"""
+)
+
+
+def find(text: str) -> Iterator[Found]:
+    covered = 0
+    for named in _NAMED.finditer(text):
+        if named.start() >= covered and rank(named["name"]) and (value := _value(text, named)):
+            # A short value may hold another name, as in `key=a/password=b`.
+            covered = value.end() if len(value[0]) > 500 else 0
+            found = in_match(value, named["name"])
+            if _is_secret(named, text[found.start : found.end], text[found.start - 1]):
+                yield found
+    for each in _ENCODED.finditer(text):
+        if is_secret(each["name"], each["e"]):
+            yield in_match(each, each["name"])
+    for each in _WITH_USER.finditer(text):
+        if weigh(Rank.LIKELY, each[each.lastgroup or 0]):
+            yield in_match(each, "password")
+
+
+def _value(text: str, named: re.Match[str]) -> re.Match[str] | None:
+    name, at, before = named["name"].lower(), named.end(), text[named.start() - 1 : named.start()]
+    if named["tag"]:
+        return _IN_TAG.match(text, at)
+    if before in ("?", "&") and named["sign"] == "=":
+        return _IN_QUERY.match(text, at)
+    if text[max(named.start() - 2, 0) : named.start()] == "${":
+        return _DEFAULT.match(text, named.start() - 2)
+    if name.endswith("cookie") and before in ("'", '"') and (rest := _TO_QUOTE.match(text, at)):
+        return rest
+    is_header = name.endswith("authorization")
+    scheme = (_ANY_SCHEME if is_header else _SCHEME).match(text, at)
+    at = scheme.end() if scheme else at
+    return _DEFAULT.match(text, at) or _VALUE.match(text, at)
+
+
+def _is_secret(named: re.Match[str], value: str, before: str) -> bool:
+    name = named["name"]
+    if named["call"] and not (name.isupper() or name.startswith("--")):
+        return weigh(min(rank(name), Rank.LIKELY), value)  # It may be a list of names.
+    # No variable is expanded in single quotes, so there `$X` may be the password itself.
+    is_literal = before == "'" and rank(name) == Rank.CERTAIN and re.fullmatch(r"\$\w+", value)
+    return is_secret(name, value[bool(is_literal) :])

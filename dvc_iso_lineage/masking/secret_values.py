@@ -1,0 +1,77 @@
+"""Judge a value by its shape, and weigh that together with its name."""
+
+import re
+from enum import IntEnum
+
+from dvc_iso_lineage.masking.secret_names import Rank, rank
+
+
+class Shape(IntEnum):
+    # A switch, a reference to a variable, or a file's path.
+    HARMLESS = 0
+    # Words, numbers, dates and codes, such as `visit_date` or `T31UFU`.
+    PLAIN = 1
+    # What a person makes up, such as `Otter1978`.
+    INVENTED = 2
+    RANDOM = 3
+
+
+_VOCABULARY = frozenset(
+    """adc anon anonymous ascending auto azure_cli basic bearer browser cache changeme cloud default
+    descending digest disabled enabled env environment false gcloud google_default iam keyring
+    kerberos negotiate netrc no none ntlm null oauth oauth2 off on optional prompt required sigv4
+    true yes backward forward second single double""".split()
+)
+_HARMLESS = re.compile(
+    r"""(?:(?i:bearer|basic|token)\ )?(?:\w+:)?(?:
+        \$(?:[A-Z_][A-Z0-9_]*|[a-z][a-z_]*|\d)(?:[:/].*)? | \$env:\w+ | \$[({].* | %\w+%
+        | `.* | \{\{.*
+        | (?:os\.environ|os\.getenv|Sys\.getenv|getenv|getpass|process\.env)\b.*
+    )
+    | (?:id|name|src|type)=.+
+    | (?:env|file|fd|vault|keyring|secret|ssm|op|arn):.+ | @[\w./~-]+ | (?i:your|my)[_-][A-Za-z_-]+
+    | <[\w|/ -]*> | \[\w*\] | [\W_]* | -?\d{1,3} | -?\d*\.\d+ | [xX]{3,}""",
+    re.VERBOSE | re.DOTALL,
+)
+_FILE = re.compile(r"(?:[\w+]+://|[A-Z]:)?[\w./\\~=${}-]*\.[a-z][a-z0-9]{1,7}")
+_SEPARATORS = re.compile(r"[\s_\-./\\:,=~]+")
+_WORDS = r"(?:[A-Z]{1,5}(?=[A-Z][a-z]{2})|[a-z]{1,24}+)?(?:[A-Z][a-z]{1,20}+){0,5}+"
+_PLAIN = re.compile(
+    r"[^\W\d_]+|\d+|\w{1,5}|[A-Z\d]{1,10}|[A-Z]?\d+[A-Z]\d*Z?|[a-z]\d+[a-z]\d+|\d+[a-z]+"
+)
+_INVENTED = re.compile(rf"\d{{0,4}}(?:{_WORDS}|[A-Z]+)\d{{1,8}}(?:[A-Z]?[a-z]{{3,}})?")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+# Letters that are no word: six consonants in a row, or a case that keeps changing.
+_GIBBERISH = re.compile(r"(?i:[b-df-hj-np-tv-xz]{6})|(?:[a-z]{1,2}[A-Z]+){3}|[A-Za-z]{32}")
+
+
+def shape(value: str) -> Shape:
+    if value.lower() in _VOCABULARY or _HARMLESS.fullmatch(value):
+        return Shape.HARMLESS
+    found = max(map(_of_piece, _SEPARATORS.split(value)))
+    has_folder = "/" in value and "://" not in value
+    is_file = _FILE.fullmatch(value) and (has_folder or found < Shape.RANDOM)
+    if is_file or (has_folder and found == Shape.PLAIN):
+        return Shape.HARMLESS
+    return Shape.RANDOM if _UUID.search(value) else found
+
+
+def _of_piece(piece: str) -> Shape:
+    if not piece or (_PLAIN.fullmatch(piece) and not (len(piece) > 7 and _GIBBERISH.search(piece))):
+        return Shape.PLAIN
+    is_invented = _INVENTED.fullmatch(piece) and not _GIBBERISH.search(piece)
+    # Brackets and wildcards alone make a pattern or an expression.
+    is_pattern = re.fullmatch(r"[A-Za-z*?()\[\]{}<>|+'\"]+", piece) and not piece.isalpha()
+    return Shape.PLAIN if is_pattern else Shape.INVENTED if is_invented else Shape.RANDOM
+
+
+def weigh(name: Rank, value: str) -> bool:
+    """The surer the name, the less the value has to look like a secret."""
+    return name > Rank.INNOCENT and name + shape(value) > Rank.CERTAIN
+
+
+def is_secret(name: str, value: str) -> bool:
+    # A satellite's pass and a text's token are numbers, codes, or words that are short or known.
+    least = {"pass": 6, "token": 10}.get(name.lower().lstrip("-").rpartition(".")[2])
+    is_phrase = least and len(value) >= least and re.fullmatch("[a-z][a-z-]*", value)
+    return weigh(Rank.CERTAIN if is_phrase else rank(name), value)
