@@ -22,6 +22,13 @@ def title(record: etree._Element) -> str:
     return " ".join(record.findtext("{*}identificationInfo/*/{*}citation/*/{*}title/*", "").split())
 
 
+def is_same_dataset(one: etree._Element, other: etree._Element) -> bool:
+    """Say whether two records share their title, or an identifier of the data."""
+    path = "{*}identificationInfo/*/{*}citation/*/{*}identifier/*/{*}code/*"
+    ours, theirs = ({(code.text or "").strip() for code in e.iterfind(path)} for e in (one, other))
+    return title(one) == title(other) or any(ours & theirs)
+
+
 def unpublishable(root: etree._Element) -> Iterator[Problem]:
     line = root.sourceline
     if etree.QName(root).localname not in ("MD_Metadata", "MI_Metadata"):

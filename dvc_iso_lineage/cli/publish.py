@@ -22,7 +22,9 @@ def _addresses(command: options.Command) -> options.Command:
 @options.profile
 @options.target
 @click.option("--dry-run", is_flag=True, help="Validate and check, but open no connection.")
-@click.option("--force", is_flag=True, help="Replace a record that has a later date.")
+@click.option(
+    "--force", is_flag=True, help="Replace a record that may be newer, or about other data."
+)
 @click.option(
     "--timeout",
     metavar="SECONDS",

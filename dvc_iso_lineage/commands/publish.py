@@ -51,7 +51,7 @@ def publish(
         profiles: Profiles that the record must pass, besides those in the config.
         targets: What `check` is limited to. The record must cover them.
         dry_run: Validate and check, but open no connection.
-        force: Replace a record in the catalogue even if it has a later date.
+        force: Replace a record in the catalogue even if it may be newer, or about other data.
         timeout: The seconds to wait for each request.
         folder: A folder in the project, as with `-C`. Targets are relative to it.
         progress: Called while hashing, with the bytes just read and the bytes to read in all.
@@ -112,15 +112,22 @@ def _validate(
     return structs.replace(validation, problems=problems)
 
 
-def _rollback(record: etree._Element, before: etree._Element) -> str | None:
+def _objection(endpoint: Endpoint, record: etree._Element, before: etree._Element) -> str | None:
+    """Give the reason, if any, why replacing the catalogue's record could lose someone's work."""
     ours, theirs = host.date(record), host.date(before)
+    if not records.is_same_dataset(record, before):
+        return (
+            "The catalogue's record with this identifier may be about another dataset, "
+            f"`{endpoint.safe(records.title(before))}`, so nothing was sent. Give this record an "
+            "identifier of its own."
+        )
     if not (ours and theirs):
-        log.warning("A record's date cannot be read, so it was not checked which is the newer.")
-    elif theirs > ours:
+        return "A record's date cannot be read, so either may be the newer, and nothing was sent."
+    if theirs > ours:
         return (
             f"The catalogue's record is dated {moment(theirs)} and this one {moment(ours)}, so "
             "nothing was sent. Pull the newer work, or merge into the catalogue's record with "
-            "`record --into`. To replace it all the same, add --force."
+            "`record --into`."
         )
     return None
 
@@ -137,8 +144,8 @@ def _send(
     with suppress(RejectedError):
         before = catalogue.fetch(endpoint, record)
     update = before is not None
-    if before is not None and not force and (failure := _rollback(record, before)):
-        return structs.replace(done, failure=failure)
+    if before is not None and not force and (why := _objection(endpoint, record, before)):
+        return structs.replace(done, failure=f"{why} To replace it all the same, add --force.")
     try:
         catalogue.store(endpoint, record, update)
     except RejectedError as error:

@@ -278,6 +278,23 @@ def test_the_missing_extra_is_named(publish, server, monkeypatch):
     assert "pip install 'dvc-iso-lineage[csw]'" in publish(server.url, status=2)
 
 
+@pytest.mark.parametrize(
+    ("edits", "message"),
+    [
+        ([put("citation/*/title/*", "Rivers"), drop("citation/*/identifier")], "`Rivers`"),
+        ([drop("dateStamp")], "date cannot be read"),
+    ],
+)
+def test_a_record_that_may_be_other_work_is_replaced_only_by_force(publish, server, edits, message):
+    publish(server.url, status=0)
+    for edit in edits:
+        edit(server.stored)
+    server.seen.clear()
+    assert message in publish(server.url, status=1)
+    assert server.seen == [("GET", None)]
+    publish(server.url, "--force", status=0)
+
+
 def test_a_newer_record_is_replaced_only_by_force(publish, server):
     publish(server.url, status=0)
     assert "another title" not in publish(server.url, status=0)
