@@ -12,10 +12,13 @@ from dvc_iso_lineage.iso.tree import Code, Node
 from dvc_iso_lineage.text import wording
 
 _TABLES = {root: table for each in dialects.every() for root, table in each.hosts.items()}
-# The children of a record that come before its lineage, in either standard.
-_BEFORE = frozenset(
+_BEFORE_DATE = frozenset(
     """fileIdentifier language characterSet parentIdentifier hierarchyLevel hierarchyLevelName
-    contact dateStamp metadataStandardName metadataStandardVersion dataSetURI locale
+    contact""".split()
+)
+# The children of a record that come before its lineage, in either standard.
+_BEFORE = _BEFORE_DATE | frozenset(
+    """dateStamp metadataStandardName metadataStandardVersion dataSetURI locale
     metadataIdentifier defaultLocale parentMetadata metadataScope dateInfo metadataStandard
     metadataProfile alternativeMetadataReference otherLocale metadataLinkage
     spatialRepresentationInfo referenceSystemInfo metadataExtensionInfo identificationInfo
@@ -130,8 +133,9 @@ def date(root: Element) -> datetime | None:
 def move_date(root: Element, time: datetime) -> bool:
     """Move the record's date forward to `time`, never back. Return False if it is unreadable."""
     if "mdb" not in table(root).namespaces:
-        stamp = root.find("{*}dateStamp")
-        return stamp is not None and _move(root, stamp, time)
+        if (stamp := root.find("{*}dateStamp")) is None:
+            editing.insert(root, stamp := new(root, "gmd:dateStamp"), _BEFORE_DATE)
+        return _move(root, stamp, time)
     dates = {
         kind: [
             holder

@@ -20,6 +20,12 @@ from dvc_iso_lineage.text.language import ENGLISH, Language, say
 from dvc_iso_lineage.text.wording import visible
 
 _TYPES = {bool: "Boolean", int: "Integer", float: "Real", str: "CharacterString", list: "Sequence"}
+# What a step or a source may say outside its description, whatever the project.
+FIXED_WORDS = (
+    *_TYPES.values(),
+    *("Record", "in", "DVC stage", "dataset", "EPSG"),
+    *(say("tools.title"), say("parameter.file", file="")),
+)
 
 
 def tree(

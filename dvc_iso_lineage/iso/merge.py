@@ -1,19 +1,20 @@
 """Put our lineage into an existing record, beside the lineage that it already has."""
 
-from collections.abc import Iterator
 from itertools import count
 
 from lxml.etree import _Element as Element
 
-from dvc_iso_lineage.iso import editing, encode, generated, host
+from dvc_iso_lineage.iso import additions, editing, encode, generated, host, seals
 from dvc_iso_lineage.iso.namespaces import GML, OLD_GML
 from dvc_iso_lineage.iso.tree import Node
+from dvc_iso_lineage.text.language import listed
+from dvc_iso_lineage.text.wording import prose
 
 _IDS = ("id", f"{{{GML}}}id", f"{{{OLD_GML}}}id")
 
 
 def merge(root: Element, lineage: Node, replace: bool) -> list[str]:
-    """Change `root` in place. Return warnings about text that was typed into or around ours."""
+    """Change `root` in place, and return warnings. Raise `HostError` rather than drop an edit."""
     table = host.table(root)
     target, ours = host.lineage(root, replace), encode.encode(lineage, table)
     parts = ["statement", "processStep", "source"]
@@ -24,16 +25,23 @@ def merge(root: Element, lineage: Node, replace: bool) -> list[str]:
     dropped = [
         each for each in old if replace or any(map(generated.is_ours, each.iterchildren("*")))
     ]
-    notes = [] if replace else [*_typed_lines(target, dropped, ours)]
+    added = additions.Additions(dropped, ours)
+    for holder in () if replace else dropped:
+        for each in holder.iterchildren("*"):
+            _refuse(added.in_element(holder, each), each.get("id", ""), each)
     for each in dropped:
         editing.remove(target, each)
     _avoid_ids(ours, {id for each in root.iter("*") for key in _IDS if (id := each.get(key))})
     statement, *rest = ours
+    for holder in rest:
+        seals.put(holder[0], additions.values(holder))
+    text = statement[0].text or ""
     if (theirs := target.find("{*}statement")) is None:
-        statement[0].text = _marked(statement[0].text or "")
+        statement[0].text = _marked(text)
         editing.insert(target, statement, ())
     else:
-        _add_statement(theirs, statement[0], was_ours=bool(dropped))
+        _add_statement(target, theirs, statement[0], added, was_ours=bool(dropped))
+    seals.put(target, [text])
     previous = None
     for each in rest:
         if previous is not None and previous.tag == each.tag:
@@ -41,36 +49,32 @@ def merge(root: Element, lineage: Node, replace: bool) -> list[str]:
         else:
             editing.insert(target, each, order[: order.index(editing.name(each)) + 1])
         previous = each
-    if generated.has_our_phrases(generated.BLOCK.sub("", _text(target, "statement"))):
-        notes.append(
-            "its statement has generated sentences outside the marks, from an edited or older "
-            "version. They stay as yours, and may contradict the new text. Remove them."
+    return _judge_the_rest(target)
+
+
+def _refuse(lost: list[str], part: str, element: Element) -> None:
+    if lost:
+        quoted = listed([f"`{each}`" for each in lost], 3)
+        raise host.HostError(
+            f"has an edit in the generated {part}, and a merge would drop {quoted}",
+            "Nothing was written. Move your text outside the marks, to a step or a source of your "
+            f"own, or to the stage's `desc`. Then undo the edit, or delete the generated {part}.",
+            element.sourceline,
         )
-    return notes
 
 
-def _text(element: Element, name: str) -> str:
-    return "".join(element.xpath("*[local-name() = $name]/*[1]/text()", name=name))
-
-
-def _typed_lines(target: Element, dropped: list[Element], ours: Element) -> Iterator[str]:
-    """Warn about hand-written lines that the merge drops.
-
-    An edit within a generated line is not detected, because it looks like text from an older run.
-    """
-    now = {line.strip() for text in ours.itertext() for line in str(text).split("\n")}
-    block = generated.BLOCK.search(_text(target, "statement"))
-    parts = [("statement", block[0].split("\n")[2:-1] if block else [], generated.is_sentence)]
-    for inner in (inner for holder in dropped for inner in holder.iterchildren("*")):
-        lines = _text(inner, "description").strip().split("\n")[1:]
-        parts.append((inner.get("id", ""), lines, generated.is_description))
-    for name, lines, may_be_ours in parts:
-        for line in map(str.strip, lines):
-            if line and line not in now and not may_be_ours(line):
-                yield (
-                    f"the generated {name} is replaced whole, which drops the line `{line}`. "
-                    "Put it in the stage's `desc`, in a step of your own, or outside the marks."
-                )
+def _judge_the_rest(target: Element) -> list[str]:
+    """Look for an older statement of ours outside the marks. It could contradict the new one."""
+    rest = prose(generated.BLOCK.sub("", generated.text(target, "statement")))
+    if generated.language_of(rest):
+        raise host.HostError(
+            "has a generated statement that was edited, or is about another dataset",
+            "Nothing was written. Delete its generated sentences, and keep your own.",
+            target.sourceline,
+        )
+    if generated.has_our_phrases(rest):
+        return ["its statement may have generated sentences outside the marks. They stay as yours."]
+    return []
 
 
 def _avoid_ids(ours: Element, taken: set[str]) -> None:
@@ -90,7 +94,9 @@ def _marked(text: str) -> str:
     return f"{generated.OPENING}\n{text}\n{generated.CLOSING}"
 
 
-def _add_statement(statement: Element, ours: Element, was_ours: bool) -> None:
+def _add_statement(
+    target: Element, statement: Element, ours: Element, added: additions.Additions, was_ours: bool
+) -> None:
     """Change only the text in the record's own language. Translations stay as they are."""
     text = ours.text or ""
     block = _marked(text)
@@ -104,10 +110,21 @@ def _add_statement(statement: Element, ours: Element, was_ours: bool) -> None:
     pieces = [(string, "text"), *((comment, "tail") for comment in string)]
     for node, place in pieces:
         before = getattr(node, place) or ""
-        if found := generated.BLOCK.search(before) or (
-            was_ours and generated.unmarked(before, text)
-        ):
-            setattr(node, place, before[: found.start()] + block + before[found.end() :])
-            return
+        if found := generated.BLOCK.search(before):
+            (start, end), old = found.span(), found[1]
+        elif generated.MARK.search(before):
+            raise host.HostError(
+                "has a generated statement that lacks one of its marks, or has a comment in it",
+                f"Nothing was written. Restore {generated.OPENING} and {generated.CLOSING} around "
+                "the generated text alone, or delete it and its marks.",
+                statement.sourceline,
+            )
+        elif span := was_ours and generated.unmarked(before, text):
+            (start, end), old = span, before[slice(*span)]
+        else:
+            continue
+        _refuse(added.in_statement(target, old), "statement", statement)
+        setattr(node, place, before[:start] + block + before[end:])
+        return
     gap = "\n\n" if string.xpath("normalize-space()") else ""
     setattr(node, place, before + gap + block)

@@ -46,7 +46,7 @@ def problems(root: etree._Element, lineage: Lineage, required: Collection[str]) 
         else:
             message = f"The source {source.path} is in dvc.lock, but not in this file. {_REMEDY}"
             found.append(Problem("missing-source", message, top))
-    for element in written.values():
+    for element in filter(generated.is_ours, written.values()):
         message = f"This is no longer in dvc.lock: {_description(element)[0]}. {_REMEDY}"
         found.append(Problem("not-in-lock", message, element.sourceline))
     return found

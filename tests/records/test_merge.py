@@ -260,23 +260,28 @@ def test_the_stage_keeps_a_merged_record_fresh(wired):
     assert wired.findings() == set()
 
 
-def test_a_line_typed_into_generated_text_is_not_dropped_in_silence(wired, caplog):
-    merged = merged_in(wired, THEIRS)
-    wired.edit("params.yaml", "2", "7")
-    wired.dvc("repro")
-    merged = merged_in(wired, merged)
-    assert "drops the line" not in caplog.text
-    assert "outside the marks" not in caplog.text
-    typed = merged.replace(b"\nOutput: ", b"\nNote: by eye.\nOutput: ", 1)
-    assert merged_in(wired, typed.replace(b"\n[End", b"\nAlso this.\n[End")) == merged
-    assert "drops the line `Note: by eye.`" in caplog.text
-    assert "drops the line `Also this.`" in caplog.text
-
-
-def test_an_edited_statement_that_stays_is_pointed_out(wired, caplog):
+def test_an_edited_statement_without_marks_stops_the_merge(wired):
     pasted = wired.read("metadata/lineage.xml").partition("-->")[2].replace("was made", "came")
-    merged_in(wired, gmd(quality(f"<gmd:lineage>{pasted}</gmd:lineage>")))
-    assert "generated sentences outside the marks" in caplog.text
+    with pytest.raises(LineageError, match="generated statement that was edited"):
+        merged_in(wired, gmd(quality(f"<gmd:lineage>{pasted}</gmd:lineage>")))
+
+
+def test_a_missing_date_is_added(wired):
+    merged = merged_in(wired, re.sub("<gmd:dateStamp>.*</gmd:dateStamp>", "", THEIRS))
+    newest = wired.receipts()[-1]["time"][:19]
+    assert etree.fromstring(merged).findtext("{*}dateStamp/*") == f"{newest}Z"
+
+
+@pytest.mark.parametrize("opening", ["[2] scale: ", "raw.txt (md5"])
+def test_a_record_with_a_suffixed_id_agrees_with_the_lock(ran, describe, opening):
+    whole = api.record_xml(folder=describe(ran).root).decode()
+    merged = merged_in(ran, re.sub(f">{re.escape(opening)}[^<]*<", ">Mine.<", whole, count=1))
+    assert len(re.findall(rb' id="[^"]*-[0-9a-f]{10}-2"', merged)) == 1
+    assert b">Mine.<" in merged
+    done = api.publish(ran / "theirs.xml", "http://127.0.0.1/csw", dry_run=True, folder=ran.root)
+    assert (done.failure, done.validation.checked[-1]) == (None, "dvc.lock")
+    (verdict,) = api.validate(ran / "theirs.xml", against_lock=True, folder=ran.root)
+    assert (verdict.problems, verdict.warnings) == ((), ())
 
 
 def test_a_pasted_sentence_about_tools_is_pointed_out(wired, caplog):

@@ -1,0 +1,81 @@
+"""Find what someone has added to the parts of a record that a merge replaces.
+
+A seal says for certain whether a part was edited. A part with no seal is judged by its words.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from dvc_iso_lineage.iso import generated, host, seals
+from dvc_iso_lineage.iso import lineage as mapping
+from dvc_iso_lineage.text.wording import prose
+
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def values(element: Element) -> Iterator[str]:
+    """Yield all that an element says, except the labels of codes, which a catalogue may change."""
+    for each in element.iter():
+        texts = [each.get(host.HREF), each.get("uuidref"), each.get("codeListValue") or each.text]
+        texts += [child.tail for child in each]
+        yield from (text for text in texts if text and text.strip())
+
+
+class Additions:
+    """Compares `old`, the holders of the steps and sources to drop, with the lineage `ours`."""
+
+    def __init__(self, old: list[Element], ours: Element) -> None:
+        self._old, self._ours, self._twins = old, ours, generated.elements(ours)
+
+    def in_statement(self, lineage: Element, text: str) -> list[str]:
+        if intact := seals.is_intact(lineage, [text]):
+            return []
+        now = generated.text(self._ours, "statement")
+        lost, odd = _lost(generated.sentences(text, now), now, generated.is_sentence)
+        # Under a broken seal, the edit may be in anything that differs.
+        return odd if odd or intact is None else lost
+
+    def in_element(self, holder: Element, element: Element) -> list[str]:
+        if intact := seals.is_intact(element, values(holder)):
+            return []
+        twin = self._twins.get(generated.plain_id(element), etree.Element("none"))
+        text, now = generated.text(element, "description"), generated.text(twin, "description")
+        lines = generated.lines(text, now)
+
+        def is_ours(line: str) -> bool:
+            is_first = line == lines[0] and generated.is_first_line(line)
+            return is_first or generated.is_description(line)
+
+        lost, odd = _lost(lines, now, is_ours)
+        others = {*map(prose, values(holder))} - {*map(prose, [text, *values(twin)])}
+        # Our other properties only repeat the description, or refer to another element.
+        words = {*_WORD.findall(text)}
+        odd += (e for e in sorted(others) if e[0] != "#" and self._is_new(e, words))
+        return odd if odd or intact is None else lost + sorted(others)
+
+    def _is_new(self, value: str, described: set[str]) -> bool:
+        return any(w not in described and w not in self._words for w in _WORD.findall(value))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """The words that may come from the config, as it is now or as it was."""
+        steps = (holder for holder in self._old if str(holder.tag).endswith("processStep"))
+        found = (step.findall("*/{*}processor")[:1] for step in steps)
+        processors = [{value for each in first for value in values(each)} for first in found]
+        # The config gives every step the same processor.
+        shared = set.intersection(*processors) if processors else set()
+        return {*_WORD.findall(" ".join([*values(self._ours), *shared, *mapping.FIXED_WORDS]))}
+
+
+def _lost(
+    pieces: list[str], now: str, is_ours: Callable[[str], bool]
+) -> tuple[list[str], list[str]]:
+    """List the pieces that `now` lacks, and those of them that no earlier run accounts for."""
+    written = "".join(now.split())
+    lost = [each for each in pieces if "".join(each.split()) not in written]
+    repeated = generated.repeated(pieces) if lost else set()
+    return lost, [each for each in lost if each in repeated or not is_ours(each)]
