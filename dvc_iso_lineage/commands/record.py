@@ -6,15 +6,18 @@ from pathlib import Path
 
 from msgspec import structs
 
+from dvc_iso_lineage.catalogue import records
 from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError, RejectedError
+from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.geodata.surveying import Surveys
 from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.project import overwriting, storing
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
 from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.records import datasets
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.draft import Draft
@@ -141,25 +144,35 @@ def _refuse_to_displace(dataset: Dataset) -> None:
             f"{dataset.output} is the record of another dataset than "
             f"{listed(dataset.about.targets)}, so it was not written. Give this one an entry under "
             f"`records` in {layout.CONFIG}, with its own `targets`, `identifier` and description. "
-            "Or name a file with -o, which gets the identifier and description of `record`."
+            "Or name a file with -o, which gets an identifier of its own."
+        )
+
+
+def _refuse_to_borrow(dataset: Dataset, into: Folder | None) -> None:
+    """A merge keeps a record's identifier, so it must not use the record of another dataset."""
+    project = dataset.project
+    name = path_of(project, os.path.abspath(into)) if into else dataset.into
+    if dataset.is_described or not name:
+        return
+    known = datasets.configured(project)
+    files = {path for each in known for path in (each.into, each.output)}
+    identifier = records.identifier(xml.parse(xml.read(project.root / name), name).getroot())
+    if name in files or identifier in {each.about.identifier for each in known}:
+        raise LineageError(
+            f"{name} is the record of another dataset than {listed(dataset.about.targets)}, so "
+            "nothing was written. Name this dataset's own record with --into, or give it an entry "
+            f"under `records` in {layout.CONFIG}."
         )
 
 
 def _warn_of_config(dataset: Dataset) -> None:
     """Warn where the config has an effect that its author may not expect."""
-    warn = dataset.project.warn
     if not dataset.into:
         dataset.project.warn_of_masking(dataset.prose())
-    if not dataset.is_described and (dataset.into or dataset.about.identifier):
-        warn(
-            f"The identifier and description are those of `record`, which is not about "
-            f"{listed(dataset.about.targets)}. A catalogue would replace that record with this "
-            "one. Give it an entry under `records` before you publish it."
-        )
     given = [key for key, value in structs.asdict(dataset.own).items() if value]
     unused = [f"`{key}`" for key in given if key not in ("targets", "output", "into", "keep_fresh")]
     if dataset.into and unused:
-        warn(
+        dataset.project.warn(
             f"`{dataset.section}.into` adds only the lineage to {dataset.into}, so these keys are "
             f"not used: {listed(unused, 30)}. Edit that file instead."
         )
@@ -180,6 +193,7 @@ def _render(
     project.warn_of_masking(typed.in_lineage(project.config))
     for each in chosen:
         _refuse_options(bool(into or each.into), replace, dialect)
+        _refuse_to_borrow(each, into)
         if not into:
             _warn_of_config(each)
         _survey(each, surveys, bool(into or each.into))

@@ -17,6 +17,7 @@ from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of, scope_of
+from dvc_iso_lineage.records import derived
 
 # These keys distinguish one record from another, so `records` entries do not inherit them.
 _NOT_INHERITED = ("identifier", "uri", "targets", "output", "into")
@@ -25,6 +26,8 @@ _NOT_MASKED = {*_NOT_INHERITED, "url", "licence_url", "email"}
 
 
 class Dataset:
+    is_described = True
+
     def __init__(
         self, project: Project, section: str, about: RecordConfig, folder: Path | None = None
     ) -> None:
@@ -54,13 +57,6 @@ class Dataset:
             is_projects = key == ("title",) and text == self.project.config.title
             if _NOT_MASKED.isdisjoint(key) and not is_projects:
                 yield self.key(typed.dotted(key)), text
-
-    @cached_property
-    def is_described(self) -> bool:
-        """Whether the config section describes this data. Command-line targets may name others."""
-        if self.name or self.about.targets == self.own.targets:
-            return True
-        return set(self.data) <= set(Dataset(self.project, self.section, self.own).data)
 
     @cached_property
     def scope(self) -> Scope | None:
@@ -102,6 +98,19 @@ class Dataset:
         return [surveying.item(s.entry, read[s.used_by[0]]) for s in self.lineage.sources]
 
 
+class Undescribed(Dataset):
+    """Data that the command line names, and that is none of the datasets in the config."""
+
+    is_described = False
+
+    def __init__(self, project: Project, about: RecordConfig) -> None:
+        super().__init__(project, "record", about, project.folder)
+        names = {each.path for each in self.data} or (self.scope or Scope()).stages
+        self.about = derived.description(self.about, sorted(names), self.lineage)
+        # Errors name the entry to add, as most keys of `record` do not reach this dataset.
+        self.section = "records.NAME"
+
+
 def configured(project: Project) -> list[Dataset]:
     config = project.config
     shared = structs.asdict(config.record or RecordConfig())
@@ -125,12 +134,16 @@ def _filled(own: RecordConfig, shared: dict[str, object]) -> RecordConfig:
 
 
 def chosen(project: Project, targets: Sequence[str]) -> list[Dataset]:
-    """Find the datasets with these names or targets. Other targets use the `record` section."""
+    """Find the datasets with these names or targets. Other targets are a dataset of their own."""
     known, about = configured(project), project.config.record or RecordConfig()
     if not targets:
         return known or [Dataset(project, "record", about)]
     if {each.name for each in known} >= set(targets):
         return [each for each in known if each.name in targets]
-    asked = Dataset(project, "record", structs.replace(about, targets=(*targets,)), project.folder)
-    same = [each for each in known if each.about.targets and set(each.data) == set(asked.data)]
-    return same or [asked]
+    about = structs.replace(about, targets=(*targets,))
+    asked = Dataset(project, "record", about, project.folder)
+    if not known:
+        return [asked]
+    # Even a part of a dataset is another one. Its record must not take the place of the whole's.
+    same = [each for each in known if set(each.data) == set(asked.data)]
+    return same or [Undescribed(project, about)]

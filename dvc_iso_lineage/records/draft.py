@@ -48,7 +48,8 @@ class Draft:
 
     def whole(self, dialect: Dialect | None = None) -> bytes:
         dialect = dialect or self.config.dialect
-        about = self._dated(self.judge.record(self.dataset.about))
+        # Nobody could give a date for data that the config does not describe. It may be unknown.
+        about = self._dated(self.judge.record(self.dataset.about, self.dataset.is_described))
         self._refuse_secrets(about)
         geodata = self._geodata()
         tables, lineage = dialects.of(dialect), self._lineage(named(about.language))
@@ -74,7 +75,7 @@ class Draft:
             raise InputError(name, *error.args) from None
         self.notes += [f"{name}: {note}" for note in notes]
         if self._newest and not host.move_date(root, self._newest):
-            self.notes.append(f"{name}: its date is missing or unreadable, and was not moved.")
+            self.notes.append(f"{name}: its date is unreadable, and was not moved.")
         after = etree.tostring(root, encoding="unicode")
         try:
             content = spelling.like(original, tree.docinfo.encoding or "utf-8", before, after)

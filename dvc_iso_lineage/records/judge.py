@@ -82,7 +82,7 @@ class Judge:
         found = (self.value(f"{key}.{n}", item, read) for n, item in enumerate(given or ()))
         return tuple(dict.fromkeys(item for item in found if item))
 
-    def record(self, given: RecordConfig) -> RecordConfig:
+    def record(self, given: RecordConfig, needs_date: bool) -> RecordConfig:
         fields: list[tuple[str, Callable[[str], str], str]] = [
             ("identifier", str, "a name for the record that never changes, such as a UUID"),
             ("title", str, "the name of the dataset"),
@@ -95,7 +95,7 @@ class Judge:
         texts: dict[str, Any] = {
             key: self.value(key, getattr(given, key), read, needed) for key, read, needed in fields
         }
-        if not (given.created or given.published or given.revised):
+        if needs_date and not (given.created or given.published or given.revised):
             self.missing("published", "Give it, or `created` or `revised`, as YYYY-MM-DD.")
         if given.licence_url and not given.licence:
             self.missing("licence", "Name the licence that `licence_url` leads to.")

@@ -1,6 +1,7 @@
 """Whole records, from the config."""
 
 import sys
+import uuid
 
 import pytest
 import xmlschema
@@ -228,10 +229,49 @@ def test_emit_loads_no_record_code(ran, describe):
     assert {"pyproj", "rasterio", "pyogrio"}.isdisjoint(loaded)
 
 
-def test_another_dataset_does_not_take_the_place_of_the_configured_one(ran, describe, caplog):
+def test_another_dataset_does_not_take_the_place_of_the_configured_one(ran, describe):
     api.record(["report.json"], folder=describe(ran).root)
     before = ran.read(RECORD)
     assert "entry under `records`" in refusal(ran, "clean.txt")
-    assert (ran.read(RECORD), caplog.text.count("those of `record`")) == (before, 0)
-    api.record(["clean.txt"], output=ran / "clean.xml", folder=ran.root)
-    assert "identifier and description are those of `record`" in caplog.text
+    assert ran.read(RECORD) == before
+    assert ("outdated-xml", RECORD) not in ran.findings()
+
+
+def test_another_dataset_gets_only_what_is_true_of_it(ran, describe):
+    root = record(describe(ran, EVERYTHING), "clean.txt")
+    assert texts(root, "fileIdentifier") == ["readings-1-a900367c60f0"]
+    assert texts(record(ran, "clean"), "fileIdentifier") == texts(root, "fileIdentifier")
+    assert texts(record(ran, "scale"), "fileIdentifier") != texts(root, "fileIdentifier")
+    assert texts(root, "title")[0] == "clean.txt, from the pipeline of Scaled readings"
+    values = {text.strip() for text in root.itertext()}
+    assert values >= {"own@example.org", "sums", "Soil", "inlandWaters", "Example rules"}
+    assert values.isdisjoint(
+        {
+            *("To test.", "2019", "2020-03-01", "2020-04", "false", "EPSG:4258", "170.00", "25000"),
+            *("JSON", "1.10", "textTable", "The readings, sorted and scaled."),
+            *("https://data.example.org/readings", "https://data.example.org/id/readings"),
+        }
+    )
+    assert texts(root, "temporalElement") == []
+
+
+@pytest.mark.parametrize("target", ["build/north.tif", "results/carbon.gpkg"])
+def test_another_dataset_or_a_part_passes_the_profiles_and_can_be_published(forest, target):
+    (file,) = api.record(target, output=forest / "other.xml", folder=forest.root)
+    (own,) = texts(etree.parse(file), "fileIdentifier")
+    assert uuid.UUID(own).version == 5
+    assert "7c1d3f0a" not in file.read_text()
+    options = {"targets": target, "profiles": ["inspire", "gemini"], "folder": forest.root}
+    (verdict,) = api.validate(file, **options)
+    assert (verdict.problems, verdict.warnings) == ((), ())
+    assert api.publish(file, "http://127.0.0.1/csw", dry_run=True, **options).failure is None
+
+
+def test_another_dataset_is_not_merged_into_the_main_record(ran, describe):
+    api.record(folder=describe(ran).root)
+    ran.write({"copy.xml": ran.read(RECORD).encode()})
+    with pytest.raises(LineageError, match="is the record of another dataset"):
+        record(ran, "clean.txt", into=ran / "copy.xml")
+    ran.write({CONFIG: "record: {into: copy.xml}\n"})
+    with pytest.raises(LineageError, match="is the record of another dataset"):
+        record(ran, "clean.txt")

@@ -56,7 +56,7 @@ def test_a_grid_has_its_resolution_and_the_config_overrules_it(forest):
     found = api.record_xml(["clip@north"], folder=forest.root)
     assert all(each in found for each in (b'uom="m">100<', b">EPSG:3035<", b">GeoTIFF<"))
     assert api.check(folder=forest.root).passes()
-    more = "  resolution: 1 km\n  bbox: [1, 2, 3, 4]\n  language:"
+    more = "  targets: [clip@north]\n  resolution: 1 km\n  bbox: [1, 2, 3, 4]\n  language:"
     forest.edit("metadata/lineage.yaml", "  language:", more)
     found = api.record_xml(["clip@north"], folder=forest.root)
     assert b'uom="m">1000<' in found
@@ -93,7 +93,9 @@ def test_emit_and_check_read_no_geodata(forest):
 
 def test_bytes_that_differ_from_the_lock_are_not_read(forest):
     shutil.copyfile(forest / "build/south.tif", forest / "build/north.tif")
-    with pytest.raises(LineageError, match=r"record.bbox: .* build/north.tif as dvc.lock has it"):
+    with pytest.raises(
+        LineageError, match=r"records.NAME.bbox: .* build/north.tif as dvc.lock has it"
+    ):
         api.record_xml(["build/north.tif"], folder=forest.root)
     assert forest.git("status", "--porcelain") == ""
 
@@ -120,7 +122,7 @@ def test_directories_and_sidecars(empty, describe, caplog):
     assert {each: boxes(api.record_xml(each, folder=empty.root)) for each in expected} == expected
     assert "list bare.prj and bare.shx in the stage's `outs`" in caplog.text
     assert "a file in mixed is in a format that is not read (.laz)" in caplog.text
-    with pytest.raises(LineageError, match=r"record\.bbox"):
+    with pytest.raises(LineageError, match=r"records\.NAME\.bbox"):
         api.record_xml(["broken.tif"], folder=empty.root)
     assert "broken.tif was not read" in caplog.text
     empty.commit()
