@@ -53,9 +53,8 @@ def test_every_finding_that_reaches_the_xml_has_its_sentences():
         rule = __import__(f"{rules.__name__}.{code.name.lower()}", fromlist=["_"])
         in_xml = hasattr(rule, "of_step") or hasattr(rule, "of_project")
         assert in_xml or hasattr(rule, "of_clone")
-        assert [ENGLISH.has(f"statement.{key}.{code}") for key in ("count", "further")] == [
-            in_xml
-        ] * 2
+        # A deleted stage made nothing of the dataset.
+        assert ENGLISH.has(f"statement.of.{code}") == (in_xml and code != Code.STALE_LOCK_ENTRY)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -202,14 +203,23 @@ def test_a_reformatted_receipt_is_not_damaged(wired):
     assert wired.findings() == set()
 
 
-def test_stored_files_of_format_1_still_apply(folder):
-    """tests/stored/1 is never regenerated: it stands for what users have committed."""
-    stored = ROOT / "tests/stored/1"
-    files = {str(f.relative_to(stored)): f.read_bytes() for f in stored.rglob("*") if f.is_file()}
-    lineage = api.load(folder=folder.write(PIPELINE | files).root)
-    bases = [[receipt.basis for receipt in step.receipts] for step in lineage.steps]
-    assert bases == [["observed", "reproduced"], ["measured"], ["observed"]]
-    assert [finding.disclosure.reason for finding in lineage.findings] == ["Corrected by hand"]
+@pytest.mark.parametrize(
+    ("version", "bases", "reason"),
+    [
+        ("1", [["observed", "reproduced"], ["measured"], ["observed"]], "Corrected by hand"),
+        ("2", [[], ["measured"], ["measured"], ["measured"], ["locked"]], "Rounded by hand"),
+    ],
+)
+def test_stored_files_still_apply(folder, version, bases, reason):
+    """tests/stored is never regenerated: it stands for what users have committed."""
+    shutil.copytree(
+        ROOT / "tests/stored" / version, folder.write(PIPELINE).root, dirs_exist_ok=True
+    )
+    lineage = api.load(folder=folder.root)
+    assert [[receipt.basis for receipt in step.receipts] for step in lineage.steps] == bases
+    assert [finding.disclosure.reason for finding in lineage.findings] == [reason]
+    assert all(step.receipt or (step.locked_in and step.before_adoption) for step in lineage.steps)
+    assert {link.status for step in lineage.steps for link in step.links} == {"confirmed"}
 
 
 def test_every_step_of_the_forest_example_is_measured_with_no_wrapper(forest):

@@ -37,7 +37,7 @@ _FILE = re.compile(r"(?:[\w+]+://|[A-Z]:)?[\w./\\~=${}-]*\.[a-z][a-z0-9]{1,7}")
 _SEPARATORS = re.compile(r"[\s_\-./\\:,=~]+")
 _WORDS = r"(?:[A-Z]{1,5}(?=[A-Z][a-z]{2})|[a-z]{1,24}+)?(?:[A-Z][a-z]{1,20}+){0,5}+"
 _PLAIN = re.compile(
-    r"[^\W\d_]+|\d+|\w{1,5}|[A-Z\d]{1,10}|[A-Z]?\d+[A-Z]\d*Z?|[a-z]\d+[a-z]\d+|\d+[a-z]+"
+    r"[^\W\d_]+|\d+|(?![A-Z][a-z]+\d[a-z])\w{1,5}|[A-Z\d]{1,10}|[A-Z]?\d+[A-Z]\d*Z?|[a-z]\d+[a-z]\d+|\d+[a-z]+"
 )
 _INVENTED = re.compile(rf"\d{{0,4}}(?:{_WORDS}|[A-Z]+)\d{{1,8}}(?:[A-Z]?[a-z]{{3,}})?")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -73,5 +73,7 @@ def weigh(name: Rank, value: str) -> bool:
 def is_secret(name: str, value: str) -> bool:
     # A satellite's pass and a text's token are numbers, codes, or words that are short or known.
     least = {"pass": 6, "token": 10}.get(name.lower().lstrip("-").rpartition(".")[2])
-    is_phrase = least and len(value) >= least and re.fullmatch("[a-z][a-z-]*", value)
+    is_phrase = (
+        least and len(value) >= least and re.fullmatch("[a-z][a-z-]*(?:-[a-z]+-\\d+)?", value)
+    )
     return weigh(Rank.CERTAIN if is_phrase else rank(name), value)

@@ -9,7 +9,7 @@ from msgspec import structs
 from dvc_iso_lineage.model import typed
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.record_config import Conformity, RecordConfig
-from dvc_iso_lineage.text.language import listed
+from dvc_iso_lineage.text.language import listed, say
 from dvc_iso_lineage.text.wording import moment
 
 # These say who publishes the project's data, on what terms and on what subject. Any other key may
@@ -19,11 +19,6 @@ _SHARED = """targets output into language metadata_date contact parties keywords
 # Catalogues hold the identifiers that come from this, so it must never change.
 _NAMESPACE = uuid.UUID("8f1f6c0e-3b0d-4a57-9d55-2c6e7a41b9d3")
 _UUID = re.compile(r"(?i)(urn:uuid:|\{)?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?")
-_TITLE = "{names}, from the pipeline of {title}"
-_ABSTRACT = (
-    "This record describes {names}, as made by the data pipeline of {title}. "
-    "It has no summary of its own. Its lineage gives the steps and the sources."
-)
 
 
 def description(main: RecordConfig, names: Sequence[str], lineage: Lineage) -> RecordConfig:
@@ -39,8 +34,8 @@ def description(main: RecordConfig, names: Sequence[str], lineage: Lineage) -> R
         identifier=identifier,
         # The profiles require an identifier of the data, and a URN promises no address.
         uri=own.urn,
-        title=title and _TITLE.format_map(words),
-        abstract=_ABSTRACT.format_map(words),
+        title=title and say("derived.title", **words),
+        abstract=say("derived.abstract", **words),
         revised=max((moment(run.time)[:10] for run in runs if run), default=None),
         # The specifications still apply, but nobody has tested this data against them.
         conformity=tuple(Conformity(e.specification, e.published) for e in main.conformity or ()),

@@ -182,6 +182,12 @@ _DESCRIPTION = {
     "origin.revision": "{origin} at revision {revision}",
     "origin.query": "{origin} by the query {query}",
     "parameter.file": "From {file}",
+    # The record of a dataset that the config does not describe.
+    "derived.title": "{names}, from the pipeline of {title}",
+    "derived.abstract": (
+        "This record describes {names}, as made by the data pipeline of {title}. "
+        "It has no summary of its own. Its lineage gives the steps and the sources."
+    ),
     # What a record says for INSPIRE's codes.
     "terms.noLimitations": "No limitations on public access",
     "terms.article_13": (
