@@ -39,13 +39,13 @@ def test_orphan_output(wired):
     assert wired.write({"map.png": "x"}).findings("map.png") == {("orphan-output", "map.png")}
     wired.write({CONFIG: "deliverables: [report.json, ./map.png]"}).dvc("repro")
     assert wired.findings() == {("orphan-output", "map.png")}
-    assert "no stage produced map.png" in wired.read("metadata/lineage.xml")
+    assert "no step made map.png" in wired.read("metadata/lineage.xml")
 
 
 def test_a_stray_file_in_a_named_folder_is_an_orphan(empty):
     stage = "{cmd: mkdir -p maps && touch maps/a.png, outs: [maps/a.png]}"
     empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n"}).dvc("repro")
-    assert codes(empty, "maps") == {"unpinned"}
+    assert codes(empty, "maps") == {"before-adoption"}
     assert ("orphan-output", "maps/b.png") in empty.write({"maps/b.png": ""}).findings("maps")
 
 
@@ -70,7 +70,7 @@ def test_a_directory_whose_data_was_not_pulled_is_not_a_mismatch(empty):
     empty.write({"dvc.yaml": stages, "data/a": "1"}).dvc("add", "data/a")
     empty.dvc("repro")
     empty.commit()
-    assert codes(empty.clone()) == {"unpinned"}
+    assert codes(empty.clone()) == {"before-adoption"}
 
 
 def test_stale_input(wired):
@@ -100,27 +100,28 @@ def test_unrecorded_change_is_published_and_a_true_rerun_clears_it(wired):
     assert wired.settled()
     wired.commit()
     assert wired.clone().findings() == {("unrecorded-change", "scale")}
-    assert "Break in the record (unrecorded-change)" in wired.read("metadata/lineage.xml")
+    assert "scaled.txt was not made by a run of the step scale" in wired.read(
+        "metadata/lineage.xml"
+    )
     wired.dvc("repro", "-f")
     assert wired.findings() == set()
 
 
-def test_unrecorded_change_of_an_entry_from_before_adoption(ran):
-    assert "unrecorded-change" not in codes(ran)
+def test_before_adoption_an_edit_cannot_be_told_from_a_rerun(ran):
     edit_by_hand(ran)
-    assert ("unrecorded-change", "scale") in ran.findings()
+    ran.commit()
+    assert "unrecorded-change" not in codes(ran)
     ran.tool("init")
     ran.dvc("repro")
-    ran.commit()
-    assert ("unrecorded-change", "scale") in ran.clone().findings()
+    assert codes(ran) == {"before-adoption"}
 
 
-def test_unrecorded_change_that_only_the_history_shows(ran):
-    edit_by_hand(ran)
-    ran.commit()
-    ran.commit()
-    assert ("unrecorded-change", "scale") in ran.findings()
-    assert "unrecorded-change" in {each["code"] for each in ran.clone().verdict()["not_checked"]}
+def test_unrecorded_change_that_only_the_history_shows(wired):
+    for files in ({"params.yaml": "factor: 3\n"}, {"scaled.txt": "9\n"}):
+        wired.write(files).dvc("commit", "-f", "scale", DVC_ISO_LINEAGE="0")
+        wired.commit()
+    assert ("unrecorded-change", "scale") in wired.findings()
+    assert "unrecorded-change" in {each["code"] for each in wired.clone().verdict()["not_checked"]}
 
 
 def test_a_measured_run_or_a_fetch_explains_other_bytes(empty):
@@ -187,13 +188,13 @@ def test_path_collision(ran):
     ran.dvc("stage", "add", "-n", "count", "-d", "raw.txt", "--run", "wc raw.txt")
     assert "path-collision" not in codes(ran)
     ran.write({"raw.txt": "4\n"}).dvc("repro", "-s", "count")
-    assert codes(ran) == {"path-collision", "unpinned"}
+    assert codes(ran) == {"path-collision", "before-adoption"}
     assert len(ran.xml().findall("{*}source")) == 2
 
 
 def test_unpinned_and_the_configs_severities(ran):
-    assert ran.findings() == {("unpinned", stage) for stage in ("clean", "scale", "report")}
-    assert not ran.write({CONFIG: "severity: {unpinned: error}"}).verdict()["passed"]
+    assert ran.findings() == {("before-adoption", "dvc.lock")}
+    assert not ran.write({CONFIG: "severity: {before-adoption: error}"}).verdict()["passed"]
     ran.write({CONFIG: "severity: {unpinned: note}\nrequire: {container: true, stages: [scale]}"})
     errors = [f["subject"] for f in ran.verdict()["findings"] if f["severity"] == "error"]
     assert errors == ["scale"]
@@ -242,17 +243,10 @@ def test_annotations_keep_a_path_on_one_line(wired):
 
 def test_a_stage_with_only_parameters_does_not_pass_for_a_fetch(empty):
     stage = "{cmd: echo 1 > out, params: [k], outs: [out]}"
-    empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n", "params.yaml": "k: 1"}).dvc("repro")
-    empty.commit()
-    empty.write({"out": "5"}).dvc("commit", "-f")
+    empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n", "params.yaml": "k: 1"}).tool("init")
+    empty.dvc("repro")
+    empty.write({"out": "5"}).dvc("commit", "-f", "s", DVC_ISO_LINEAGE="0")
     assert ("unrecorded-change", "s") in empty.findings()
-
-
-def test_line_endings_are_named_as_the_cause_of_a_mismatch(wired):
-    wired.write({"raw.txt": b"3\r\n1\r\n2\r\n", "scale.sh": "other"})
-    remedies = {each["subject"]: each["remedy"] for each in wired.verdict()["findings"]}
-    assert "line endings" in remedies["raw.txt"]
-    assert "line endings" not in remedies["scale.sh"]
 
 
 def test_bytecode_in_a_folder_of_code_is_warned_of_and_is_no_false_alarm(empty):

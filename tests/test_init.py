@@ -64,7 +64,7 @@ def test_the_naive_stage_works_and_is_converted(ran):
     assert ran.settled()
     ran.commit()
     assert "metadata/lineage.xml" in ran.git("ls-files")
-    assert {code for code, _ in ran.findings()} == {"unpinned"}
+    assert {code for code, _ in ran.findings()} == {"before-adoption"}
 
 
 def test_the_example_file_is_what_init_writes_and_runs(empty):

@@ -31,7 +31,7 @@ def test_a_single_path_may_be_a_path(ran):
     assert api.trace_path(path, folder=folder).conclusion.startswith("scaled.txt is traceable")
     assert len(api.log(path, folder=folder)) == 1
     assert api.diff(path=path, folder=folder).effects == ()
-    assert api.disclose("unpinned", path.with_name("scale"), "Old", folder=folder)
+    assert api.disclose("before-adoption", path.with_name("dvc.lock"), "Old", folder=folder)
     assert "dvc.yaml" in api.init(Path("dvc.yaml"), folder=folder)
 
 

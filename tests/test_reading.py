@@ -66,7 +66,7 @@ def test_templates_wdir_directories_and_several_locks(empty):
     assert edges(graph)["bundle", "sub/dvc.yaml:grid@1-true"] == "not comparable"
     assert list(sources(graph)) == ["in.txt"]
     assert sources(graph)["in.txt"]["same_as"] == ["zones/north.txt", "zones/south.txt"]
-    assert {finding["code"] for finding in graph["findings"]} == {"unpinned"}
+    assert graph["findings"] == []
     assert len(empty.graph("clip")["steps"]) == 2
 
     empty.write({"params.yaml": "zones: [north]\n"})
@@ -109,7 +109,7 @@ def test_params_of_every_kind_agree_with_the_lock(empty):
     graph = empty.graph()
     assert graph["steps"][0]["params"]["a.yaml"]["by"] == {"1": "NO"}
     assert graph["steps"][0]["params"]["c.py"] == {"SIZE": [1, 2], "Model.depth": 3}
-    assert [(f["code"], f["subject"]) for f in graph["findings"]] == [("unpinned", "then")]
+    assert graph["findings"] == []
 
 
 def test_imports_give_the_origin_of_the_version_that_was_used(ran, tmp_path):

@@ -133,7 +133,7 @@ def test_an_unchanged_file_keeps_its_legacy_hash_and_its_receipt(empty):
 
 
 def test_streams_and_exit_status_pass_through(empty):
-    wrap(empty, "true")
+    wrap(empty, "sh -c 'cat; echo e >&2; exit 7'")
     done = empty.tool(
         "run", "--", "sh", "-c", "cat; echo e >&2; exit 7", stdin="o", status=7, DVC_STAGE="s"
     )

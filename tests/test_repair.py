@@ -17,7 +17,7 @@ def test_backfill_says_reproduced_and_nothing_about_the_first_run(ran):
     xml = ran.read("metadata/lineage.xml")
     assert "Reproduced: a rerun gave identical bytes" in xml
     assert "dateTime" not in xml
-    assert ran.findings() == {("unpinned", "clean"), ("unpinned", "report")}
+    assert ran.findings() == {("before-adoption", "dvc.lock")}
 
 
 def test_backfill_takes_a_pinned_input_from_the_cache(ran):

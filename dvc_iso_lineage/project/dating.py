@@ -19,6 +19,8 @@ from dvc_iso_lineage.project import history
 MAX_BYTES = 256 * 2**20
 
 _HEAD = b"schema: '2.0'\nstages:\n"
+# Marks a part that is a whole lock.
+_WHOLE = b"!"
 _PART = re.compile(rb"^(?=  [^\s:]|\S)", re.MULTILINE)
 
 
@@ -46,7 +48,7 @@ def _dates(
     """Walk back through a lock's versions, and parse only the text in which two of them differ."""
 
     def results(parts: set[bytes]) -> set[Result]:
-        whole = [each for each in parts if not each.startswith(b" ")]
+        whole = [each[1:] for each in parts if each.startswith(_WHOLE)]
         texts = whole or [_HEAD + b"".join(parts)]
         return {result_of(s) for t in texts for s in history.stages_in(t, snapshot, pipeline)}
 
@@ -75,4 +77,4 @@ def _parts(content: bytes) -> set[bytes]:
     is_plain = text.startswith(_HEAD + b"  ") and text.endswith(b"\n") and b" &id" not in text
     if is_plain and all(each.startswith(b"  ") for each in parts) and parts:
         return set(parts)
-    return {b"\n" + text}
+    return {_WHOLE + content}
