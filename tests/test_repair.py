@@ -125,12 +125,12 @@ def test_only_a_finding_that_stands_can_be_disclosed(wired):
     assert wired.git("status", "--porcelain") == ""
 
 
-def test_a_script_that_reaches_the_real_output_does_no_harm(empty):
+def test_a_script_that_reaches_the_real_output_loses_nothing(empty):
     empty.write({"make.sh": f"date +%N > {empty / 'out'}"})
     empty.dvc("stage", "add", "-n", "s", "-d", "make.sh", "-o", "out", "--run", "sh make.sh")
     before = empty.read("out")
-    assert "the real out, which was put back" in empty.tool("backfill", "s", status=1).stdout
-    assert empty.read("out") == before
+    assert "the real out was changed" in empty.tool("backfill", "s", status=1).stdout
+    assert [each.read_text() for each in empty.root.glob(".dvc/before-backfill/*/out")] == [before]
 
 
 def test_a_package_that_finds_the_project_by_its_own_path_finds_the_copy(empty):

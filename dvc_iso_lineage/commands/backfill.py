@@ -17,7 +17,7 @@ from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import stages_of
-from dvc_iso_lineage.runs import receipts, rerun, scratch
+from dvc_iso_lineage.runs import receipts, rerun, safekeeping, scratch
 from dvc_iso_lineage.text.language import listed
 
 
@@ -30,7 +30,8 @@ def backfill(
 ) -> Backfill:
     """Rerun a stage in a scratch copy, and add a receipt if it gives identical bytes.
 
-    The project's data and lock are never changed.
+    We never write to the project's data or lock. If a real output changes meanwhile, its earlier
+    bytes are kept, and `differences` says where.
 
     Args:
         stage: The stage's name or address.
@@ -61,9 +62,8 @@ def backfill(
         differences = rerun.unpinned(project.root, copy, locked, definition, progress)
         if not differences:
             outs = [out.path for out in locked.outs]
-            with scratch.guarding(project.root, outs, Path(temporary, "spare")) as touched:
+            with safekeeping.watching(project.root, outs, Path(temporary, "spare")) as differences:
                 receipt = rerun.measure(project, receipt, copy, locked, definition.wdir)
-            differences = [f"it wrote to the real {path}, which was put back" for path in touched]
             if receipt.failed:
                 differences.append(f"the command exited with status {receipt.exit_status}")
             differences = differences or rerun.differences(copy, locked.outs, progress)

@@ -2,8 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
@@ -36,27 +34,6 @@ def environment(root: Path, copy: Path, commands: tuple[str, ...]) -> dict[str, 
     packages = [str(each) for each in (copy, copy / "src") if any(each.glob("*/__init__.py"))]
     paths = os.pathsep.join(filter(None, (given, *packages)))
     return {"DVC_ROOT": str(copy), "PYTHONPATH": paths}
-
-
-@contextmanager
-def guarding(root: Path, paths: list[str], spare: Path) -> Iterator[list[str]]:
-    """Put back the real outputs if a script finds its way to them, and list those."""
-
-    def state(path: str) -> list[tuple[Path, int]]:
-        files = [root / path, *sorted((root / path).rglob("*"))]
-        return [(file, file.stat().st_mtime_ns) for file in files if file.is_file()]
-
-    before = {path: state(path) for path in paths}
-    for path in paths:
-        _copy(root / path, spare / path)
-    touched: list[str] = []
-    try:
-        yield touched
-    finally:
-        touched += [path for path in paths if state(path) != before[path]]
-        for path in touched:
-            _remove(root / path)
-            _copy(spare / path, root / path)
 
 
 def restore(cache: Cache, copy: Path, entry: Entry) -> None:
