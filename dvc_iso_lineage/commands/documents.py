@@ -61,7 +61,7 @@ def warn_of_breaks(project: Project, lineage: Lineage) -> None:
 
 
 def write(project: Project, path: Path, content: bytes, lineage: Lineage) -> None:
-    overwriting.guard(project, path)
+    _guard(project, path, content)
     try:
         adoption.store(project)
     except OSError as error:  # The project may be read-only, and the file may go elsewhere.
@@ -140,4 +140,13 @@ def is_current(root: Path, each: Document) -> bool:
 def refresh(project: Project) -> list[str]:
     """Rewrite the documents that already exist, and return the paths of those that changed."""
     there = (each for each in kept(project) if (project.root / each.path).is_file())
-    return [each.path for each in there if atomic.write(project.root / each.path, each.render())]
+    return [each.path for each in there if _put(project, project.root / each.path, each.render())]
+
+
+def _put(project: Project, path: Path, content: bytes) -> bool:
+    _guard(project, path, content)
+    return atomic.write(path, content)
+
+
+def _guard(project: Project, path: Path, content: bytes) -> None:
+    overwriting.guard(project, path, is_merge=not encode.is_generated(content))

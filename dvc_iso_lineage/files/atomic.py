@@ -11,11 +11,16 @@ from dvc_iso_lineage.errors import LineageError
 _CACHED = re.compile(r"[0-9a-f]{30}")
 
 
+def target_of(path: Path) -> Path:
+    """Give the file that `write` replaces. It writes through a link, but never into DVC's cache."""
+    target = Path(os.path.realpath(path))
+    is_cached = _CACHED.fullmatch(target.name)
+    return Path(os.path.realpath(path.parent), path.name) if is_cached else target
+
+
 def write(path: Path, content: bytes) -> bool:
     """Return whether the file changed. One that already has this content is left alone."""
-    target = Path(os.path.realpath(path))
-    if _CACHED.fullmatch(target.name):  # Write through a link, but never into DVC's cache.
-        target = path
+    target = target_of(path)
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     if path.is_dir():
         raise LineageError(f"{path}: is a folder. Name a file.")
