@@ -17,6 +17,7 @@ from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.content import in_project
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, Verdict
 from dvc_iso_lineage.model.lineage import Lineage, Source
 from dvc_iso_lineage.model.paths import PathIndex
@@ -120,6 +121,11 @@ def _orphans(project: Project, scope: Scope | None) -> Iterator[str]:
                 yield from _absent_from_output(project.root, path, directory)
         elif not (project.outputs.within(path) or imported.within(path)):
             yield path
+        elif not in_project(path):
+            raise LineageError(
+                f"The folder {path} is outside the project, so it is not searched. "
+                "Name the outputs in it one by one."
+            )
         else:
             held = dvc_internals.file_finder(project.root)(project.root / path)
             inside = sorted(

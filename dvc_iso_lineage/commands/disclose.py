@@ -95,5 +95,7 @@ def _matching(
             f"That pin is required by {layout.CONFIG}. Supply it, or change `require`."
         )
     if is_orphan and not all(each.found for each in found):
-        raise LineageError(f"`{subject}` is not here, so a disclosure cannot be bound to its hash.")
+        raise LineageError(
+            f"`{subject}` is not here in the project, so a disclosure cannot be bound to its hash."
+        )
     return [each for each in found if not each.required]

@@ -8,7 +8,7 @@ from dvc_iso_lineage.audit.evidence import Clone, Disk, Past, Written, doubtful_
 from dvc_iso_lineage.errors import GitError
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, can_hash, is_url
+from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import Snapshot
@@ -73,7 +73,8 @@ def _disk(
     entries = [entry for versions in files(lineage).values() for entry in versions]
     entries += [entry for step in lineage.steps for entry in doubtful_inputs(step)]
     wanted = [*filter(can_hash, entries)]
-    hashes = hashing.hash_all(root, map(hashing.like, [*wanted, *map(Entry, orphans)]), progress)
+    inside = (Entry(path) for path in orphans if _is_inside(root, path))
+    hashes = hashing.hash_all(root, map(hashing.like, [*wanted, *inside]), progress)
     pairs = [(entry, hashes.get(hashing.like(entry))) for entry in wanted]
     differing = [(entry, now) for entry, now in pairs if now and now.digest != entry.digest]
     shrunk = (now.path for entry, now in differing if (now.nfiles or 0) < (entry.nfiles or 0))
@@ -102,6 +103,15 @@ def _disk(
             if hashes_bytecode(root, path, "*.py") and not any((root / path).rglob("*.pyc"))
         ),
     )
+
+
+def _is_inside(root: Path, path: str) -> bool:
+    """No lock names an orphan, and one such as `..` could be a whole disk.
+
+    A linked file counts as inside, because DVC links files to a cache that may be anywhere.
+    """
+    real = Path(os.path.realpath(root / path))
+    return real.is_relative_to(root) or (in_project(path) and not real.is_dir())
 
 
 def _staged(root: Path, disk: Disk, paths: set[str]) -> frozenset[str]:
