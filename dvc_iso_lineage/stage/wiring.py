@@ -10,6 +10,7 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, join
 from dvc_iso_lineage.model.snapshot import Wiring
 from dvc_iso_lineage.project import overwriting
+from dvc_iso_lineage.project.dvcfiles import dvc_internals
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.stage import merging, own_pipeline, user_pipeline
@@ -89,6 +90,7 @@ def adding(project: Project, pipeline: str) -> Plan:
         name = _free_name(pipeline, wirings)
         wirings[name] = next(iter(pasted.values()), Wiring(pipeline, f"{layout.FOLDER}/{name}.xml"))
         overwriting.refuse_to_replace(root, wirings[name].output)
+    _refuse_hidden(root, wirings)
     files |= _own_files(project, wirings)
     if not any(own_pipeline.anchor(name) in stage.deps for stage in here):
         content = (root / pipeline).read_bytes()
@@ -101,6 +103,21 @@ def adding(project: Project, pipeline: str) -> Plan:
             kept = [each for each in content.splitlines(True) if each.strip() != line.encode()]
             files[ignore] = b"".join(kept)
     return files
+
+
+def _refuse_hidden(root: Path, wirings: dict[str, Wiring]) -> None:
+    """Every DVC command fails once a stage names a file that .dvcignore hides."""
+    needed = {layout.PIPELINE, layout.lock_of(layout.PIPELINE), layout.CONFIG}
+    for name, each in wirings.items():
+        needed |= {each.output, layout.lock_of(each.pipeline)}
+        needed |= {own_pipeline.anchor(name), own_pipeline.digest_file(name)}
+    if hidden := dvc_internals.ignored(root, sorted(needed)):
+        remedy = (
+            f"Narrow the line that `dvc check-ignore -d {hidden[0]}` shows, or add exceptions "
+            f"such as `!/{hidden[0]}` after it. Then run init again."
+        )
+        cause = f"hides {listed(hidden, 10)}, which DVC must see to run the lineage stage"
+        raise InputError(".dvcignore", cause, remedy)
 
 
 def removing(project: Project, pipeline: str) -> Plan:

@@ -6,6 +6,7 @@ import math
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -137,8 +138,34 @@ def file_finder(root: Path) -> Callable[[Path], Iterator[str]]:
     from dvc.fs import localfs
     from dvc.ignore import DvcIgnoreFilter
 
-    ignore = DvcIgnoreFilter(localfs, str(root))
-    return lambda directory: ignore.find(localfs, str(directory))
+    with _reading_dvcignore():
+        ignore = DvcIgnoreFilter(localfs, str(root))
+
+    def find(directory: Path) -> Iterator[str]:
+        with _reading_dvcignore():
+            yield from ignore.find(localfs, str(directory))
+
+    return find
+
+
+def ignored(root: Path, paths: Iterable[str]) -> list[str]:
+    """List those of the files that .dvcignore hides from DVC. They need not exist."""
+    from dvc.fs import localfs
+    from dvc.ignore import DvcIgnoreFilter
+
+    with _reading_dvcignore():
+        ignore = DvcIgnoreFilter(localfs, str(root))
+        return [path for path in paths if ignore.is_ignored_file(str(root / path))]
+
+
+@contextmanager
+def _reading_dvcignore() -> Iterator[None]:
+    """DVC fails on a line that Git would pass over, so there is no hash of DVC's to agree with."""
+    try:
+        yield
+    except (ValueError, LookupError, re.error) as error:
+        cause = f"or one in a folder below has a line that DVC cannot read: {error}"
+        raise InputError(".dvcignore", cause, "Mend it so that `dvc status` works.") from None
 
 
 def config(root: Path, committed: bytes | None = None) -> dict[str, Any]:
