@@ -65,3 +65,15 @@ def needs_extra(extra: str) -> Iterator[None]:
             f"This needs {error.name}, from the extra `{extra}`. "
             f"Install it with: pip install 'dvc-iso-lineage[{extra}]'"
         ) from error
+
+
+@contextmanager
+def needs_unicode() -> Iterator[None]:
+    """Name a character that cannot be written, but not the text around it, which may be secret."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        raise LineageError(
+            f"An argument, a name or a value holds {error.object[error.start]!a}, which cannot be "
+            f"written as {error.encoding}. Type it again as UTF-8 text."
+        ) from None

@@ -22,7 +22,7 @@ from dvc_iso_lineage.cli.run import run
 from dvc_iso_lineage.cli.schemas import schemas
 from dvc_iso_lineage.cli.trace import trace
 from dvc_iso_lineage.cli.validate import validate
-from dvc_iso_lineage.errors import LineageError, RejectedError
+from dvc_iso_lineage.errors import LineageError, RejectedError, needs_unicode
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
@@ -52,7 +52,8 @@ class Group(click.Group):
         gc.set_threshold(3_000_000)
         ctx.with_resource(_messages_on_stderr())
         try:
-            return super().invoke(ctx)
+            with needs_unicode():
+                return super().invoke(ctx)
         except KeyboardInterrupt:  # click would exit 1, which here means a finding.
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:

@@ -13,6 +13,7 @@ from dvc_iso_lineage.errors import LineageError, needs_extra
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.model import typed
+from dvc_iso_lineage.model.content import encodable
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.project import overwriting
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
@@ -48,7 +49,7 @@ def export(
     """
     render = _renderer(form, is_folder=False)
     with opened(folder) as project:
-        text: str = render(_subject(project, targets, namespace, progress))
+        text: str = encodable(render(_subject(project, targets, namespace, progress)))
         if output is not None:
             overwriting.guard(project, output)
             atomic.write(Path(output), text.encode())

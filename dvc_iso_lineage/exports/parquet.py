@@ -9,7 +9,7 @@ from msgspec import structs
 
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.config import SourceConfig
-from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.content import Entry, Values, encodable
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.reports import as_json
@@ -74,7 +74,7 @@ def render(subject: Subject) -> dict[str, bytes]:
 
 def _encode(rows: Iterable[Row], schema: pa.Schema) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pylist([*rows], schema), sink)
+    pq.write_table(pa.Table.from_pylist(encodable([*rows]), schema), sink)
     return bytes(sink.getvalue())
 
 

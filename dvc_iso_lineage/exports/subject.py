@@ -6,6 +6,7 @@ from functools import cached_property
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.model.content import encodable
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.project.opening import Project
@@ -51,22 +52,24 @@ class Subject:
         if not (url := self._has_git and git.origin(self.project.root)):
             return None
         # Git's short form, host:path, is not a URL.
-        return self.project.mask.prose(
-            url if "://" in url else "ssh://" + re.sub(":/?", "/", url, count=1)
-        )
+        return self._published(url if "://" in url else "ssh://" + re.sub(":/?", "/", url, count=1))
 
     @cached_property
     def prefix(self) -> str:
         """The path of the project's root within the Git repository, such as "maps/"."""
-        return self.project.mask.text(git.prefix(self.project.root)) if self._has_git else ""
+        return self._published(git.prefix(self.project.root)) if self._has_git else ""
 
     @cached_property
     def namespace(self) -> str:
         """A name for the project that is the same in a clone made by HTTPS and one made by SSH."""
         if self._namespace:
-            return self.project.mask.prose(self._namespace)
+            return self._published(self._namespace)
         if not self.repository:
             return "-".join(re.findall(r"\w+", (self.lineage.title or "").lower())) or "dvc"
         address = self.repository.partition("://")[2].rstrip("/").removesuffix(".git")
         without_port = re.sub(r"^([^/]*):\d+/", r"\1/", address)
         return f"{without_port}/{self.prefix}".rstrip("/")
+
+    def _published(self, text: str) -> str:
+        """Mask a name, and make it fit to be quoted in a URL."""
+        return str(encodable(self.project.mask.prose(text)))

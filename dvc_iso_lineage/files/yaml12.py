@@ -49,6 +49,10 @@ def load(
         line = error.problem_mark.line + 1 if error.problem_mark else None
         if "nesting depth" in str(error.problem):  # libyaml reads ahead, and has a limit too.
             raise InputError(file, *_TOO_DEEP, line) from None
+        if "Unicode character escape" in str(error.problem):  # DVC copies these from JSON params.
+            cause = r"has an escape that is no whole character, such as \ud83d"
+            remedy = "Type the character itself. For a lock, mend the parameter and rerun."
+            raise InputError(file, cause, remedy, line) from None
         cause = " ".join(filter(None, ("is not valid YAML:", error.problem, error.context)))
         remedy = "Indent with spaces, and quote any value that holds a colon or a backslash."
         if any(b":\xc2\xa0" in each for each in content.splitlines()[: line or 0][-2:]):

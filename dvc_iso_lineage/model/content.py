@@ -113,6 +113,19 @@ def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield f"{prefix}{key}", value
 
 
+def encodable(value: Any) -> Any:
+    r"""Spell out each lone surrogate in plain data, as in `\udcff`, because UTF-8 has none.
+
+    JSON may hold one, and Python gives one for each byte of an argument that is not UTF-8.
+    """
+    if isinstance(value, dict):
+        return {encodable(key): encodable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(encodable, value))
+    is_odd = isinstance(value, str) and not value.isascii()
+    return value.encode(errors="backslashreplace").decode() if is_odd else value
+
+
 _OF_CONTENT = (HashKind.MD5, HashKind.LEGACY_MD5, HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import structs
 
 from dvc_iso_lineage.audit import rating
-from dvc_iso_lineage.errors import GitError, LineageError
+from dvc_iso_lineage.errors import GitError, LineageError, needs_unicode
 from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.graph import build, selection
 from dvc_iso_lineage.masking import masker
@@ -113,7 +113,8 @@ class Project:
 @contextmanager
 def masked_errors(mask: masker.Masker) -> Iterator[None]:
     try:
-        yield
+        with needs_unicode():
+            yield
     except LineageError as error:
         error.args = tuple(mask.text(each) if type(each) is str else each for each in error.args)
         raise

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from dvc_iso_lineage.model.content import encodable
 from dvc_iso_lineage.model.problem import Problem, Validation
 from dvc_iso_lineage.reports.github import annotation
 from dvc_iso_lineage.reports.terminal import joined
@@ -23,7 +24,8 @@ def text(results: Sequence[Validation]) -> str:
 def json(results: Sequence[Validation]) -> str:
     files = [{"valid": result.valid} | msgspec.to_builtins(result) for result in results]
     report = {"valid": all(result.valid for result in results), "files": files}
-    return msgspec.json.format(msgspec.json.encode(report)).decode() + "\n"
+    plain = encodable(msgspec.to_builtins(report))
+    return msgspec.json.format(msgspec.json.encode(plain)).decode() + "\n"
 
 
 def github(results: Sequence[Validation]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import yaml12
 from dvc_iso_lineage.files.trees import Tree
-from dvc_iso_lineage.model.content import Values
+from dvc_iso_lineage.model.content import Values, encodable
 from dvc_iso_lineage.project.dvcfiles import dvc_internals
 
 _ABSENT = object()
@@ -19,13 +19,13 @@ def parse(content: bytes, file: str) -> Any:
     suffix = file.rpartition(".")[2].lower()
     try:
         if suffix == "json":
-            return json.loads(content)
+            return encodable(json.loads(content))
         if suffix == "toml":
             import tomllib
 
             return tomllib.loads(content.decode("utf-8-sig"))
         if suffix == "py":
-            return dvc_internals.parse_python_params(content.decode("utf-8-sig"), file)
+            return encodable(dvc_internals.parse_python_params(content.decode("utf-8-sig"), file))
     except (ValueError, RecursionError) as error:
         raise InputError(file, f"cannot be read: {error}", "Correct it.") from None
     return yaml12.load(content, file) or {}
