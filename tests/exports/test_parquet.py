@@ -17,7 +17,12 @@ def test_empty_tables_keep_their_types(storied, ran, tmp_path):
     full, bare = tables(storied, tmp_path / "full"), tables(ran, tmp_path / "bare", "clean")
     assert [*full] == ["steps", "datasets", "links", "receipts", "findings", "disclosures"]
     assert all(map(len, full.values()))
-    assert [name for name in bare if not len(bare[name])] == ["links", "receipts", "disclosures"]
+    assert [name for name in bare if not len(bare[name])] == [
+        "links",
+        "receipts",
+        "findings",
+        "disclosures",
+    ]
     assert [each.schema for each in bare.values()] == [each.schema for each in full.values()]
     assert bare["receipts"].schema.field("time").type == pa.timestamp("us", "UTC")
     assert columns(bare["steps"], "step", "receipt", "reproduced") == [("clean", None, None)]
