@@ -2,15 +2,16 @@
 
 import math
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from pyproj import CRS, Transformer, network
 from pyproj.exceptions import ProjError
 
-from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution, narrowest, unplaced
+from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution, narrowest
 
 # Left, bottom, right and top, in the data's own units.
 Bounds = tuple[float, float, float, float]
@@ -19,6 +20,15 @@ Bounds = tuple[float, float, float, float]
 _EDGE, _INSIDE, _LEAST_GAP = 1001, 101, 1
 # About 11 metres.
 _STEPS_IN_DEGREE = 10_000
+# In degrees: what rounding may add to 180, and to 90 in a grid that covers the world.
+_NOISE, _SLACK = 5e-5, 0.01
+# Either way, neighbours along an edge follow each other in the samples.
+_XY: Final = "xy"
+_IJ: Final = "ij"
+
+NO_WAY = "has a reference system that does not lead to WGS 84"
+OFF_EARTH = "has coordinates that are not on the Earth"
+_NOT_DEGREES = "has coordinates that cannot be the degrees it says"
 _NO_DATUM = re.compile(r"(?i)(D_)?(unknown|unnamed|not.specified)")
 
 
@@ -54,38 +64,108 @@ def _same_datum(crs: CRS, other: CRS) -> bool:
     return base.equals(other.geodetic_crs, ignore_axis_order=True)
 
 
-def placed(crs: CRS | None, bounds: Bounds, representation: str) -> Geodata:
-    """Return the reference system and the box, or the reason why there is no box."""
-    if not crs:
-        return unplaced("has no usable reference system", representation)
-    if not fits(crs, bounds):
-        return unplaced("has coordinates that cannot be the degrees it says", representation)
+def placed(crs: CRS | None, bounds: Bounds, representation: str, cell: float = 0) -> Geodata:
+    """Place a rectangle. `cell` is the height of a grid's cells, which may be centred on a pole."""
+    if (why := unfit(crs, bounds, cell)) or not crs:
+        return described(crs, representation, why=why)
     found = box(crs, bounds)
-    why = () if found else ("has a reference system that does not lead to WGS 84",)
-    return Geodata((name(crs),), found, not found, representations=(representation,), why=why)
+    return described(crs, representation, found, None if found else NO_WAY)
+
+
+def described(
+    crs: CRS | None, representation: str, box: Box | None = None, why: str | None = None
+) -> Geodata:
+    """Return the reference system and the box, or the reason why there is no box."""
+    names = (name(crs),) if crs and why != _NOT_DEGREES else ()
+    return Geodata(
+        names, box, bool(why), representations=(representation,), why=(why,) if why else ()
+    )
+
+
+def unit(crs: CRS) -> float:
+    """Give the size of a coordinate's unit, in metres or radians."""
+    return float(crs.axis_info[0].unit_conversion_factor)
 
 
 def resolution(crs: CRS, size: float) -> Resolution:
-    size *= crs.axis_info[0].unit_conversion_factor  # To metres or radians.
-    unit, value = ("deg", math.degrees(size)) if crs.is_geographic else ("m", size)
-    return Resolution(unit, float(f"{value:.6g}"))
+    size *= unit(crs)
+    name, value = ("deg", math.degrees(size)) if crs.is_geographic else ("m", size)
+    return Resolution(name, float(f"{value:.6g}"))
 
 
-def fits(crs: CRS, bounds: Bounds) -> bool:
-    """Return False for metres labelled as degrees, as in GeoJSON that names no reference system."""
-    left, bottom, right, top = map(abs, bounds)
-    return not crs.is_geographic or (max(left, right) <= 400 and max(bottom, top) <= 100)
+def unfit(crs: CRS | None, bounds: Bounds, cell: float = 0) -> str | None:
+    """Say why coordinates cannot be placed. GeoJSON in metres, say, is labelled as degrees."""
+    if not crs:
+        return "has no usable reference system"
+    left, bottom, right, top = (abs(math.degrees(each * unit(crs))) for each in bounds)
+    is_beyond = max(left, right) > 400 or max(bottom, top) > 90 + cell / 2 + _SLACK
+    return _NOT_DEGREES if crs.is_geographic and is_beyond else None
 
 
 def box(crs: CRS, bounds: Bounds) -> Box | None:
+    try:
+        return _box(crs, bounds)
+    except ProjError:  # Such as a map of another planet.
+        return None
+
+
+@contextmanager
+def _offline() -> Iterator[None]:
+    """PROJ_NETWORK=ON would have PROJ download the grids that shift a datum."""
     was_online = network.is_network_enabled()  # type: ignore[attr-defined]
     network.set_network_enabled(False)  # type: ignore[attr-defined]
     try:
-        return _box(_to_wgs84(crs), bounds)
-    except ProjError:  # Such as a map of another planet.
-        return None
+        yield
     finally:
         network.set_network_enabled(was_online)  # type: ignore[attr-defined]
+
+
+@_offline()
+def _transformed(crs: CRS, points: Any, direction: str = "FORWARD") -> Any:
+    # Lists, as pyproj would take an array of one point for a number.
+    x, y = points.tolist() if points.shape[1] == 1 else points
+    return np.array(_to_wgs84(crs).transform(x, y, direction=direction))
+
+
+def in_degrees(crs: CRS, points: Any) -> Any:
+    """Turn a row of x and a row of y into WGS 84. A point that is not on the map becomes NaN."""
+    found = _transformed(crs, points)
+    if _has_outline(crs):
+        # PROJ takes a point beyond the outline around the world, from where it does not come back.
+        missed = abs(_transformed(crs, found, "INVERSE") - points).max(axis=0) * unit(crs)
+        found[:, ~(missed < 1000)] = np.nan
+    return np.where(np.isfinite(found).all(axis=0), found, np.nan)
+
+
+@lru_cache(maxsize=64)
+def _has_outline(crs: CRS) -> bool:
+    """On a cylinder, meridians are upright, and a map may well go on past the antimeridian."""
+    x, _ = _transformed(crs, np.array([[100.0, 100.0], [10.0, 50.0]]), "INVERSE")
+    return not crs.is_geographic and not (
+        np.isfinite(x).all() and abs(x[0] - x[1]) * unit(crs) < 1000
+    )
+
+
+@lru_cache(maxsize=64)
+def poles(crs: CRS) -> dict[int, tuple[float, float]]:
+    """Locate the poles that are single points of this map, by latitude."""
+    found = {}
+    for pole in (-90, 90):
+        x, y = _transformed(crs, np.array([[0.0, 90.0], [pole, pole]]), "INVERSE")
+        reach = 1e-3 if crs.is_geographic else 1000 / unit(crs)
+        if np.isfinite([x, y]).all() and math.dist((x[0], y[0]), (x[1], y[1])) < reach:
+            found[pole] = x[0], y[0]
+    return found
+
+
+def snapped(lon: Any) -> Any:
+    """Put a longitude that only noise parts from the antimeridian on it."""
+    nearest = np.floor(lon / 360) * 360 + 180
+    return np.where(abs(lon - nearest) < _NOISE, nearest, lon)
+
+
+def rounded(west: float, south: float, east: float, north: float) -> Box:
+    return Box(_down(west), _down(max(south, -90)), _up(east), _up(min(north, 90)))
 
 
 @lru_cache(maxsize=64)
@@ -93,11 +173,11 @@ def _to_wgs84(crs: CRS) -> Transformer:
     return Transformer.from_crs(crs, "OGC:CRS84", always_xy=True)
 
 
-def _box(transformer: Transformer, bounds: Bounds) -> Box | None:
-    lon, lat = _on_earth(transformer, _samples(bounds))
+def _box(crs: CRS, bounds: Bounds) -> Box | None:
+    lon, lat = _on_earth(crs, _samples(bounds))
     if not lon.size:
         return None
-    lon, lat = lon.round(9), lat.clip(-90, 90)
+    lon = snapped(lon.round(9))
     lon = np.where(abs(lon) > 180, (lon + 180) % 360 - 180, lon)
     off_pole = abs(lat) < 90 - 1e-9  # A pole has any longitude.
     meridians = np.unique(lon[off_pole] if off_pole.any() else lon).tolist()
@@ -106,14 +186,12 @@ def _box(transformer: Transformer, bounds: Bounds) -> Box | None:
         west, east = narrowest(zip(meridians, meridians, strict=True), _LEAST_GAP)
     south, north = lat.min(), lat.max()
     left, bottom, right, top = bounds
-    for pole in (-90, 90):
-        x, y = transformer.transform([0, 90], [pole, pole], direction="INVERSE")
-        is_point = math.dist((x[0], y[0]), (x[1], y[1])) < 1e-3 * (right - left)
-        if is_point and left <= x[0] <= right and bottom <= y[0] <= top:
+    for pole, (x, y) in poles(crs).items():
+        if left <= x <= right and bottom <= y <= top:
             south, north = min(south, pole), max(north, pole)
-            if left < x[0] < right and bottom < y[0] < top:
+            if left < x < right and bottom < y < top:
                 west, east = -180, 180
-    return Box(_down(west), _down(south), _up(east), _up(north))
+    return rounded(west, south, east, north)
 
 
 def _samples(bounds: Bounds) -> Any:
@@ -123,28 +201,28 @@ def _samples(bounds: Bounds) -> Any:
     """
     left, bottom, right, top = bounds
     grids = [
-        np.reshape(np.meshgrid(np.linspace(left, right, nx), np.linspace(bottom, top, ny)), (2, -1))
-        for nx, ny in ((_EDGE, 3), (3, _EDGE), (_INSIDE, _INSIDE))
+        np.meshgrid(np.linspace(left, right, nx), np.linspace(bottom, top, ny), indexing=order)
+        for nx, ny, order in ((_EDGE, 3, _XY), (3, _EDGE, _IJ), (_INSIDE, _INSIDE, _XY))
     ]
-    return np.concatenate(grids, axis=1)
+    return np.hstack([np.reshape(each, (2, -1)) for each in grids])
 
 
-def _on_earth(transformer: Transformer, points: Any) -> Any:
+def _on_earth(crs: CRS, points: Any) -> Any:
     """Transform points. Any that miss the Earth, as in a satellite's full disc, move to its rim."""
-
-    def degrees(points: Any) -> tuple[Any, Any]:
-        found = np.array(transformer.transform(*points))
-        return found, np.isfinite(found).all(axis=0)
-
-    found, landed = degrees(points)
+    found = in_degrees(crs, points)
+    landed = np.isfinite(found[0])
     if landed.any() and not landed.all():
-        inner, outer = points[:, landed].mean(axis=1, keepdims=True), points[:, ~landed]
-        for _ in range(30):
+        # Search towards the middle, and between neighbours, which finds where an edge meets the rim.
+        middle = points[:, landed].mean(axis=1, keepdims=True).repeat((~landed).sum(), axis=1)
+        at = np.flatnonzero(np.diff(landed))
+        inner = np.hstack([middle, points[:, at + ~landed[at]]])
+        outer = np.hstack([points[:, ~landed], points[:, at + landed[at]]])
+        for _ in range(40):
             middle = (inner + outer) / 2
-            hit = degrees(middle)[1]
+            hit = np.isfinite(in_degrees(crs, middle)[0])
             inner, outer = np.where(hit, middle, inner), np.where(hit, outer, middle)
-        found[:, ~landed], landed[~landed] = degrees(inner)
-    return found[:, landed]
+        found = np.hstack([found, in_degrees(crs, inner)])
+    return found[:, np.isfinite(found[0])]
 
 
 def _down(degrees: float) -> float:

@@ -1,7 +1,7 @@
 """The location and format of geodata. `Survey` is a stored format: see docs/records.md."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
 
@@ -38,6 +38,8 @@ class Geodata(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     representations: tuple[str, ...] = ()
     # The reasons for `unplaced`, each worded to follow a file name in a message.
     why: tuple[str, ...] = ()
+    # The first and the last day of its time axes, as YYYY-MM-DD.
+    period: tuple[str, str] | None = None
 
 
 def unplaced(why: str, *representations: str) -> Geodata:
@@ -47,6 +49,10 @@ def unplaced(why: str, *representations: str) -> Geodata:
 class Survey(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
     """The `Geodata` read from a file or directory, with the hashes of what was read."""
 
+    FORMAT: ClassVar[int] = 2
+
+    # The reader that wrote format 1 gave wrong boxes for some data.
+    version: int = 2
     # The hashes of a file and then its sidecar files, or the hash of a directory.
     content: tuple[Hash, ...]
     # The part of the directory that was read, if not all.
@@ -58,6 +64,7 @@ def combined(parts: Sequence[Geodata]) -> Geodata:
     is_unplaced = any(part.unplaced for part in parts)
     sizes = {size for part in parts for size in part.resolutions}
     by_unit = [[size for size in sizes if size.unit == unit] for unit in {s.unit for s in sizes}]
+    days = [day for part in parts for day in part.period or ()]
     return Geodata(
         crs=tuple(sorted({crs for part in parts for crs in part.crs})),
         bbox=None if is_unplaced else around([part.bbox for part in parts if part.bbox]),
@@ -66,6 +73,7 @@ def combined(parts: Sequence[Geodata]) -> Geodata:
         formats=tuple(sorted({name for part in parts for name in part.formats})),
         representations=tuple(sorted({name for part in parts for name in part.representations})),
         why=tuple(sorted({why for part in parts for why in part.why})),
+        period=(min(days), max(days)) if days else None,
     )
 
 
