@@ -1,4 +1,4 @@
-"""A bar for hashing that takes long enough to need one."""
+"""A bar for hashing or reading data that takes long enough to need one."""
 
 import sys
 import time
@@ -35,12 +35,12 @@ class _Bar:
 
     def _start(self, total: int) -> Callable[[int, int], None]:
         if not sys.stderr.isatty():
-            print(f"Hashing {total / 2**20:,.0f} MiB...", file=sys.stderr)
+            print(f"Reading {total / 2**20:,.0f} MiB...", file=sys.stderr)
             return lambda done, total: None
         from rich import progress
         from rich.console import Console
 
         columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
         bar = progress.Progress(*columns, console=Console(stderr=True), transient=True)
-        task = self._stack.enter_context(bar).add_task("Hashing")
+        task = self._stack.enter_context(bar).add_task("Reading")
         return lambda done, total: bar.update(task, completed=done, total=total)

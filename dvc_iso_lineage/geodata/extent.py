@@ -10,6 +10,8 @@ from pyproj.exceptions import ProjError
 from dvc_iso_lineage.geodata import placing
 from dvc_iso_lineage.model.geodata import Geodata, around
 
+# How many features to read at a time.
+BATCH = 8192
 # Edges are cut to this length, in metres or degrees, because they bend when they are transformed.
 _METRES, _DEGREES = 2000, 10
 # No map of the Earth reaches this many metres.

@@ -1,4 +1,4 @@
-"""Recognise geodata files, and let GDAL see only the files that were hashed."""
+"""Group files into datasets, and let a reader see only the files that were hashed."""
 
 import os
 import shutil
@@ -6,73 +6,54 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from dvc_iso_lineage.geodata.formats import FORMATS, Format
+from dvc_iso_lineage.geodata import formats
+from dvc_iso_lineage.geodata.formats import Format
 
-_BY_SUFFIX = {suffix: form for form in FORMATS for suffix in form.suffixes}
-# Geodata that we do not read. Either it can point GDAL at other files or a server, or our GDAL
-# cannot locate it on the Earth.
-_NOT_READ = frozenset(
-    """.adf .bil .bip .bsq .dem .dt0 .dt1 .dt2 .e00 .ecw .ers .gdb .gdbtable .geojsonl .geojsons
-    .geoparquet .gml .gpx .grb .grb2 .grd .grib .grib2 .h4 .h5 .hdf .hdf4 .hdf5 .he5 .hgt .jgw .kml
-    .kmz .las .laz .mbtiles .mif .ntf .osm .pbf .pgw .pmtiles .sdat .shz .sid .topojson .vrt .zarr
-    .zarray""".split()
-)
-_PACKED = (".zip", ".gz", ".bz2", ".xz", ".zst")
+_ZARR_FILES = (".zgroup", ".zarray", "zarr.json")
 
 
-def format_of(path: str) -> Format | None:
-    return _BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+class Dataset(NamedTuple):
+    # A file and its sidecars, or a folder.
+    paths: list[str]
+    # None if it is geodata that we do not read.
+    form: Format | None
 
 
-def is_geodata_by_name(path: str) -> bool:
-    form = format_of(path)
-    return bool(form and not path.lower().endswith(form.ambiguous))
+def datasets(hashed: Sequence[str], top: str) -> Iterator[Dataset]:
+    """Find the geodata among files that are at or below `top`, or that are sidecars of it."""
+    folders = {
+        os.path.dirname(p): formats.ZARR for p in hashed if os.path.basename(p) in _ZARR_FILES
+    }
+    tables = (os.path.dirname(path) for path in hashed if formats.suffix_of(path) == ".gdbtable")
+    folders |= dict.fromkeys(tables, formats.GEODATABASE)
+    known, taken = set(hashed), set()
+    for path in (each for each in hashed if each == top or each.startswith(top + os.sep)):
+        above = map(str, reversed(Path(path).parents)) if folders else ()
+        # A store holds further stores, and is read from the outermost.
+        if folder := next((each for each in above if each in folders), None):
+            if folder not in taken:
+                taken.add(folder)
+                yield Dataset([folder], folders[folder])
+        elif found := _dataset(path, known):
+            yield found
 
 
-def unread_by_name(path: str) -> str | None:
-    """Return the suffix if it names geodata that we do not read. A box could miss that data."""
-    name = os.path.basename(path).lower()
-    stem, suffix = name.rpartition(".")[0], name[name.rfind(".") :]
-    if suffix in _PACKED and (is_geodata_by_name(stem) or unread_by_name(stem)):
-        return suffix
-    return ".zarr" if name == "zarr.json" else suffix if suffix in _NOT_READ else None
+def _dataset(path: str, hashed: set[str]) -> Dataset | None:
+    if not os.path.isfile(path):
+        return None
+    for form in formats.candidates(path):
+        paths = [path, *(each for each in sidecars(path, [form]) if each in hashed)]
+        if formats.suffix_of(path) not in form.ambiguous or form.looks_right(paths):
+            return Dataset(paths, form)
+    return Dataset([path], None) if formats.unread_by_name(path) else None
 
 
-def unread(path: str) -> str | None:
-    """Like `unread_by_name`, but for a file on disk, so it also detects GeoParquet."""
-    return ".parquet" if is_parquet(path) and _has_geo_key(path) else unread_by_name(path)
-
-
-def is_parquet(path: str) -> bool:
-    return path.lower().endswith(".parquet")
-
-
-def _has_geo_key(path: str) -> bool:
-    """Look for GeoParquet's geometry key in the footer. The file ends with the footer's length."""
-    with open(path, "rb") as file:
-        size = file.seek(0, os.SEEK_END)
-        file.seek(max(size - 8, 0))
-        footer = min(int.from_bytes(file.read(4), "little"), 1 << 26)
-        file.seek(max(size - 8 - footer, 0))
-        return b'"primary_column"' in file.read()
-
-
-def is_geodata(path: str) -> bool:
-    """Say whether a file on disk is geodata, without loading GDAL. Most JSON is not GeoJSON."""
-    form = format_of(path)
-    return bool(form and (is_geodata_by_name(path) or form.looks_right(head(path))))
-
-
-def head(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read(4096)
-
-
-def sidecars(path: str) -> list[str]:
+def sidecars(path: str, forms: Sequence[Format] | None = None) -> list[str]:
     """List the paths that this file's sidecars would have, whether or not they exist."""
-    form, stem = format_of(path), os.path.splitext(path)[0]
-    suffixes = form.sidecars if form else ()
+    stem = os.path.splitext(path)[0]
+    suffixes = dict.fromkeys(s for form in forms or formats.candidates(path) for s in form.sidecars)
     return [stem + spelt for suffix in suffixes for spelt in (suffix, suffix.upper())]
 
 
@@ -90,5 +71,5 @@ def apart(files: Sequence[str]) -> Iterator[str]:
             try:
                 link.symlink_to(file)
             except OSError:  # Windows allows links only to some users.
-                shutil.copyfile(file, link)
+                (shutil.copytree if os.path.isdir(file) else shutil.copyfile)(file, link)
         yield str(links[0])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 from pyproj import CRS, Transformer, network
@@ -22,9 +22,6 @@ _EDGE, _INSIDE, _LEAST_GAP = 1001, 101, 1
 _STEPS_IN_DEGREE = 10_000
 # In degrees: what rounding may add to 180, and to 90 in a grid that covers the world.
 _NOISE, _SLACK = 5e-5, 0.01
-# Either way, neighbours along an edge follow each other in the samples.
-_XY: Final = "xy"
-_IJ: Final = "ij"
 
 NO_WAY = "has a reference system that does not lead to WGS 84"
 OFF_EARTH = "has coordinates that are not on the Earth"
@@ -200,11 +197,15 @@ def _samples(bounds: Bounds) -> Any:
     The two centre lines are sampled as finely as the edges, because an edge may be a pole.
     """
     left, bottom, right, top = bounds
-    grids = [
-        np.meshgrid(np.linspace(left, right, nx), np.linspace(bottom, top, ny), indexing=order)
-        for nx, ny, order in ((_EDGE, 3, _XY), (3, _EDGE, _IJ), (_INSIDE, _INSIDE, _XY))
-    ]
-    return np.hstack([np.reshape(each, (2, -1)) for each in grids])
+
+    def grid(columns: int, rows: int) -> Any:
+        return np.array(
+            np.meshgrid(np.linspace(left, right, columns), np.linspace(bottom, top, rows))
+        )
+
+    # In this order, neighbours along an edge follow each other.
+    grids = grid(_EDGE, 3), grid(3, _EDGE).swapaxes(1, 2), grid(_INSIDE, _INSIDE)
+    return np.hstack([each.reshape(2, -1) for each in grids])
 
 
 def _on_earth(crs: CRS, points: Any) -> Any:
@@ -212,7 +213,7 @@ def _on_earth(crs: CRS, points: Any) -> Any:
     found = in_degrees(crs, points)
     landed = np.isfinite(found[0])
     if landed.any() and not landed.all():
-        # Search towards the middle, and between neighbours, which finds where an edge meets the rim.
+        # Search towards the middle, and between neighbours to find where an edge meets the rim.
         middle = points[:, landed].mean(axis=1, keepdims=True).repeat((~landed).sum(), axis=1)
         at = np.flatnonzero(np.diff(landed))
         inner = np.hstack([middle, points[:, at + ~landed[at]]])

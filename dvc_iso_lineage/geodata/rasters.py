@@ -2,25 +2,29 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import rasterio
+import shapely
 from msgspec import structs
+from pyproj import CRS
 from rasterio.errors import CRSError, RasterioError
 
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.geodata import placing
-from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.extent import Extent
+from dvc_iso_lineage.geodata.formats import Format, Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
 ERRORS = (RasterioError, CRSError)
 
-_EAST = frozenset("degrees_east degree_east degrees_E degree_E degreesE degreeE".split())
-NORTH = frozenset("degrees_north degree_north degrees_N degree_N degreesN degreeN".split())
+BY_SENSOR = "is placed only by control points or a sensor model"
+NO_TRANSFORM = "has a reference system but no geotransform"
 
 
-def read(path: str, form: Format) -> list[Geodata]:
+def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     return [part for grid in grids(path, form) for part in placed(grid)]
 
 
@@ -38,7 +42,7 @@ def _require_database() -> None:
 def grids(path: str, form: Format, in_parts: bool = False, **options: str) -> Iterator[Any]:
     """Open a file, or with `in_parts` each of its subdatasets.
 
-    A container of several variables needs `in_parts`, because its own bounds are made up. A TIFF
+    A container of several grids needs `in_parts`, because its own bounds are made up. A TIFF
     does not, because its other pages are previews.
     """
     with rasterio.Env(), warnings.catch_warnings(action="ignore"):
@@ -53,31 +57,26 @@ def grids(path: str, form: Format, in_parts: bool = False, **options: str) -> It
                 yield part
 
 
-def placed(grid: Any, is_transposed: Callable[..., bool] | None = None) -> Iterator[Geodata]:
-    """Locate a grid. `is_transposed(grid, x, y)` gets its corners and says whether to swap them."""
-    crs, cell = placing.known(grid.crs and grid.crs.to_wkt(version="WKT2_2019")), grid.transform
-    if cell.is_identity:  # GDAL returns the identity if there is no geotransform.
-        if grid.gcps[0] or grid.rpcs:
-            yield unplaced("is placed only by control points or a sensor model", "grid")
-        elif grid.tags(ns="GEOLOCATION") or (axes(grid, _EAST) and axes(grid, NORTH)):
-            yield unplaced("is not on a regular grid", "grid")
-        elif crs:
-            yield unplaced("has a reference system but no geotransform", "grid")
-        return
-    x, y = zip(*(cell * (i, j) for i in (0, grid.width) for j in (0, grid.height)), strict=True)
-    if is_transposed and is_transposed(grid, x, y):
-        x, y = y, x
-    # CF's longitudes and latitudes place a grid well enough for a box, but name no datum.
-    frame = crs or placing.known("OGC:CRS84" if axes(grid, _EAST) else None)
-    found = placing.placed(frame, (min(x), min(y), max(x), max(y)), "grid")
-    if frame and found.crs:
-        sizes = (math.hypot(cell.a, cell.d), math.hypot(cell.b, cell.e))
-        resolutions = tuple(placing.resolution(frame, size) for size in sizes)
-        found = structs.replace(found, crs=found.crs if crs else (), resolutions=resolutions)
-    yield found
+def placed(grid: Any) -> Iterator[Geodata]:
+    crs = placing.known(grid.crs and grid.crs.to_wkt(version="WKT2_2019"))
+    if not grid.transform.is_identity:  # GDAL returns the identity if there is no geotransform.
+        yield by_transform(crs, grid.transform, grid.width, grid.height)
+    elif grid.gcps[0] or grid.rpcs or grid.tags(ns="GEOLOCATION"):
+        yield unplaced(BY_SENSOR, "grid")
+    elif crs:
+        yield unplaced(NO_TRANSFORM, "grid")
 
 
-def axes(grid: Any, units: frozenset[str]) -> list[str]:
-    """Name CF's coordinate variables that have one of these units."""
-    tags = grid.tags().items()
-    return [k.removesuffix("#units") for k, v in tags if k.endswith("#units") and v in units]
+def by_transform(crs: CRS | None, cell: Any, width: int, height: int) -> Geodata:
+    corners = [cell * each for each in ((0, 0), (width, 0), (width, height), (0, height))]
+    outline = shapely.Polygon(corners)
+    if cell.b or cell.d:  # The envelope of a turned grid has empty corners.
+        extent = Extent(crs)
+        extent.add_shapes(np.array([outline]))
+        found = extent.placed("grid")
+    else:
+        found = placing.placed(crs, outline.bounds, "grid", abs(cell.e))
+    if not (crs and found.crs):
+        return found
+    sizes = (math.hypot(cell.a, cell.d), math.hypot(cell.b, cell.e))
+    return structs.replace(found, resolutions=tuple(placing.resolution(crs, s) for s in sizes))

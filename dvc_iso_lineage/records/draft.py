@@ -13,7 +13,7 @@ from msgspec import structs
 from dvc_iso_lineage.errors import InputError, LineageError, RejectedError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.files.trees import Workspace
-from dvc_iso_lineage.geodata import files
+from dvc_iso_lineage.geodata import files, formats
 from dvc_iso_lineage.geodata.surveying import Item, Surveys
 from dvc_iso_lineage.iso import dialects, encode, host, merge, record, spelling
 from dvc_iso_lineage.iso import lineage as mapping
@@ -24,7 +24,7 @@ from dvc_iso_lineage.model.config import Mask, SourceConfig
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.geodata import Geodata, combined
 from dvc_iso_lineage.model.problem import Problem
-from dvc_iso_lineage.model.record_config import RecordConfig
+from dvc_iso_lineage.model.record_config import Period, RecordConfig
 from dvc_iso_lineage.project import config
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.judge import Fault, Judge, Kind
@@ -52,6 +52,8 @@ class Draft:
         about = self._dated(self.judge.record(self.dataset.about, self.dataset.is_described))
         self._refuse_secrets(about)
         geodata = self._geodata()
+        if geodata.period and not about.period:
+            about = structs.replace(about, period=Period(*geodata.period))
         tables, lineage = dialects.of(dialect), self._lineage(named(about.language))
         tree = record.tree(about, geodata, lineage, tables.standard, self.project.mask.prose)
         root = encode.encode(tree, tables.record)
@@ -130,6 +132,13 @@ class Draft:
         parts = [part for part in known.values() if part]
         found = combined(parts + [Geodata(unplaced=True)] * bool(unread))
         found = self.judge.geodata(self.dataset.about, found)
+        if outdated := [each.path for each in known if self.surveys.is_outdated(each)]:
+            self.notes.append(
+                f"The facts about {listed(outdated, 3)} are from an older reader, which gave some "
+                "data a wrong box. Run `dvc pull` and `dvc-iso-lineage record` to read them again."
+            )
+        if unread:  # Its period is not known either.
+            found = structs.replace(found, period=None)
         if found.bbox:
             return found
         why = "none of its files is geodata with an extent"
@@ -140,7 +149,7 @@ class Draft:
         remedy = "Run `dvc pull` and `dvc-iso-lineage record`, or set" if unread else "Set"
         remedy += f" `{self.dataset.section}.bbox`."
         # Require a box only for files named like geodata. An absent directory may hold none.
-        if any(map(files.is_geodata_by_name, unread)):
+        if any(map(formats.is_read_by_name, unread)):
             self.judge.missing("bbox", remedy, f"as {why}")
         else:
             self.notes.append(f"The record has no bounding box, as {why}. {remedy}")

@@ -3,18 +3,21 @@
 import json
 import sqlite3
 import struct
+import zipfile
 from contextlib import closing
 
+import laspy
 import numpy as np
 import pyarrow
 import pytest
 import rasterio
 import rasterio.shutil
+import shapely
 from pyarrow import parquet
 from pyogrio import raw
 from pyproj import CRS, Transformer
 
-from dvc_iso_lineage.geodata import files, gdal
+from dvc_iso_lineage.geodata import files, formats, reading
 from dvc_iso_lineage.model.geodata import Box, Geodata, around
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -40,7 +43,14 @@ def geojson(path, geometry, **members):
 
 
 def read(*paths):
-    return gdal.read([str(path) for path in paths])
+    [dataset] = datasets(*paths)
+    return reading.read(dataset)
+
+
+def datasets(*paths):
+    """The first is a file or a folder, and the others are its sidecars."""
+    inside = sorted(paths[0].rglob("*")) or paths
+    return [*files.datasets([str(path) for path in inside], str(paths[0]))]
 
 
 def test_a_geotiff(tmp_path):
@@ -178,16 +188,22 @@ def test_what_would_send_gdal_elsewhere_is_not_opened(tmp_path):
         read(geojson(tmp_path / "a.geojson", None, crs=link))
     source = points(tmp_path / "real.gpkg", "EPSG:4326", [(1, 2)])
     layer = f'<OGRVRTLayer name="real"><SrcDataSource>{source}</SrcDataSource></OGRVRTLayer>'
-    for name in ("b.shp", "b.gpkg", "b.tif", "b.geojson"):
+    for name in ("b.shp", "b.gpkg", "b.tif", "b.geojson", "b.kml", "b.gml"):
         (tmp_path / name).write_text(f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>")
         with pytest.raises(ValueError, match=r"format|GeoJSON"):
             read(tmp_path / name)
 
 
-def test_json_is_geodata_only_if_it_has_features(tmp_path):
-    (tmp_path / "metrics.json").write_text('{"type": "total", "value": 1}')
-    assert not files.is_geodata(str(tmp_path / "metrics.json"))
-    assert files.is_geodata(str(geojson(tmp_path / "a.json", None)))
+def test_json_is_geodata_only_if_it_is_features(tmp_path):
+    feature = {"geometry": {"coordinates": [[0, 0]] * 2000 + [[1, 2]], "type": "LineString"}}
+    feature |= {"properties": {}, "type": "Feature"}
+    (file := tmp_path / "a.json").write_text(json.dumps(feature))
+    assert read(file).bbox == (0, 0, 1, 2)
+    file.write_text(json.dumps(feature | {"stac_version": "1.1.0"}))
+    assert read(file) == Geodata()
+    for other in ({"type": "total", "value": 1}, {"area": feature}):
+        file.write_text(json.dumps(other))
+        assert datasets(file) == []
 
 
 @pytest.mark.parametrize("crs", ["+proj=utm +zone=30 +ellps=intl", "+proj=longlat +ellps=GRS80"])
@@ -216,14 +232,145 @@ def test_flatgeobuf(tmp_path):
     assert read(points(tmp_path / "a.fgb", "EPSG:4326", [(1, 2), (3, 4)])).bbox == (1, 2, 3, 4)
 
 
-def test_geodata_that_is_not_read_is_recognised(tmp_path):
-    names = "a.VRT a.gdb a.gdb/a1.gdbtable a/.zarray a/zarr.json a.laz a.tif.gz a.shp.zip a.kml"
-    assert all(map(files.unread_by_name, names.split()))
-    assert not any(map(files.unread_by_name, ["a.csv", "a.csv.gz", "a.zip", "las", "a.tif"]))
-    table = pyarrow.table({"geometry": [b""]})
-    for keys, found in (({}, None), ({"geo": '{"primary_column": "geometry"}'}, ".parquet")):
-        parquet.write_table(table.replace_schema_metadata(keys), tmp_path / "a.parquet")
-        assert files.unread(str(tmp_path / "a.parquet")) == found
+def test_geodata_that_is_not_read_is_recognised():
+    assert all(map(formats.unread_by_name, ["a.GRIB", "a.tif.gz", "a.nc.tar.gz", "a.kmz"]))
+    assert not any(map(formats.unread_by_name, ["a.csv", "a.csv.gz", "a.zip", "las", "a.tif"]))
+
+
+def shapes(path, crs, wkt, **options):
+    wkb = shapely.to_wkb(shapely.from_wkt([wkt]))
+    raw.write(path, wkb, [], [], geometry_type="Unknown", crs=crs, **options)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("crs", "wkt", "box"),
+    [
+        # On this map, 90 degrees east is to the right of the South Pole, and 0 is above it.
+        ("EPSG:3031", "MULTIPOINT (-2e6 0, 0 2e6, 2e6 0)", (-90, -71.744, 90, -71.744)),
+        ("EPSG:3031", "LINESTRING (2e6 0, 0 2e6)", (0, -77.037, 90, -71.744)),
+        ("EPSG:3031", "POLYGON ((0 0, 2e6 0, 0 2e6, 0 0))", (0, -90, 90, -71.744)),
+        (
+            "EPSG:3031",
+            "POLYGON ((-2e6 0, 0 -2e6, 2e6 0, 0 2e6, -2e6 0))",
+            (-180, -90, 180, -71.744),
+        ),
+        ("EPSG:3031", "LINESTRING (-2e6 0, 0 -2e6, 2e6 0)", (90, -77.037, -90, -71.744)),
+        ("EPSG:4326", "LINESTRING (170 1, 180.0000001 2)", (170, 1, 180, 2)),
+        ("EPSG:4326", "LINESTRING (100 1, 290 2)", (100, 1, -70, 2)),
+        ("EPSG:4326", "POINT (180 1)", (180, 1, 180, 1)),
+        (
+            "EPSG:4326",
+            "POLYGON ((-180 -90, 180 -90, 180 90, -180 90, -180 -90))",
+            (-180, -90, 180, 90),
+        ),
+        ("EPSG:4326", "GEOMETRYCOLLECTION (POINT EMPTY, MULTIPOINT (1 2, 3 4))", (1, 2, 3, 4)),
+        ("EPSG:4326", "MULTIPOINT (1 2, 3 96)", None),
+        ("EPSG:32633", "LINESTRING (0 0, 1e30 0)", None),
+    ],
+)
+def test_the_box_is_that_of_the_features(tmp_path, crs, wkt, box):
+    found = read(shapes(tmp_path / "a.gpkg", crs, wkt))
+    assert (found.bbox, found.unplaced) == (box and pytest.approx(box, abs=0.002), not box)
+
+
+def test_a_curve_counts_between_its_points(tmp_path):
+    arc = struct.pack("<BII6d", 1, 8, 3, -1, 0, 0.6, 0.8, 1, 0)
+    raw.write(
+        tmp_path / "a.gpkg",
+        np.array([arc], object),
+        [],
+        [],
+        geometry_type="Unknown",
+        crs="EPSG:4326",
+    )
+    assert read(tmp_path / "a.gpkg").bbox == pytest.approx((-1, 0, 1, 1), abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("crs", "bounds", "box"),
+    [
+        ("EPSG:4326", (-180.0000001, 0, -170, 10), (-180, 0, -170, 10)),
+        ("EPSG:4326", (0, 76, 10, 96), None),
+        ("EPSG:3857", (19e6, 0, 21e6, 1e6), (170.68, 0, -171.354, 8.947)),
+        # From 160 to 170 degrees of the equator, at 20 to 30 north. Its east is off the map.
+        (
+            "+proj=sinu +R=6371007.181",
+            (17791208, 2223901, 18903159, 3335852),
+            (170.268, 20, 180, 27.266),
+        ),
+    ],
+)
+def test_a_grid_at_the_edge_of_the_world(tmp_path, crs, bounds, box):
+    found = read(grid(tmp_path / "a.tif", crs, bounds)).bbox
+    assert found == (box and pytest.approx(box, abs=0.002))
+
+
+@pytest.mark.parametrize(
+    ("name", "driver"), [("a.dat", "ENVI"), ("a", "ENVI"), ("a.bil", "EHdr"), ("a.png", "PNG")]
+)
+def test_a_grid_that_its_sidecars_place(tmp_path, name, driver):
+    grid(tmp_path / name, "EPSG:4326", (1, 2, 3, 4), driver=driver)
+    assert read(tmp_path).bbox == (1, 2, 3, 4)
+    assert [each for each in datasets(tmp_path / name) if each.form] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "driver"), [("a.kml", "KML"), ("a.gml", "GML"), ("a.gdb", "OpenFileGDB")]
+)
+def test_other_vector_formats(tmp_path, name, driver):
+    path = points(tmp_path / name, "EPSG:4326", [(1, 52), (3, 54)], driver=driver)
+    before = sorted(tmp_path.rglob("*"))
+    assert read(path).bbox == pytest.approx((1, 52, 3, 54), abs=2e-4)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_zip_is_read_whole_or_gives_no_box(tmp_path):
+    points(tmp_path / "a.shp", "EPSG:4326", [(1, 2), (3, 4)])
+    with zipfile.ZipFile(archive := tmp_path / "all.zip", "w") as writer:
+        for part in tmp_path.glob("a.*"):
+            writer.write(part, f"in a folder/{part.name}")
+        writer.writestr("__MACOSX/._a.shp", "")
+    assert (read(archive).bbox, read(archive).formats) == ((1, 2, 3, 4), ("ESRI Shapefile",))
+    with zipfile.ZipFile(archive, "a") as writer:
+        writer.writestr("b.tif", "")
+    assert read(archive).why == ("holds a format that is not read in a zip (.tif)",)
+
+
+def test_a_vrt_is_placed_without_its_sources(tmp_path):
+    source = grid(tmp_path / "a.tif", "EPSG:4326", (1, 2, 3, 4))
+    rasterio.shutil.copy(source, tmp_path / "a.vrt", driver="VRT")
+    source.unlink()
+    assert read(tmp_path / "a.vrt").bbox == (1, 2, 3, 4)
+
+
+def test_a_point_cloud(tmp_path):
+    cloud = laspy.create(point_format=6)
+    cloud.header.add_crs(CRS(4326))
+    cloud.x, cloud.y, cloud.z = [1, 3], [2, 4], [0, 0]
+    cloud.write(tmp_path / "a.las")
+    assert read(tmp_path / "a.las").bbox == (1, 2, 3, 4)
+
+
+@pytest.mark.parametrize(
+    ("column", "about", "box"),
+    [
+        ([shapely.Point(1, 2).wkb, None], {"encoding": "WKB", "bbox": [0, 0, 9, 9]}, (1, 2, 1, 2)),
+        ([shapely.Point(1, 2).wkb], {"encoding": "WKB", "crs": None}, None),
+        (
+            [None, [{"x": 1.0, "y": 2.0}, {"x": 3.0, "y": 4.0}]],
+            {"encoding": "linestring"},
+            (1, 2, 3, 4),
+        ),
+    ],
+)
+def test_geoparquet(tmp_path, column, about, box):
+    table, file = pyarrow.table({"g": column}), tmp_path / "a.parquet"
+    parquet.write_table(table, file)
+    assert datasets(file) == []
+    geo = json.dumps({"primary_column": "g", "columns": {"g": about}})
+    parquet.write_table(table.replace_schema_metadata({"geo": geo}), file)
+    assert read(file).bbox == box
 
 
 def netcdf(path, **axes):
@@ -255,6 +402,4 @@ def test_netcdf_in_either_order_of_dimensions(tmp_path, west):
 
 
 def test_the_cause_of_a_missing_box_is_kept(tmp_path):
-    uneven = netcdf(tmp_path / "a.nc", lat=[1, 2, 9, 30], lon=[1, 2, 3])
-    assert read(uneven).why == ("is not on a regular grid",)
     assert "no geotransform" in read(grid(tmp_path / "a.tif", "EPSG:4326", None)).why[0]

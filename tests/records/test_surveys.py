@@ -1,5 +1,6 @@
 """Facts from the data: read from the locked bytes only, and kept for clones."""
 
+import json
 import shutil
 import sys
 
@@ -8,6 +9,9 @@ from lxml import etree
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files import store
+from dvc_iso_lineage.geodata import surveying
+from dvc_iso_lineage.project.dvcfiles import hashing
 
 RECORD, GEODATA = "metadata/record.xml", "metadata/geodata"
 MAKE = """\
@@ -131,3 +135,25 @@ def test_directories_and_sidecars(empty, describe, caplog):
     shutil.rmtree(clone / GEODATA)
     assert boxes(api.record_xml(["sites"], folder=clone.root)) == []
     assert "could not be read from sites" in caplog.text
+
+
+def test_facts_from_the_older_reader_open_and_are_read_again(forest):
+    forest.tool("record")
+    expected = forest.read("metadata/record.xml")
+    for file in (forest / "metadata/geodata").iterdir():
+        old = json.loads(file.read_text()) | {"version": 1}
+        old["found"]["bbox"] = [1, 2, 3, 4]
+        file.unlink()
+        file.with_name(store.file_name(old)).write_text(json.dumps(old))
+    forest.commit()
+    done = forest.clone().tool("record", "-o", "-")
+    assert ("from an older reader" in done.stderr, ">4.0" in done.stdout) == (True, True)
+    assert "older reader" not in forest.tool("record").stderr
+    assert forest.read("metadata/record.xml") == expected
+
+
+def test_a_large_file_that_dvc_has_hashed_is_not_hashed_again(forest, monkeypatch):
+    shutil.rmtree(forest / "metadata/geodata")
+    monkeypatch.setattr(surveying, "_LARGE", 0)
+    monkeypatch.setattr(hashing, "hash_all", lambda *_: pytest.fail("It was hashed again."))
+    assert b"westBoundLongitude" in api.record_xml(folder=forest.root)

@@ -168,6 +168,28 @@ def _reading_dvcignore() -> Iterator[None]:
         raise InputError(".dvcignore", cause, "Mend it so that `dvc status` works.") from None
 
 
+def saved_hashes(root: Path, paths: Iterable[tuple[str, bool]]) -> dict[str, str]:
+    """Hash paths as `dvc status` does, which reads only files whose size or time has changed.
+
+    Each path comes with whether its hash is of the legacy kind.
+    """
+    from dvc.repo import Repo
+    from dvc_data.hashfile.build import build
+
+    found = {}
+    with Repo(str(root)) as repo:
+        for path, legacy in paths:
+            if (root / path).exists():
+                cache, name = (
+                    (repo.cache.legacy, "md5-dos2unix") if legacy else (repo.cache.local, "md5")
+                )
+                *_, built = build(
+                    cache, str(root / path), repo.fs, name, dry_run=True, ignore=repo.dvcignore
+                )
+                found[path] = built.hash_info.value
+    return found
+
+
 def config(root: Path, committed: bytes | None = None) -> dict[str, Any]:
     """Return DVC's settings, merged from the system, global, project and local config files.
 

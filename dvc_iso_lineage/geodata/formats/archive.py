@@ -1,0 +1,38 @@
+"""Shapefiles and file geodatabases in a zip, which GDAL reads without unpacking."""
+
+import posixpath
+import zipfile
+
+from msgspec import structs
+
+from dvc_iso_lineage.geodata import formats, sniffing, vectors
+from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.model.geodata import Geodata, unplaced
+
+ERRORS = (*vectors.ERRORS, zipfile.BadZipFile, RuntimeError)  # The last is for a password.
+
+
+def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
+    names = [*filter(formats.is_named_as_geodata, sniffing.members(path))]
+    datasets: dict[str, Format] = {}
+    found = []
+    with zipfile.ZipFile(path) as archive:
+        for name in names:
+            suffix, folder = formats.suffix_of(name), posixpath.dirname(name)
+            with archive.open(name) as member:
+                is_shapefile = member.read(4) in formats.SHAPEFILE.signatures
+            if suffix == ".shp" and is_shapefile:
+                datasets[name] = formats.SHAPEFILE
+            elif suffix == ".gdbtable" and formats.suffix_of(folder) == ".gdb":
+                datasets[folder] = formats.GEODATABASE
+            else:
+                found.append(unplaced(f"holds a format that is not read in a zip ({suffix})"))
+    for name, inner in datasets.items():
+        # Nothing can be rebuilt inside a zip, so the format is given without its sidecars.
+        parts = vectors.read(
+            f"/vsizip/{{{path}}}/{name}",
+            inner._replace(sidecars=()),
+            lambda share: progress(share / len(datasets)),
+        )
+        found += [structs.replace(part, formats=(inner.name,)) for part in parts]
+    return found
