@@ -1,36 +1,85 @@
-"""NetCDF, in which each variable is a grid of its own."""
+"""NetCDF, and HDF5, which the NetCDF library opens too."""
 
-from collections.abc import Sequence
+import math
+import os
+import posixpath
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import rasterio
+import netCDF4
+import numpy as np
 
-from dvc_iso_lineage.geodata import rasters
+from dvc_iso_lineage.geodata.cf import reading
+from dvc_iso_lineage.geodata.cf.variables import Attributes, Dataset, Index, Variable, unnamed
 from dvc_iso_lineage.geodata.formats import Format
 from dvc_iso_lineage.model.geodata import Geodata
 
-ERRORS = rasters.ERRORS
+# netCDF4 picks among these by what it was doing when the library failed.
+ERRORS = (OSError, RuntimeError, AttributeError, IndexError, ValueError)
+
+# The library is not safe for threads, and netCDF4 lets them run while it reads.
+_LOCK = threading.Lock()
 
 
-def read(path: str, form: Format) -> list[Geodata]:
-    grids = rasters.grids(path, form, in_parts=True)
-    return [part for grid in grids for part in rasters.placed(grid, partial(_is_transposed, path))]
+def read(path: str, form: Format, progress: Callable[[float], None]) -> list[Geodata]:
+    # The library would fetch a path that looks like a URL, which an absolute one never does.
+    with (
+        _LOCK,
+        warnings.catch_warnings(action="ignore"),
+        netCDF4.Dataset(os.path.abspath(path)) as root,
+    ):
+        root.set_auto_maskandscale(False)
+        groups = list(_groups(root))
+        variables = [
+            each
+            for group in groups
+            for stored in group.variables.values()
+            for each in _variables(group.path, stored)
+        ]
+        attrs = {group.path: _attributes(group) for group in groups}
+        return reading.read(Dataset(tuple(variables), attrs))
 
 
-def _is_transposed(path: str, grid: Any, x: Sequence[float], y: Sequence[float]) -> bool:
-    """Say whether x is really the latitude. GDAL always takes a variable's last dimension for x."""
-    names = rasters.axes(grid, rasters.NORTH)
-    if not names:
-        return False
-    with rasterio.open(f'NETCDF:"{path}":{names[0]}', driver="netCDF") as axis:
-        if 1 not in axis.shape:
-            return False
-        latitudes = axis.read(1) * axis.scales[0] + axis.offsets[0]
+def _groups(group: Any) -> Iterator[Any]:
+    yield group
+    for child in group.groups.values():
+        yield from _groups(child)
 
-    def misfit(edges: Sequence[float], cells: int) -> float:
-        half = (max(edges) - min(edges)) / cells / 2
-        ends = abs(min(edges) + half - latitudes.min()) + abs(max(edges) - half - latitudes.max())
-        return float(ends + abs(cells - latitudes.size))
 
-    return misfit(x, grid.width) < misfit(y, grid.height)
+def _attributes(owner: Any) -> Attributes:
+    found = {}
+    for key in owner.ncattrs():
+        with suppress(KeyError, AttributeError):  # HDF5 has types that NetCDF lacks.
+            found[key] = owner.getncattr(key)
+    # Outside NetCDF, these names are as often written with a capital.
+    return {key.lower(): found[key] for key in ("Units", "Long_Name") if key in found} | found
+
+
+def _variables(group: str, stored: Any) -> Iterator[Variable]:
+    """View a variable, or each column of an HDF5 table."""
+    path, shape = posixpath.join(group, stored.name), tuple(stored.shape)
+    dims = tuple(
+        unnamed(size)
+        if dim.name.startswith("phony_dim_")
+        else posixpath.join(dim.group().path, dim.name)
+        for dim, size in zip(stored.get_dims(), shape, strict=True)
+    )
+    dtype: Any = np.dtype(object if isinstance(stored.datatype, netCDF4.VLType) else stored.dtype)
+    for field in dtype.names or ():
+        load = partial(_load, stored, field)
+        yield Variable(f"{path}/{field}", dims, shape, {}, dtype[field].kind in "iuf", load)
+    is_numeric = dtype.kind in "iuf"
+    # Any value of a byte may be data.
+    has_fill = is_numeric and dtype.itemsize > 1
+    fill = float(netCDF4.default_fillvals.get(dtype.str[1:], math.nan)) if has_fill else math.nan
+    load = partial(_load, stored, None)
+    yield Variable(path, dims, shape, _attributes(stored), is_numeric, load, fill)
+
+
+def _load(stored: Any, field: str | None, index: Index) -> Any:
+    values = stored[index or ...]
+    return values[field] if field else values

@@ -1,0 +1,1 @@
+"""One reading of the CF conventions, shared by NetCDF, HDF5 and Zarr. It starts at `reading`."""
