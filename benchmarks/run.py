@@ -127,6 +127,26 @@ def plugin(scratch: Path) -> None:
     print(f"the hook: {statistics.median(int(s.split('|')[1]) for s in starts) / 1000:.1f} ms")
 
 
+def geodata(scratch: Path) -> None:
+    config = """record: {identifier: a, title: B, abstract: C, language: eng, published: 2020,
+      metadata_date: 2020, contact: {organisation: D, email: d@example.org}}"""
+    inputs = [(synthetic.plots, "a.gpkg", count) for count in (10**4, 10**6)]
+    inputs += [(synthetic.grid, "a.tif", side) for side in (100, 100_000)]
+    for make, name, size in inputs:
+        root = scratch / f"{make.__name__}-{size}"
+        (root / layout.FOLDER).mkdir(parents=True)
+        (root / layout.CONFIG).write_text(config)
+        stage = f"{{cmd: make, outs: [{{{name}: {{cache: false}}}}]}}"
+        (root / "dvc.yaml").write_text(f"stages: {{make: {stage}}}")
+        with ProcessPoolExecutor(1) as pool:  # A child starts with its parent's peak memory.
+            pool.submit(make, root / name, size).result()
+        saved = {"CI": "1", "DVC_SITE_CACHE_DIR": str(root / "site")}
+        for command in ("git init", "dvc init", "dvc commit -f"):
+            cost(root, command, **saved)
+        used = cost(root, f"{TOOL} record", **saved)
+        print(f"record, {make.__name__} of {size:,}: {used.cpu:.1f} s, {used.megabytes:.0f} MB")
+
+
 def fill(folder: Path, count: int, size: int) -> None:
     folder.mkdir(parents=True)
     for number in range(count):
@@ -135,7 +155,7 @@ def fill(folder: Path, count: int, size: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (emit, scale, awkward, hashing, plugin)}
+    parts = {part.__name__: part for part in (emit, scale, awkward, hashing, plugin, geodata)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

@@ -121,3 +121,22 @@ def receipt(stage):
         deps=stage.deps,
         outs=stage.outs,
     )
+
+
+def plots(path: Path, count: int) -> None:
+    """Write squares of a hectare, scattered over Europe."""
+    import numpy as np
+    import shapely
+    from pyogrio import raw
+
+    x, y = np.random.default_rng(0).uniform(3e6, 4e6, (2, count))
+    squares = shapely.to_wkb(shapely.box(x, y, x + 100, y + 100))
+    raw.write(path, squares, [], [], geometry_type="Polygon", crs="EPSG:3035")
+
+
+def grid(path: Path, side: int) -> None:
+    """Write a square GeoTIFF of one byte to a cell. It is all zeros, so it takes little disk."""
+    import rasterio
+
+    cell = rasterio.Affine(10, 0, 3e6, 0, -10, 4e6)
+    rasterio.open(path, "w", "GTiff", side, side, 1, "EPSG:3035", cell, "uint8").close()

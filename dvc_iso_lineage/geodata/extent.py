@@ -112,7 +112,7 @@ class Extent:
             return placing.described(self._crs, representation, why=self._why)
         boxes = [
             placing.rounded(-180, self._south, 180, self._north)
-            if east - west >= 360
+            if east - west > 359.999  # Rounding outwards would make its ends meet.
             else placing.rounded(west, self._south, east - 360 * (east > 180), self._north)
             for west, east in self._spans
         ]
