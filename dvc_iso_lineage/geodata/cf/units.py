@@ -62,5 +62,5 @@ def _satellite_height(crs: CRS) -> float:
     plain = crs.source_crs if crs.is_bound and crs.source_crs else crs
     for each in plain.coordinate_operation.params if plain.coordinate_operation else ():
         if each.name.lower() == "satellite height":
-            return float(each.value * each.unit_conversion_factor)
+            return float(each.value) * float(each.unit_conversion_factor)
     return 0
