@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.masking import addresses, secrets
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
@@ -204,3 +205,9 @@ PIECES = """curl mysql sshpass unzip redis-cli openssl ssh login echo -p -P -a -
 @given(st.lists(st.sampled_from(PIECES), max_size=5).map(" ".join))
 def test_the_quick_check_never_skips_what_a_closer_look_finds(text):
     assert secrets.may_hold_one(text.encode()) or not [*secrets.find(text), *addresses.find(text)]
+
+
+def test_an_ordinary_lineage_is_not_walked(wired):
+    """A hint that matched one of our own field names would make masking ten times as slow."""
+    lineage = api.load(folder=wired.root)
+    assert Masker(Mask())(lineage) is lineage

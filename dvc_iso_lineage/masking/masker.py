@@ -33,6 +33,8 @@ _OURS = frozenset(
 # Fields that their author wrote in order to publish them.
 _PROSE = frozenset({"title", "licence", "organisation", "email", "reason", "user", "host"})
 
+# A receipt's own field, whose name would be taken for a hint of a secret.
+_OUR_SIGNATURE = re.compile(rb'"signature":"[0-9a-f]{32}"(?=,"time":)')
 _REST_OF_ADDRESS = re.compile(r"^[@.][\w.-]*\w")
 _NAMES_A_HOST = re.compile(f"{addresses.NAME_OF_HOST}$", re.IGNORECASE)
 _json = json.JSONEncoder(ensure_ascii=False).encode
@@ -132,7 +134,7 @@ class Masker:
         if self._has_own_patterns:
             return False
         try:
-            text = msgspec.json.encode(value)
+            text = _OUR_SIGNATURE.sub(b"", msgspec.json.encode(value))
         except UnicodeEncodeError:  # A file name that is not UTF-8.
             return False
         # No hint has a digit or a comma. Without digits most pieces repeat and are scanned once.

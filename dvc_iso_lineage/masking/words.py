@@ -31,7 +31,7 @@ _LOGIN_SIGN = {"curl": ":", "http": ":", "https": ":", "lftp": ",", "smbclient":
 _LOGIN_OPTION = re.compile(r"(?:-[a-zA-Z]{0,5}[uU]|-a|--(?:proxy-)?user)$|-[uU]|--user=")
 _SIGNS_IN = frozenset("alias auth authenticate login signin".split())
 
-HINTS = frozenset([*_JOINED, *_LOGIN_SIGN, *_SIGNS_IN, *(f" -{each}" for each in "akptuw")])
+HINTS = frozenset([*_LOGIN_SIGN, *_SIGNS_IN, *(f" -{each}" for each in "akptuw")])
 
 
 class _Word(NamedTuple):
