@@ -14,7 +14,7 @@ REASON = "dubious ownership"
 def test_check_gives_gits_reason_for_what_it_could_not_check(ran):
     verdict = json.loads(ran.tool("check", "--format", "json", **FOREIGN).stdout)
     refused = {each["code"] for each in verdict["not_checked"] if REASON in each["reason"]}
-    assert refused == {"undeclared-source", "unrecorded-change"}
+    assert refused == {"undeclared-source"}
     assert "no Git repository" not in json.dumps(verdict)
 
 

@@ -69,8 +69,8 @@ def test_a_name_is_masked_alike_whatever_the_target(alike):
 def test_keys_masked_alike_keep_their_values(alike):
     alike.edit(
         "dvc.lock",
-        "    cmd: cp in a\n",
-        "    cmd: cp in a\n    params: {p.yaml: {site-8: 1, site-7: 2}}\n",
+        "  site-1:\n",
+        "  site-1:\n    params: {p.yaml: {site-8: 1, site-7: 2}}\n",
     )
     params = alike.graph()["steps"][0]["params"]
     assert json.dumps(params, sort_keys=True) == '{"p.yaml": {"***": 2, "*** (2)": 1}}'

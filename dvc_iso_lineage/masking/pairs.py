@@ -71,6 +71,8 @@ def _is_secret(named: re.Match[str], value: str, before: str) -> bool:
     name = named["name"]
     if named["call"] and not (name.isupper() or name.startswith("--")):
         return weigh(min(rank(name), Rank.LIKELY), value)  # It may be a list of names.
+    if named.string[named.start() - 1 : named.start()] in ("?", "&") and name.endswith("token"):
+        return weigh(Rank.CERTAIN, value)  # A URL has no use for a language model's token.
     # No variable is expanded in single quotes, so there `$X` may be the password itself.
     is_literal = before == "'" and rank(name) == Rank.CERTAIN and re.fullmatch(r"\$\w+", value)
     return is_secret(name, value[bool(is_literal) :])

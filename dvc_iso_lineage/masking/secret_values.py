@@ -37,7 +37,7 @@ _FILE = re.compile(r"(?:[\w+]+://|[A-Z]:)?[\w./\\~=${}-]*\.[a-z][a-z0-9]{1,7}")
 _SEPARATORS = re.compile(r"[\s_\-./\\:,=~]+")
 _WORDS = r"(?:[A-Z]{1,5}(?=[A-Z][a-z]{2})|[a-z]{1,24}+)?(?:[A-Z][a-z]{1,20}+){0,5}+"
 _PLAIN = re.compile(
-    r"[^\W\d_]+|\d+|(?![A-Z][a-z]+\d[a-z])\w{1,5}|[A-Z\d]{1,10}|[A-Z]?\d+[A-Z]\d*Z?|[a-z]\d+[a-z]\d+|\d+[a-z]+"
+    r"[^\W\d_]+|\d+|[a-z\d]{1,5}|[A-Z\d]{1,10}|[A-Z]?\d+[A-Z]\d*Z?|[a-z]\d+[a-z]\d+|\d+[a-z]+"
 )
 _INVENTED = re.compile(rf"\d{{0,4}}(?:{_WORDS}|[A-Z]+)\d{{1,8}}(?:[A-Z]?[a-z]{{3,}})?")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -59,7 +59,7 @@ def shape(value: str) -> Shape:
 def _of_piece(piece: str) -> Shape:
     if not piece or (_PLAIN.fullmatch(piece) and not (len(piece) > 7 and _GIBBERISH.search(piece))):
         return Shape.PLAIN
-    is_invented = _INVENTED.fullmatch(piece) and not _GIBBERISH.search(piece)
+    is_invented = len(piece) < 6 or (_INVENTED.fullmatch(piece) and not _GIBBERISH.search(piece))
     # Brackets and wildcards alone make a pattern or an expression.
     is_pattern = re.fullmatch(r"[A-Za-z*?()\[\]{}<>|+'\"]+", piece) and not piece.isalpha()
     return Shape.PLAIN if is_pattern else Shape.INVENTED if is_invented else Shape.RANDOM

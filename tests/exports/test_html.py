@@ -35,7 +35,7 @@ def test_the_verdict_is_that_of_check(wired):
         "not checked: hash-mismatch" in parsed(clone).get_element_by_id("findings").text_content()
     )
     wired.write({"clean.txt": "edited\n"})
-    assert verdict(wired) == ("error", "Failed")
+    assert verdict(wired) == ("error", "Failed, as the record is broken")
     (marked,) = parsed(wired).xpath("//a[contains(@class, 'fault')]/title/text()")
     assert marked == "clean: ✖ hash-mismatch"
     wired.tool("disclose", "hash-mismatch", "clean.txt", "--reason", REASON)
@@ -68,7 +68,7 @@ def test_a_break_is_marked_by_more_than_colour(visit, storied):
     assert page.locator(".arrow.broken .cross").count() == 1
     assert page.text_content(".box.fault .caption") == "✖ stale-input (disclosed)"
     assert REASON in page.inner_text("#findings")
-    page.get_by_label("Show report").click()
+    page.get_by_label("Show report").first.click()
     assert REASON in page.inner_text("#panel")
 
 

@@ -84,18 +84,19 @@ def test_a_step_with_no_receipt_is_dated_by_its_commit_or_not_at_all(ran):
         assert moment(event).timestamp() == int(ran.git("log", "-1", "--format=%ct"))
         assert ours(event["job"])["eventTimeBasis"] == "lock committed"
         assert "version" not in event["job"]["facets"]["sourceCodeLocation"]
-    ran.edit("dvc.lock", "stages:", "stages: ")
-    found = {(each["eventTime"], ours(each["job"])["eventTimeBasis"]) for each in events(ran)}
-    assert found == {("1970-01-01T00:00:00.000000Z", "unknown")}
+    ran.edit("dvc.lock", "sort raw", "sort -s raw")
+    [event] = events(ran, "clean")
+    assert (moment(event).timestamp(), ours(event["job"])["eventTimeBasis"]) == (0, "unknown")
 
 
 def test_the_oldest_commit_of_a_shallow_clone_dates_no_lock(ran):
     ran.commit()
     clone = ran.clone()
     assert {ours(each["job"])["eventTimeBasis"] for each in events(clone)} == {"unknown"}
-    clone.edit("dvc.lock", "stages:", "stages: ")
+    clone.edit("dvc.lock", "sort raw", "sort -s raw")
     clone.commit()
-    assert {ours(each["job"])["eventTimeBasis"] for each in events(clone)} == {"lock committed"}
+    bases = [ours(each["job"])["eventTimeBasis"] for each in events(clone)]
+    assert bases == ["lock committed", "unknown", "unknown"]
 
 
 @pytest.mark.parametrize(

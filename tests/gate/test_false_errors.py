@@ -75,8 +75,10 @@ def test_an_import_is_no_orphan_and_is_checked(ran, upstream):
 
 
 def test_an_updated_dataset_is_a_stale_input(empty, upstream):
+    empty.write({"dvc.yaml": "stages: {s: {cmd: echo 1 > n, deps: ['ds://rain'], outs: [n]}}"})
     empty.dvc("dataset", "add", "--dvc", upstream.root, "rain")
-    assert errors(ran_on(empty, {}, "ds://rain")) == set()
+    empty.dvc("repro")
+    assert errors(empty) == set()
     upstream.commit()
     empty.dvc("dataset", "update", "rain")
     assert errors(empty) == {("stale-input", "s")}

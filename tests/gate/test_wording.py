@@ -37,7 +37,7 @@ def test_each_kind_is_told_once_and_a_broken_record_first(wired):
     [
         "echo 9 > scaled.txt",
         "echo 9 > scaled.txt; dvc commit -f scale; dvc repro",
-        "dvc freeze scale; echo 9 > raw.txt; dvc repro",
+        "dvc freeze report; echo 9 > raw.txt; dvc repro",
         "echo 'factor: 3' > params.yaml; DVC_ISO_LINEAGE=0 dvc repro report lineage",
         "echo ' ' >> metadata/lineage.xml",
         "rm scale.sh",

@@ -58,7 +58,7 @@ def test_a_first_measured_run_reaches_the_xml_although_the_lock_stays(ran):
     ran.dvc("repro", "-fs", "clean")
     assert not ran.settled()
     ran.dvc("repro")
-    assert "1 step was measured" in ran.read("metadata/lineage.xml")
+    assert "1 was measured" in ran.read("metadata/lineage.xml")
 
 
 def test_generated_files_are_folded_and_the_xml_is_not(wired):

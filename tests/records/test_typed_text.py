@@ -58,14 +58,14 @@ def test_a_placeholder_in_a_record_has_its_line(ran, describe):
 
 
 def test_masked_prose_is_pointed_out(ran, describe, caplog):
-    purpose = "  purpose: 'A token: one per plot'\n"
-    assert b"token: *** per plot" in api.record_xml(folder=describe(ran, purpose).root)
+    purpose = "  purpose: 'A password: one per plot'\n"
+    assert b"password: *** per plot" in api.record_xml(folder=describe(ran, purpose).root)
     assert re.search(r"`record\.purpose` .* `mask\.exempt`", caplog.text)
     caplog.clear()
-    describe(ran, purpose + "mask: {exempt: [token]}\n")
-    assert b"token: one per plot" in api.record_xml(folder=ran.root)
+    describe(ran, purpose + "mask: {exempt: [password]}\n")
+    assert b"password: one per plot" in api.record_xml(folder=ran.root)
     assert "mask.exempt" not in caplog.text
-    api.to_xml(folder=ran.write({CONFIG: "title: 'A token: one per plot'\n"}).root)
+    api.to_xml(folder=ran.write({CONFIG: "title: 'A password: one per plot'\n"}).root)
     assert "`title` looks private" in caplog.text
 
 
