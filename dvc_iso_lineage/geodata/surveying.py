@@ -62,6 +62,8 @@ class Surveys:
     def __init__(self, project: Project, progress: hashing.Progress | None = None) -> None:
         self._project, self._progress = project, progress
         self._tried: set[Item] = set()
+        # The items that are on disk as the lock has them, and yet could not be read.
+        self.damaged: set[Item] = set()
         self.written: list[str] = []
 
     @cached_property
@@ -130,6 +132,7 @@ class Surveys:
             found = combined([*self._read(datasets)])
         except ValueError as error:
             self._project.warn(str(error))
+            self.damaged.add(each)
             return
         masked = (self._project.mask.text(crs) if "[" in crs else crs for crs in found.crs)
         found = structs.replace(found, crs=tuple(masked))

@@ -128,7 +128,8 @@ class Draft:
 
     def _geodata(self) -> Geodata:
         known = {each: self.surveys.of(each) for each in self.dataset.data}
-        unread = [each.path for each in known if known[each] is None and each.may_be_geodata]
+        missed = (each for each in known if known[each] is None)
+        unread = [e.path for e in missed if e.may_be_geodata or e in self.surveys.damaged]
         parts = [part for part in known.values() if part]
         found = combined(parts + [Geodata(unplaced=True)] * bool(unread))
         found = self.judge.geodata(self.dataset.about, found)
@@ -142,11 +143,18 @@ class Draft:
         if found.bbox:
             return found
         why = "none of its files is geodata with an extent"
-        if unread:
+        damaged = [each.path for each in known if each in self.surveys.damaged]
+        if damaged:
+            why = f"{listed(damaged, 3)} could not be read"
+        elif unread:
             why = f"it could not be read from {listed(unread, 3)} as dvc.lock has it"
         elif causes := [self._why(e, part) for e, part in known.items() if part and part.unplaced]:
             why = listed(causes, 3)
-        remedy = "Run `dvc pull` and `dvc-iso-lineage record`, or set" if unread else "Set"
+        remedy = (
+            "Run `dvc pull` and `dvc-iso-lineage record`, or set"
+            if unread and not damaged
+            else "Set"
+        )
         remedy += f" `{self.dataset.section}.bbox`."
         # Require a box only for files named like geodata. An absent directory may hold none.
         if any(map(formats.is_read_by_name, unread)):

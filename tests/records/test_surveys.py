@@ -30,8 +30,8 @@ MAKE = """\
     write("sites/deep/b.geojson", -179, 2)
     write("mixed/a.fgb", 1, 2)
     write("mixed/b.geojson", 3, 4)
-    open("mixed/c.laz", "w").close()
-    open("far.vrt", "w").close()
+    open("mixed/c.grib", "w").close()
+    open("far.kmz", "w").close()
     write("whole.shp", 5, 6)
     write("bare.shp", 7, 8)
     """
@@ -39,7 +39,7 @@ STAGES = """\
     stages:
       make:
         cmd: python make.py
-        outs: [sites, notes, mixed, far.vrt, broken.tif, whole.shp, whole.shx, whole.prj, bare.shp]
+        outs: [sites, notes, mixed, far.kmz, broken.tif, whole.shp, whole.shx, whole.prj, bare.shp]
     """
 
 
@@ -119,13 +119,13 @@ def test_directories_and_sidecars(empty, describe, caplog):
         ("whole.shp", "notes"): [[5, 5, 6, 6]],
         ("mixed/a.fgb", "mixed/b.geojson"): [[1, 3, 2, 4]],
         ("mixed",): [],
-        ("whole.shp", "far.vrt"): [],
+        ("whole.shp", "far.kmz"): [],
         # Its .prj is there but not in the lock, and half a box would be a wrong one.
         ("whole.shp", "bare.shp"): [],
     }
     assert {each: boxes(api.record_xml(each, folder=empty.root)) for each in expected} == expected
     assert "list bare.prj and bare.shx in the stage's `outs`" in caplog.text
-    assert "a file in mixed is in a format that is not read (.laz)" in caplog.text
+    assert "a file in mixed is in a format that is not read (.grib)" in caplog.text
     with pytest.raises(LineageError, match=r"records\.NAME\.bbox"):
         api.record_xml(["broken.tif"], folder=empty.root)
     assert "broken.tif was not read" in caplog.text
@@ -157,3 +157,11 @@ def test_a_large_file_that_dvc_has_hashed_is_not_hashed_again(forest, monkeypatc
     monkeypatch.setattr(surveying, "_LARGE", 0)
     monkeypatch.setattr(hashing, "hash_all", lambda *_: pytest.fail("It was hashed again."))
     assert b"westBoundLongitude" in api.record_xml(folder=forest.root)
+
+
+def test_a_damaged_file_is_not_taken_for_one_that_was_not_pulled(empty, describe):
+    stage = "{cmd: echo 1 > a.las, outs: [a.las]}"
+    describe(empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n"})).dvc("repro")
+    said = empty.tool("record", status=2).stderr
+    assert "a.las was not read: it is not in the format" in said
+    assert "dvc pull" not in said
