@@ -70,6 +70,7 @@ def test_secrets_are_masked_and_the_rest_stays(shown):
         (r"C:\Users\Two Words\a", r"C:\Users\***\a"),
         ("use ghp_" + "a1" * 18, "use ***"),
         ("use AKIA" + "A1" * 8, "use ***"),
+        ("a?Signature=abc&key=otter1978&key=T31UFU", "a?Signature=***&key=***&key=T31UFU"),
         ("mlcli login " + "9f3e" * 8, "mlcli login ***"),
         ("curl -u " + "9f3e" * 8 + ": a", "curl -u ***: a"),
         ("get http://192.168.4.7:9000/a [fd12::1] 8.8.8.8", "get http://***:9000/a [***] 8.8.8.8"),

@@ -71,8 +71,10 @@ def _is_secret(named: re.Match[str], value: str, before: str) -> bool:
     name = named["name"]
     if named["call"] and not (name.isupper() or name.startswith("--")):
         return weigh(min(rank(name), Rank.LIKELY), value)  # It may be a list of names.
-    if named.string[named.start() - 1 : named.start()] in ("?", "&") and name.endswith("token"):
-        return weigh(Rank.CERTAIN, value)  # A URL has no use for a language model's token.
+    if named.string[named.start() - 1 : named.start()] in ("?", "&"):
+        # In a URL's query, these names have no other meaning, and a key is more often an API's.
+        signs = name.lower().endswith(("token", "sig", "signature", "hmac", "jwt"))
+        return weigh(Rank.CERTAIN if signs else max(rank(name), Rank.LIKELY), value)
     # No variable is expanded in single quotes, so there `$X` may be the password itself.
     is_literal = before == "'" and rank(name) == Rank.CERTAIN and re.fullmatch(r"\$\w+", value)
     return is_secret(name, value[bool(is_literal) :])
