@@ -71,6 +71,7 @@ def test_secrets_are_masked_and_the_rest_stays(shown):
         ("use ghp_" + "a1" * 18, "use ***"),
         ("use AKIA" + "A1" * 8, "use ***"),
         ("a?Signature=abc&key=otter1978&key=T31UFU", "a?Signature=***&key=***&key=T31UFU"),
+        ("get --login gis Otter1978 dbpw=otter", "get --login gis *** dbpw=***"),
         ("mlcli login " + "9f3e" * 8, "mlcli login ***"),
         ("curl -u " + "9f3e" * 8 + ": a", "curl -u ***: a"),
         ("get http://192.168.4.7:9000/a [fd12::1] 8.8.8.8", "get http://***:9000/a [***] 8.8.8.8"),
@@ -98,6 +99,7 @@ def test_awkward_secrets(text, shown):
         "train --mask-token '<mask>' --token-budget 2000000 --credentials keys/robot.json",
         "cp .env.local config.local scene.lan a@2x.png; python -m maps.internal; ssh git@a.example",
         "pip install cudnn==10.2.0.5 --version 10.1.0.3; curl localhost:80 127.0.0.1",
+        "run --module maps.internal",
         "get ftp://anonymous@example.org/a --contact helpdesk@example.org",
     ],
 )
@@ -212,3 +214,7 @@ def test_an_ordinary_lineage_is_not_walked(wired):
     """A hint that matched one of our own field names would make masking ten times as slow."""
     lineage = api.load(folder=wired.root)
     assert Masker(Mask())(lineage) is lineage
+
+
+def test_a_password_that_is_a_plain_word_is_not_masked_inside_others():
+    assert Masker(Mask(), ["postgres"]).text("postgresql postgres") == "postgresql ***"

@@ -215,3 +215,8 @@ def test_a_report_spells_out_a_file_name_that_is_not_utf_8(wired):
 def test_half_a_character_in_yaml_is_named(ran):
     done = ran.write({CONFIG: r'title: "a\ud83d"'}).tool("emit", status=2)
     assert "lineage.yaml:1: has an escape that is no whole character" in done.stderr
+
+
+def test_a_script_that_is_no_dependency_is_not_replaced(ran):
+    ran.edit("dvc.yaml", "[clean.txt, scale.sh]", "[clean.txt]")
+    assert "belongs to the pipeline" in ran.tool("emit", "-o", "scale.sh", status=2).stderr

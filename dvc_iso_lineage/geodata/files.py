@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from dvc_iso_lineage.geodata import formats
+from dvc_iso_lineage.geodata import formats, sniffing
 from dvc_iso_lineage.geodata.formats import Format
 
 _ZARR_FILES = (".zgroup", ".zarray", "zarr.json")
@@ -47,7 +47,8 @@ def _dataset(path: str, hashed: set[str]) -> Dataset | None:
         paths = [path, *(each for each in sidecars(path, [form]) if each in hashed)]
         if formats.suffix_of(path) not in form.ambiguous or form.looks_right(paths):
             return Dataset(paths, form)
-    return Dataset([path], None) if formats.unread_by_name(path) else None
+    is_unread = formats.unread_by_name(path) or sniffing.is_mapinfo(path)
+    return Dataset([path], None) if is_unread else None
 
 
 def sidecars(path: str, forms: Sequence[Format] | None = None) -> list[str]:

@@ -46,8 +46,15 @@ def is_geoparquet(paths: Sequence[str]) -> bool:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - 8, 0))
         footer = min(int.from_bytes(file.read(4), "little"), 1 << 26)
+        if file.read() != b"PAR1":
+            return False
         file.seek(max(size - 8 - footer, 0))
         return b'"primary_column"' in file.read()
+
+
+def is_mapinfo(path: str) -> bool:
+    """Most .tab files are text with tabs."""
+    return path.lower().endswith(".tab") and head(path).lower().startswith(b"!table")
 
 
 def has_header(paths: Sequence[str], is_envi: bool) -> bool:

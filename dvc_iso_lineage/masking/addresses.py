@@ -34,7 +34,7 @@ NAME_OF_HOST = r"(?:host|server|endpoint|proxy|addr|broker)\w*"
 _BEFORE_HOST = re.compile(
     rf"""(?://|\\\\|@|\s-[hHS] ?|{NAME_OF_HOST}["']?\s?[=: ]\s?["']?)$""", re.IGNORECASE
 )
-_BEFORE_MODULE = re.compile(r"(?:[^/]/|-m |import |from )$")
+_BEFORE_MODULE = re.compile(r"(?:[^/]/|-m |module[ =]|import |from )$")
 _IP = re.compile(
     r"(?<![\w.-])(?<!==)\d{1,3}(?:\.\d{1,3}){3}(?![\w-]|\.\w)|(?<=\[)f[\da-f:]{4,38}(?=\])"
 )

@@ -258,8 +258,9 @@ def _spellings(value: str) -> set[str]:
 
 
 def _whole(form: str) -> str:
-    """Make a pattern for a secret. A short one must match a whole word, or it would hit others."""
-    return re.escape(form) if len(form) >= 8 else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
+    """Make a pattern for a secret. A short or plain one must match a whole word."""
+    is_distinct = len(form) >= 8 and not (form.isalpha() and form.islower())
+    return re.escape(form) if is_distinct else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
 
 
 def _cover(text: str, spans: list[Found]) -> str:

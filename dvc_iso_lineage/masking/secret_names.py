@@ -38,7 +38,7 @@ _RANKS = {
         Rank.DOUBTFUL,
     ),
 }
-_ENDINGS = ("token", "key", "keys", "pass", "pwd", "sessid", "sessionid")
+_ENDINGS = ("token", "key", "keys", "pass", "pwd", "pw", "sessid", "sessionid")
 # Before `key`, `token` or `pass`, these words settle that it opens something.
 _OPENS = _set(
     """access account admin api app application auth bearer client consumer database db decryption
@@ -110,7 +110,7 @@ def _split(word: str) -> list[str]:
     is_one_word = not ending or word.endswith((*_PASSWORDS,))
     stem = word.removesuffix(ending)
     # "Bypass" and "overpass" are no kind of pass.
-    is_one_word = is_one_word or (ending == "pass" and stem not in _OPENS)
+    is_one_word = is_one_word or (ending in ("pass", "pw") and stem not in _OPENS)
     return [word] if is_one_word else [*filter(None, (stem, ending))]
 
 

@@ -106,16 +106,20 @@ def _of_programs(words: list[_Word]) -> Iterator[Found]:
             yield from [word.found(text[:2], 2)] * weigh(Rank.CERTAIN, text[2:].strip("\"'"))
         elif name == "-b" and sign and "=" in text:
             yield word.found("cookie", text.index("=") + 1)
-        elif name in ("-p", "-k", "-t") or signs_in:
+        elif signs_in and not name.startswith("-"):
+            is_mixed = text != text.lower()
+            if _looks_secret(text, Shape.INVENTED if is_mixed else Shape.RANDOM, 8):
+                yield word.found("login")
+        elif name in ("-p", "-k", "-t"):
             is_password = name == "-p" and has_user and not is_joined
             if _looks_secret(
                 text, Shape.INVENTED if is_password else Shape.RANDOM, 6 if name == "-p" else 12
             ):
-                yield word.found(name if name.startswith("-") else "login")
+                yield word.found(name)
         program = text.rpartition("/")[2]
         option, sign = _PASSWORD_OPTION.get(program, option), _LOGIN_SIGN.get(program, sign)
         is_joined |= program.startswith(_JOINED) and program.isalnum()
-        signs_in |= program in _SIGNS_IN
+        signs_in |= program.lstrip("-") in _SIGNS_IN
 
 
 def _looks_secret(text: str, least: Shape, length: int) -> bool:

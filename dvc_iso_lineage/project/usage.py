@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.graph.roles import scripts
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import is_url
 from dvc_iso_lineage.model.paths import resolve
@@ -33,6 +34,8 @@ def inputs(project: Project) -> Iterator[str]:
     for stage in _stages(project):
         pipelines[stage.pipeline].append(stage)
         yield from (*stage.deps, *stage.params)
+        # People often leave a script out of `deps`.
+        yield from (resolve(stage.wdir, word) for word in scripts(stage.commands))
     for pipeline, stages in pipelines.items():
         yield from (pipeline, layout.lock_of(pipeline))
         yield from mentions.files(Workspace(project.root), pipeline, stages)

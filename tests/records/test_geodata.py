@@ -366,7 +366,7 @@ def test_a_point_cloud(tmp_path):
     ],
 )
 def test_geoparquet(tmp_path, column, about, box):
-    table, file = pyarrow.table({"g": column}), tmp_path / "a.parquet"
+    table, file = pyarrow.table({"g": column}), tmp_path / ("a.parquet" if box else "part-0")
     parquet.write_table(table, file)
     assert datasets(file) == []
     geo = json.dumps({"primary_column": "g", "columns": {"g": about}})
@@ -404,3 +404,10 @@ def test_netcdf_in_either_order_of_dimensions(tmp_path, west):
 
 def test_the_cause_of_a_missing_box_is_kept(tmp_path):
     assert "no geotransform" in read(grid(tmp_path / "a.tif", "EPSG:4326", None)).why[0]
+
+
+def test_mapinfo_is_told_from_a_table_with_tabs(tmp_path):
+    (tmp_path / "counts.tab").write_text("a\tb\n")
+    assert datasets(tmp_path) == []
+    points(tmp_path / "a.tab", "EPSG:4326", [(1, 2)], driver="MapInfo File")
+    assert read(tmp_path).why == ("is in a format that is not read (.tab)",)

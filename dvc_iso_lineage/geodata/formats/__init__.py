@@ -32,6 +32,8 @@ class Format(NamedTuple):
 
 
 _ANY = (b"",)
+# The parts of a partitioned table may have no suffix.
+_PARQUET = (".parquet", ".parq", ".pq", "")
 
 
 def _only_if(test: Callable[[Sequence[str]], bool], form: Format) -> Format:
@@ -107,10 +109,10 @@ FORMATS = (
     GEODATABASE,
     Format(
         "GeoParquet",
-        (".geoparquet", ".parquet", ".pq"),
+        (".geoparquet", *_PARQUET),
         (b"PAR1",),
         "formats.geoparquet",
-        ambiguous=(".parquet", ".pq"),
+        ambiguous=_PARQUET,
         looks_right=sniffing.is_geoparquet,
     ),
     # GeoJSON has no signature, so its reader forces the driver with a prefix on the path.
