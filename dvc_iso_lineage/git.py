@@ -109,15 +109,15 @@ def date_and_subject(root: Path, commit: str) -> tuple[str, str]:
 
 
 def commits_changing(root: Path, pathspecs: list[str], limit: int | None = None) -> list[str]:
+    return [commit for commit, _ in dated_commits(root, pathspecs, limit)]
+
+
+def dated_commits(
+    root: Path, pathspecs: list[str], limit: int | None = None
+) -> list[tuple[str, datetime]]:
     """List the commits that changed any of the files, newest first, along the first parents."""
-    options = ["--ignore-missing", "--first-parent", f"--max-count={limit or -1}"]
-    return (_ask(root, "rev-list", *options, "HEAD", "--", *pathspecs) or "").split()
-
-
-def dated_commits(root: Path, path: str) -> list[tuple[str, datetime]]:
-    """List the commits that changed a file with their times, as `commits_changing` does."""
-    options = ["--ignore-missing", "--first-parent", "--timestamp"]
-    found = _ask(root, "rev-list", *options, "HEAD", "--", f":(literal){path}") or ""
+    options = ["--ignore-missing", "--first-parent", "--timestamp", f"--max-count={limit or -1}"]
+    found = _ask(root, "rev-list", *options, "HEAD", "--", *pathspecs) or ""
     rows = map(str.split, found.splitlines())
     return [(commit, datetime.fromtimestamp(int(time), UTC)) for time, commit in rows]
 

@@ -85,7 +85,7 @@ def as_stage(name: str) -> None:
         project = ledger.settle(project)
         project = observing.observe(project, wired_lineage(project, wiring))
         # `init` has done this, unless the stage was copied by hand or wired by an earlier release.
-        if not any(each.adopted for each in project.snapshot.history.values()):
+        if not project.snapshot.is_adopted:
             project = adoption.adopt(project)
         project = adoption.store(project.dated)
         if not own_pipeline.write_digests(project):

@@ -58,7 +58,7 @@ def _add(project: Project, pipeline: str) -> list[str]:
             atomic.write(lock, user_pipeline.with_entry(before, after, layout.lock_of(pipeline)))
         if needs_mending:
             dvc_program.reproduce(root, "--force", *(f"{layout.PIPELINE}:{n}" for n in wirings))
-    if not (wirings and any(each.adopted for each in project.snapshot.history.values())):
+    if not (wirings and project.snapshot.is_adopted):
         stored = adoption.adopt(project).snapshot.history.keys() - project.snapshot.history.keys()
         changed += [f"{layout.HISTORY}/{name}" for name in sorted(stored)]
     merging.add_driver(project)

@@ -65,6 +65,11 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.hash.value if self.hash else None
 
 
+def brief(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """Keep only the paths and hashes, which is all that we store of an entry."""
+    return tuple(Entry(each.path, each.hash) for each in entries)
+
+
 def same_content(one: Hash | None, other: Hash | None) -> bool | None:
     """Return whether two hashes are of the same content, or None if they cannot be compared."""
     if one is None or other is None:

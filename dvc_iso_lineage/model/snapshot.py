@@ -175,6 +175,11 @@ class Snapshot(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
 
     @property
+    def is_adopted(self) -> bool:
+        """Whether it is stored which entries are from before our stage."""
+        return any(each.adopted for each in self.history.values())
+
+    @property
     def has_unrun_stages(self) -> bool:
         return not self.definitions.keys() <= self.stages.keys()
 

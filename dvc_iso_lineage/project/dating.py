@@ -10,7 +10,7 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import brief
 from dvc_iso_lineage.model.history import Commit, Locking, Result
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 from dvc_iso_lineage.project import history
@@ -25,7 +25,7 @@ _PART = re.compile(rb"^(?=  [^\s:]|\S)", re.MULTILINE)
 
 
 def result_of(stage: Stage) -> Result:
-    return Result(stage.fingerprint, tuple(Entry(out.path, out.hash) for out in stage.outs))
+    return Result(stage.fingerprint, brief(stage.outs))
 
 
 def lockings(root: Path, snapshot: Snapshot, stages: Iterable[Stage]) -> list[Locking]:
@@ -53,7 +53,7 @@ def _dates(
         return {result_of(s) for t in texts for s in history.stages_in(t, snapshot, pipeline)}
 
     file, waiting = layout.lock_of(pipeline), set(map(result_of, stages))
-    commits = [Commit(*each) for each in git.dated_commits(root, file)]
+    commits = [Commit(*each) for each in git.dated_commits(root, [f":(literal){file}"])]
     later: Commit | None = None  # The version before this one in the walk. None is the workspace.
     parts, allowance = _parts(Workspace(root).read(file) or b""), MAX_BYTES
     versions = history.locks(root, (each.id for each in commits), pipeline)

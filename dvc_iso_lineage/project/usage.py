@@ -58,8 +58,10 @@ def place(path: Path) -> Path:
 
 def places(root: Path, paths: Iterable[str]) -> set[Path]:
     """Give where the paths are, and where they lead."""
-    local = {root / path for path in paths if not is_url(path)}
-    return {*map(place, local), *(Path(os.path.realpath(each)) for each in local)}
+    placed = {place(root / path) for path in paths if not is_url(path)}
+    # `place` has resolved all but the last name.
+    leading_on = (each for each in placed if each.name == ".." or os.path.islink(each))
+    return placed | {Path(os.path.realpath(each)) for each in leading_on}
 
 
 def linked_from(folders: Iterable[Path]) -> Iterator[Path]:

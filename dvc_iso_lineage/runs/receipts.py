@@ -11,7 +11,7 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import brief
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
 from dvc_iso_lineage.project import history
@@ -61,9 +61,9 @@ class Clerk:
             signature=stage.signature,
             commands=unwrapped(stage.commands),
             params=stage.params,
-            deps=_brief(stage.deps),
-            outs=_brief(stage.outs),
-            replaced=_brief(receipt.replaced),
+            deps=brief(stage.deps),
+            outs=brief(stage.outs),
+            replaced=brief(receipt.replaced),
             metrics=metrics.read(tree, definition.metrics, stage.outs, self._cache),
         )
         texts = (*tied.commands, *(each.path for each in (*tied.deps, *tied.outs)))
@@ -73,7 +73,3 @@ class Clerk:
                 f"If it is not private, add that name to `mask.exempt` in {layout.CONFIG}."
             )
         return self._project.mask(tied)
-
-
-def _brief(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    return tuple(Entry(each.path, each.hash) for each in entries)
