@@ -49,6 +49,27 @@ class Period(Section, frozen=True):
     end: Annotated[str | None, Meta(description="A date, or `now`.")] = None
 
 
+class Distribution(Section, frozen=True):
+    """One way to get the data."""
+
+    url: str | None = None
+    format: Annotated[str | None, Meta(description="By default, that of the data.")] = None
+    name: str | None = None
+    description: str | None = None
+    function: Annotated[str | None, Meta(description="Such as download or information.")] = None
+    protocol: Annotated[str | None, Meta(description="Such as OGC:WMS.")] = None
+
+
+class Translation(Section, frozen=True):
+    """The record's texts in another language."""
+
+    title: str | None = None
+    abstract: str | None = None
+    purpose: str | None = None
+    statement: str | None = None
+    keywords: Annotated[tuple[str, ...], Meta(description="In the order of `keywords`.")] = ()
+
+
 class RecordConfig(Section, frozen=True):
     """What a catalogue needs to know of a dataset, besides its lineage."""
 
@@ -61,11 +82,22 @@ class RecordConfig(Section, frozen=True):
     title: str | None = None
     abstract: str | None = None
     purpose: str | None = None
+    statement: Annotated[str | None, Meta(description="Your words on the lineage.")] = None
     language: Annotated[str | None, Meta(description="Three letters, such as eng.")] = None
+    translations: Annotated[dict[str, Translation] | None, Meta(description="By language.")] = None
+    level: Annotated[str | None, Meta(description="Either dataset or series.")] = None
+    parent: Annotated[str | None, Meta(description="The identifier of the series' record.")] = None
+    series: Annotated[str | None, Meta(description="The name of the series.")] = None
+    edition: str | None = None
+    frequency: Annotated[str | None, Meta(description="Of updates, such as annually.")] = None
+    thumbnail: Annotated[str | None, Meta(description="The address of a picture.")] = None
     created: Day = None
     published: Day = None
     revised: Day = None
     metadata_date: Day = None
+    metadata_created: Annotated[
+        str | None, Meta(description="A time, such as 2026-03-01T09:30:00Z.")
+    ] = None
     contact: Contact | None = None
     parties: tuple[Contact, ...] | None = None
     keywords: tuple[str | Vocabulary, ...] | None = None
@@ -76,7 +108,8 @@ class RecordConfig(Section, frozen=True):
     access: Annotated[str | None, Meta(description="Limits on access, or noLimitations.")] = None
     conformity: tuple[Conformity, ...] | None = None
     period: Period | None = None
-    url: Annotated[str | None, Meta(description="Where to get the data.")] = None
+    url: Annotated[str | None, Meta(description="Where to download the data.")] = None
+    distributions: tuple[str | Distribution, ...] | None = None
     crs: Crs = None
     bbox: Box = None
     resolution: Annotated[str | None, Meta(description="Such as 30 m or 1:25000.")] = None

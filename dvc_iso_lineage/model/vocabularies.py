@@ -24,6 +24,13 @@ THEME_NAMES = tuple(
     Utility and governmental services""".split(";")
 )
 REPRESENTATIONS = ("grid", "vector", "textTable", "tin", "stereoModel", "video")
+LEVELS = ("dataset", "series")
+# These two lists have the codes of ISO 19115:2003, which are valid in every dialect.
+FREQUENCIES = tuple(
+    """continual daily weekly fortnightly monthly quarterly biannually annually asNeeded irregular
+    notPlanned unknown""".split()
+)
+FUNCTIONS = ("download", "information", "offlineAccess", "order", "search")
 
 _CODE_LISTS = "http://inspire.ec.europa.eu/metadata-codelist"
 ARTICLE_13 = "INSPIRE_Directive_Article13_1"

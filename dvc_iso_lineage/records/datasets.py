@@ -14,7 +14,7 @@ from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Lineage, final_outputs
 from dvc_iso_lineage.model.paths import resolve
-from dvc_iso_lineage.model.record_config import RecordConfig
+from dvc_iso_lineage.model.record_config import RecordConfig, Translation
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of, scope_of
 from dvc_iso_lineage.records import derived
@@ -22,7 +22,9 @@ from dvc_iso_lineage.records import derived
 # These keys distinguish one record from another, so `records` entries do not inherit them.
 _NOT_INHERITED = ("identifier", "uri", "targets", "output", "into")
 # These keys are never masked. Their values are published as typed, or not at all.
-_NOT_MASKED = {*_NOT_INHERITED, "url", "licence_url", "email"}
+_LINKS = {"uri", "url", "licence_url", "thumbnail"}
+_NOT_MASKED = {*_NOT_INHERITED, *_LINKS, "parent", "email"}
+_TRANSLATED = Translation.__struct_fields__
 
 
 class Dataset:
@@ -55,8 +57,12 @@ class Dataset:
         """Yield each text in the dataset's description that masking applies to, with its key."""
         for key, text in typed.texts(self.about):
             is_projects = key == ("title",) and text == self.project.config.title
-            if _NOT_MASKED.isdisjoint(key) and not is_projects:
+            if _NOT_MASKED.isdisjoint(key) and not (is_projects or _is_link(key)):
                 yield self.key(typed.dotted(key)), text
+
+    def links(self) -> Iterator[tuple[str, str]]:
+        """Yield each address in the dataset's description, with its key within the section."""
+        return ((typed.dotted(key), text) for key, text in typed.texts(self.about) if _is_link(key))
 
     @cached_property
     def scope(self) -> Scope | None:
@@ -111,10 +117,13 @@ class Undescribed(Dataset):
         self.section = "records.NAME"
 
 
+def _is_link(key: typed.Key) -> bool:
+    return key[-1] in _LINKS or (key[0] == "distributions" and len(key) == 2)
+
+
 def configured(project: Project) -> list[Dataset]:
     config = project.config
-    shared = structs.asdict(config.record or RecordConfig())
-    shared = {key: value for key, value in shared.items() if key not in _NOT_INHERITED}
+    shared = config.record or RecordConfig()
     found = [
         Dataset(project, f"records.{name}", _filled(own, shared))
         for name, own in config.records.items()
@@ -129,8 +138,23 @@ def configured(project: Project) -> list[Dataset]:
     return found or ([Dataset(project, "record", config.record)] if config.record else [])
 
 
-def _filled(own: RecordConfig, shared: dict[str, object]) -> RecordConfig:
-    return structs.replace(own, **{k: v for k, v in shared.items() if getattr(own, k) is None})
+def _filled(own: RecordConfig, shared: RecordConfig) -> RecordConfig:
+    """Give an entry of `records` the keys of `record` that it does not set."""
+    kept = {*_NOT_INHERITED, *(k for k, v in structs.asdict(own).items() if v is not None)}
+    if kept & {"url", "distributions"}:
+        kept |= {"url", "distributions"}
+    if (
+        own.identifier and shared.parent == own.identifier
+    ):  # This entry is the series that the others belong to.
+        kept |= {"parent", "series"}
+    inherited = {key: value for key, value in structs.asdict(shared).items() if key not in kept}
+    translations = dict(own.translations or {})
+    for code, texts in ({} if "language" in kept else shared.translations or {}).items():
+        # A translation comes along only with the text that it translates.
+        mine = translations.get(code, Translation())
+        more = {k: getattr(texts, k) for k in _TRANSLATED if k not in kept and not getattr(mine, k)}
+        translations[code] = structs.replace(mine, **more)
+    return structs.replace(own, **inherited | {"translations": translations or None})
 
 
 def chosen(project: Project, targets: Sequence[str]) -> list[Dataset]:

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
 
+from dvc_iso_lineage.text import wording
+
 _SPELLINGS = [
     spelling.replace("%m", month)
     for spelling in ("%Y %m %d", "%d %m %Y", "%m %d %Y")
@@ -24,6 +26,17 @@ def iso(text: str) -> str:
     if not days:
         raise ValueError(f"`{text}` is not a date. Write it as YYYY-MM-DD.")
     return days[0]
+
+
+def time(text: str) -> str:
+    """Return a time in ISO 8601, with its zone if it has one. A date alone stays a date."""
+    if ":" not in text:
+        return iso(text)
+    try:
+        found = datetime.fromisoformat(re.sub(r"(?i) ?(UTC|Z)$", "Z", text))
+    except ValueError:
+        raise ValueError(f"`{text}` is not a time. Write it like 2026-03-01T09:30:00Z.") from None
+    return wording.moment(found) if found.tzinfo else found.isoformat(timespec="seconds")
 
 
 def _read(words: str, spelling: str) -> date | None:

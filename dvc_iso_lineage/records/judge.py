@@ -1,8 +1,7 @@
 """Validate a record's config, collecting every fault, and convert values to ISO's spelling."""
 
 import re
-from collections.abc import Callable, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Collection
 from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -11,28 +10,38 @@ from msgspec import structs
 
 from dvc_iso_lineage.model import typed, vocabularies
 from dvc_iso_lineage.model.config import SourceConfig
-from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution
+from dvc_iso_lineage.model.geodata import Geodata
 from dvc_iso_lineage.model.record_config import (
     Conformity,
     Contact,
+    Distribution,
     Period,
     RecordConfig,
+    Translation,
     Vocabulary,
 )
-from dvc_iso_lineage.records import dates, language_codes
+from dvc_iso_lineage.records import dates, values
 
 Value = TypeVar("Value")
 
-_UNITS = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), ("m", 1.0)),
-    **dict.fromkeys(("deg", "degree", "degrees", "°"), ("deg", 1.0)),
-    "km": ("m", 1000.0),
-    "cm": ("m", 0.01),
+# How each plain key is read.
+_READERS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys("identifier title abstract uri purpose statement licence access".split(), str),
+    **dict.fromkeys(("format_version", "parent", "series", "edition"), str),
+    **dict.fromkeys(("created", "published", "revised", "metadata_date"), dates.iso),
+    **dict.fromkeys(("url", "licence_url", "thumbnail"), values.url),
+    "language": values.language,
+    "metadata_created": dates.time,
+    "level": partial(values.one_of, vocabularies.LEVELS),
+    "frequency": partial(values.one_of, vocabularies.FREQUENCIES),
 }
-_CRS = re.compile(
-    r"(?i)(?:https?://www\.opengis\.net/def/crs/|urn:ogc:def:crs:)?"
-    r"(?:(\w+)[:/ ]+(?:[\d.]+[:/])?)?(\w+)"
-)
+_TO_GIVE = {
+    "identifier": "a name for the record that never changes, such as a UUID",
+    "title": "the name of the dataset",
+    "abstract": "a summary of the dataset",
+    "language": "three letters, such as eng",
+    "licence": "the name of the licence, or the conditions of use",
+}
 
 
 class Kind(Enum):
@@ -82,42 +91,42 @@ class Judge:
         found = (self.value(f"{key}.{n}", item, read) for n, item in enumerate(given or ()))
         return tuple(dict.fromkeys(item for item in found if item))
 
-    def record(self, given: RecordConfig, needs_date: bool) -> RecordConfig:
-        fields: list[tuple[str, Callable[[str], str], str]] = [
-            ("identifier", str, "a name for the record that never changes, such as a UUID"),
-            ("title", str, "the name of the dataset"),
-            ("abstract", str, "a summary of the dataset"),
-            ("language", _language, "three letters, such as eng"),
-            *((key, str, "") for key in ("uri", "purpose", "licence", "access", "format_version")),
-            *((key, dates.iso, "") for key in ("created", "published", "revised", "metadata_date")),
-            *((key, _url, "") for key in ("url", "licence_url")),
-        ]
+    def record(self, given: RecordConfig, needs: Collection[str]) -> RecordConfig:
+        """Return the config in ISO's spelling, with `url` as the first of its `distributions`.
+
+        `needs` names the keys that must be there. `published` stands for any date of the data.
+        """
         texts: dict[str, Any] = {
-            key: self.value(key, getattr(given, key), read, needed) for key, read, needed in fields
+            key: self.value(key, getattr(given, key), read, _TO_GIVE.get(key, "") * (key in needs))
+            for key, read in _READERS.items()
         }
-        if needs_date and not (given.created or given.published or given.revised):
+        if "published" in needs and not (given.created or given.published or given.revised):
             self.missing("published", "Give it, or `created` or `revised`, as YYYY-MM-DD.")
         if given.licence_url and not given.licence:
             self.missing("licence", "Name the licence that `licence_url` leads to.")
+        if texts["parent"] and texts["parent"] == texts["identifier"]:
+            self.fault("parent", "is the record's own identifier. Give that of its series.")
         parties, keywords = enumerate(given.parties or ()), enumerate(given.keywords or ())
         reports = enumerate(given.conformity or ())
-        contact = given.contact or Contact()
+        contact = given.contact or (Contact() if "contact" in needs else None)
         return structs.replace(
             given,
             **texts,
-            contact=self._party("contact", contact, contact.role or "pointOfContact"),
+            contact=contact and self._party("contact", contact, contact.role or "pointOfContact"),
             parties=tuple(self._party(f"parties.{n}", each, each.role) for n, each in parties),
             keywords=tuple(filter(None, (self._keyword(f"keywords.{n}", k) for n, k in keywords))),
-            themes=self.each("themes", given.themes, _theme),
-            topics=self.each("topics", given.topics, partial(_one_of, vocabularies.TOPICS)),
+            themes=self.each("themes", given.themes, values.theme),
+            topics=self.each("topics", given.topics, partial(values.one_of, vocabularies.TOPICS)),
             conformity=tuple(self._conformity(f"conformity.{n}", each) for n, each in reports),
             period=self._period(given.period or Period()),
+            distributions=self._distributions(given, texts["url"]),
+            translations=self._translations(given, texts["language"]),
         )
 
     def geodata(self, given: RecordConfig, found: Geodata) -> Geodata:
         """Let the config overrule what was read from the data."""
-        kind = partial(_one_of, vocabularies.REPRESENTATIONS)
-        size = self.value("resolution", given.resolution, _resolution)
+        kind = partial(values.one_of, vocabularies.REPRESENTATIONS)
+        size = self.value("resolution", given.resolution, values.resolution)
         form = self.value("format", given.format, str)
         representation = self.value("representation", given.representation, kind)
         if given.format_version and not form and len(found.formats) != 1:
@@ -130,15 +139,15 @@ class Judge:
         )
 
     def place(self, prefix: str, given: RecordConfig | SourceConfig, found: Geodata) -> Geodata:
-        crs = self.value(f"{prefix}crs", given.crs, _crs)
-        box = self.value(f"{prefix}bbox", given.bbox, _box)
+        crs = self.value(f"{prefix}crs", given.crs, values.crs)
+        box = self.value(f"{prefix}bbox", given.bbox, values.box)
         return structs.replace(found, crs=(crs,) if crs else found.crs, bbox=box or found.bbox)
 
     def _party(self, key: str, given: Contact, role: str | None) -> Contact:
-        roles = partial(_one_of, vocabularies.ROLES)
+        roles = partial(values.one_of, vocabularies.ROLES)
         return Contact(
             self.value(f"{key}.organisation", given.organisation, str, "the organisation's name"),
-            self.value(f"{key}.email", given.email, _email, "its e-mail address"),
+            self.value(f"{key}.email", given.email, values.email, "its e-mail address"),
             self.value(f"{key}.role", role, roles, "its role, such as owner or publisher"),
         )
 
@@ -152,6 +161,43 @@ class Judge:
             self.value(f"{key}.published", given.published, dates.iso, "the vocabulary's date"),
             self.each(f"{key}.keywords", given.keywords, str),
         )
+
+    def _distributions(self, given: RecordConfig, url: str | None) -> tuple[Distribution, ...]:
+        found = []
+        for n, each in enumerate(given.distributions or ()):
+            key = f"distributions.{n}"
+            if isinstance(each, str):
+                found.append(Distribution(self.value(key, each, values.url)))
+                continue
+            functions = partial(values.one_of, vocabularies.FUNCTIONS)
+            texts = {
+                name: self.value(f"{key}.{name}", getattr(each, name), str)
+                for name in ("format", "name", "description", "protocol")
+            }
+            link = self.value(f"{key}.url", each.url, values.url, "its address")
+            function = self.value(f"{key}.function", each.function, functions)
+            found.append(Distribution(link, function=function, **texts))
+        if url and url not in {each.url for each in found}:
+            found.insert(0, Distribution(url))
+        return tuple(structs.replace(e, function=e.function or _function(e)) for e in found)
+
+    def _translations(self, given: RecordConfig, main: str | None) -> dict[str, Translation]:
+        found: dict[str, Translation] = {}
+        for name, each in (given.translations or {}).items():
+            key = f"translations.{name}"
+            texts = {
+                part: self.value(f"{key}.{part}", getattr(each, part), str)
+                for part in ("title", "abstract", "purpose", "statement")
+            }
+            # Two keywords may have one translation, so repeats stay.
+            words = (self.value(f"{key}.keywords.{n}", w, str) for n, w in enumerate(each.keywords))
+            keywords = tuple(filter(None, words))
+            code = self.value(key, name, values.language)
+            if code and code in (main, *found):
+                self.fault(key, "is a language that the record already has. Give each once.")
+            elif code:
+                found[code] = Translation(**texts, keywords=keywords)
+        return found
 
     def _conformity(self, key: str, given: Conformity) -> Conformity:
         title, day = given.specification, given.published
@@ -172,80 +218,6 @@ class Judge:
         return Period(start, end) if start or end else None
 
 
-def _one_of(known: Sequence[str], text: str) -> str:
-    plain = {_letters(name): name for name in known}
-    if _letters(text) in plain:
-        return plain[_letters(text)]
-    close = get_close_matches(_letters(text), plain, 1)
-    hint = f"Did you mean `{plain[close[0]]}`?" if close else f"Use one of: {', '.join(known)}."
-    raise ValueError(f"cannot be `{text}`. {hint}")
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.lower())
-
-
-def _theme(text: str) -> str:
-    try:
-        return _one_of(vocabularies.THEME_NAMES, text)
-    except ValueError as error:
-        title, day = vocabularies.THEMES
-        raise ValueError(
-            f"{error} Other words go under `keywords`, and so do themes in another language: "
-            f'{{vocabulary: "{title}", published: {day}, keywords: [...]}}.'
-        ) from None
-
-
-def _language(text: str) -> str:
-    if code := language_codes.BIBLIOGRAPHIC.get(text.lower()):
-        raise ValueError(f"`{text}` is of ISO 639-2/T, and catalogues use 639-2/B. Write `{code}`.")
-    if not language_codes.is_code(text.lower()):
-        raise ValueError(f"`{text}` is not a three-letter code of ISO 639-2, such as eng or nor.")
-    return text.lower()
-
-
-def _email(text: str) -> str:
-    if not re.fullmatch(r"[^@\s]+@[^@\s]+", text):
-        raise ValueError("is not an e-mail address.")
-    return text
-
-
-def _url(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][\w+.-]*://[^\s\[\]#]+(#[^\s#]*)?", text) or re.search(
-        r"%(?![0-9A-Fa-f]{2})", text
-    ):
-        raise ValueError("is not a whole URL. Start it with https://, and write a space as %20.")
-    return text
-
-
-def _box(numbers: tuple[float, ...]) -> Box:
-    if len(numbers) == 4:
-        west, south, east, north = numbers
-        if abs(west) <= 180 and abs(east) <= 180 and -90 <= south <= north <= 90:
-            return Box(*numbers)
-    raise ValueError("should be [west, south, east, north], in degrees of WGS 84.")
-
-
-def _resolution(text: str) -> Resolution:
-    if scale := re.fullmatch(r"1 *: *([1-9]\d{0,2}(?:[ ,.]?\d{3})*)", text):
-        return Resolution("scale", int(re.sub(r"\D", "", scale[1])))
-    size = re.fullmatch(r"(\d*\.?\d+) *(\D+)", text.lower())
-    if not size or size[2] not in _UNITS or not float(size[1]):
-        raise ValueError(f"cannot be `{text}`. Write it like 30 m, 0.25 deg or 1:25000.")
-    unit, factor = _UNITS[size[2]]
-    return Resolution(unit, round(float(size[1]) * factor, 12))
-
-
-def _crs(text: str) -> str:
-    from pyproj import CRS
-    from pyproj.exceptions import CRSError
-
-    parts = _CRS.fullmatch(text)
-    if not parts and "://" in text:  # A URI in a register that PROJ does not know.
-        return _url(text)
-    code = f"{parts[1] or 'EPSG'}:{parts[2]}".upper() if parts else ""
-    try:
-        CRS.from_authority(*code.partition(":")[::2])
-    except CRSError:
-        raise ValueError(f"`{text}` is not a known code. Write it like EPSG:3035.") from None
-    return code
+def _function(link: Distribution) -> str:
+    """A link gives the data, unless it leads to a service that only draws maps."""
+    return "information" if re.search(r"(?i)\bWMT?S\b", link.protocol or "") else "download"

@@ -1,0 +1,123 @@
+"""What is known of a dataset: its config, once judged, and the facts read from its data."""
+
+from collections.abc import Collection, Sequence
+from urllib.parse import urlsplit
+
+from msgspec import structs
+
+from dvc_iso_lineage.errors import LineageError, RejectedError
+from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.geodata import files, formats
+from dvc_iso_lineage.geodata.surveying import Item, Surveys
+from dvc_iso_lineage.masking import masker
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Mask
+from dvc_iso_lineage.model.geodata import Geodata, combined
+from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.model.record_config import Period, RecordConfig
+from dvc_iso_lineage.project import config
+from dvc_iso_lineage.records.datasets import Dataset
+from dvc_iso_lineage.records.judge import Fault, Judge, Kind
+from dvc_iso_lineage.text.language import listed
+
+
+class Description:
+    """A format calls `read`, adds its own needs to `judge`, calls `refuse`, and shows `notes`."""
+
+    def __init__(self, dataset: Dataset, surveys: Surveys) -> None:
+        self.dataset, self.surveys, self.project = dataset, surveys, dataset.project
+        self.judge = Judge(dataset.section)
+        self.notes: list[str] = []
+
+    def read(self, needs: Collection[str]) -> tuple[RecordConfig, Geodata]:
+        """Judge the config, as `Judge.record` does. Neither of the results is masked."""
+        about = self.judge.record(self.dataset.about, needs)
+        self._refuse_secrets()
+        geodata = self._geodata("bbox" in needs)
+        if geodata.period and not about.period:
+            about = structs.replace(about, period=Period(*geodata.period))
+        return about, geodata
+
+    def _refuse_secrets(self) -> None:
+        """Refuse a link that holds a password or a token. Masking it would break the link."""
+        mask = masker.Masker(Mask(exempt=self.project.config.mask.exempt))
+        for key, link in self.dataset.links():
+            if "://" in link:
+                bare = self.judge.value(key, link, lambda url: urlsplit(url)._replace(path="/"))
+                if bare and mask.prose(bare.geturl()) != bare.geturl():
+                    remedy = "Take that out, or add its name to `mask.exempt`."
+                    self.judge.fault(key, f"seems to hold a password or a token. {remedy}")
+
+    def _geodata(self, needs_box: bool) -> Geodata:
+        known = {each: self.surveys.of(each) for each in self.dataset.data}
+        missed = (each for each in known if known[each] is None)
+        unread = [e.path for e in missed if e.may_be_geodata or e in self.surveys.damaged]
+        parts = [part for part in known.values() if part]
+        found = combined(parts + [Geodata(unplaced=True)] * bool(unread))
+        found = self.judge.geodata(self.dataset.about, found)
+        if outdated := [each.path for each in known if self.surveys.is_outdated(each)]:
+            self.notes.append(
+                f"The facts about {listed(outdated, 3)} are from an older reader, which gave some "
+                "data a wrong box. Run `dvc pull` and `dvc-iso-lineage record` to read them again."
+            )
+        if unread:  # Its period is not known either.
+            found = structs.replace(found, period=None)
+        if found.bbox or not needs_box:
+            return found
+        why = "none of its files is geodata with an extent"
+        damaged = [each.path for each in known if each in self.surveys.damaged]
+        if damaged:
+            why = f"{listed(damaged, 3)} could not be read"
+        elif unread:
+            why = f"it could not be read from {listed(unread, 3)} as dvc.lock has it"
+        elif causes := [self._why(e, part) for e, part in known.items() if part and part.unplaced]:
+            why = listed(causes, 3)
+        remedy = (
+            "Run `dvc pull` and `dvc-iso-lineage record`, or set"
+            if unread and not damaged
+            else "Set"
+        )
+        remedy += f" `{self.dataset.section}.bbox`."
+        # Require a box only for files named like geodata. An absent directory may hold none.
+        if any(map(formats.is_read_by_name, unread)):
+            self.judge.missing("bbox", remedy, f"as {why}")
+        else:
+            self.notes.append(f"The record has no bounding box, as {why}. {remedy}")
+        return found
+
+    def _why(self, item: Item, found: Geodata) -> str:
+        locked = {entry.path for entry in item.entries}
+        beside = () if item.is_directory else files.sidecars(item.path)
+        # Both spellings of a name exist where the file system ignores case.
+        unlisted = {p.lower(): p for p in reversed(beside) if (self.project.root / p).is_file()}
+        left = sorted(unlisted[p] for p in unlisted.keys() - map(str.lower, locked))
+        if any(not path.lower().endswith(".shx") for path in left):  # A .shx is only an index.
+            return (
+                f"{item.path} is read without what is not in dvc.lock (list "
+                f"{listed(left)} in the stage's `outs` and run `dvc repro`)"
+            )
+        subject = f"a file in {item.path}" if item.is_directory else item.path
+        return f"{subject} {' or '.join(found.why) or 'cannot be placed on the Earth'}"
+
+    def _line(self, fault: Fault) -> str:
+        name = fault.key.removeprefix(f"{self.dataset.section}.")
+        if name == fault.key or fault.kind == Kind.MISSING:
+            return ""
+        line = config.line_of(Workspace(self.project.root), self.dataset.key(name))
+        return f" (line {line})" if line else ""
+
+    def refuse(self, problems: Sequence[Problem] = ()) -> None:
+        """Raise one error for all the config's faults, and these problems of the document."""
+        section, faults = self.dataset.section, self.judge.faults
+        lines = [f"{each.key}: {each.detail}{self._line(each)}" for each in faults.values()]
+        for each in problems:
+            key = (each.config_key or "").replace("record.", f"{section}.", 1)
+            if not (key and any(f"{fault}.".startswith(f"{key}.") for fault in faults)):
+                remedy = f" Set it to {each.mending_value}." if each.mending_value else ""
+                lines.append(f"{key}: " * bool(key) + f"[{each.rule}] {each.message}{remedy}")
+        if faults:
+            head = f"{layout.CONFIG} does not yet describe the record, so it was not written:"
+            raise LineageError("\n  ".join([head, *lines]))
+        if lines:
+            head = "The record would have these errors, so it was not written:"
+            raise RejectedError("\n  ".join([head, *lines]))

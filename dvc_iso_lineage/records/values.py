@@ -1,0 +1,99 @@
+"""Read single values of a record's config. Each raises a ValueError that says what to write."""
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from dvc_iso_lineage.model import vocabularies
+from dvc_iso_lineage.model.geodata import Box, Resolution
+from dvc_iso_lineage.records import language_codes
+
+_UNITS = {
+    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), ("m", 1.0)),
+    **dict.fromkeys(("deg", "degree", "degrees", "°"), ("deg", 1.0)),
+    "km": ("m", 1000.0),
+    "cm": ("m", 0.01),
+}
+_CRS = re.compile(
+    r"(?i)(?:https?://www\.opengis\.net/def/crs/|urn:ogc:def:crs:)?"
+    r"(?:(\w+)[:/ ]+(?:[\d.]+[:/])?)?(\w+)"
+)
+
+
+def one_of(known: Sequence[str], text: str) -> str:
+    plain = {_letters(name): name for name in known}
+    if _letters(text) in plain:
+        return plain[_letters(text)]
+    close = get_close_matches(_letters(text), plain, 1)
+    hint = f"Did you mean `{plain[close[0]]}`?" if close else f"Use one of: {', '.join(known)}."
+    raise ValueError(f"cannot be `{text}`. {hint}")
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def theme(text: str) -> str:
+    try:
+        return one_of(vocabularies.THEME_NAMES, text)
+    except ValueError as error:
+        title, day = vocabularies.THEMES
+        raise ValueError(
+            f"{error} Other words go under `keywords`, and so do themes in another language: "
+            f'{{vocabulary: "{title}", published: {day}, keywords: [...]}}.'
+        ) from None
+
+
+def language(text: str) -> str:
+    if code := language_codes.BIBLIOGRAPHIC.get(text.lower()):
+        raise ValueError(f"`{text}` is of ISO 639-2/T, and catalogues use 639-2/B. Write `{code}`.")
+    if not language_codes.is_code(text.lower()):
+        raise ValueError(f"`{text}` is not a three-letter code of ISO 639-2, such as eng or nor.")
+    return text.lower()
+
+
+def email(text: str) -> str:
+    if not re.fullmatch(r"[^@\s]+@[^@\s]+", text):
+        raise ValueError("is not an e-mail address.")
+    return text
+
+
+def url(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w+.-]*://[^\s\[\]#]+(#[^\s#]*)?", text) or re.search(
+        r"%(?![0-9A-Fa-f]{2})", text
+    ):
+        raise ValueError("is not a whole URL. Start it with https://, and write a space as %20.")
+    return text
+
+
+def box(numbers: tuple[float, ...]) -> Box:
+    if len(numbers) == 4:
+        west, south, east, north = numbers
+        if abs(west) <= 180 and abs(east) <= 180 and -90 <= south <= north <= 90:
+            return Box(*numbers)
+    raise ValueError("should be [west, south, east, north], in degrees of WGS 84.")
+
+
+def resolution(text: str) -> Resolution:
+    if scale := re.fullmatch(r"1 *: *([1-9]\d{0,2}(?:[ ,.]?\d{3})*)", text):
+        return Resolution("scale", int(re.sub(r"\D", "", scale[1])))
+    size = re.fullmatch(r"(\d*\.?\d+) *(\D+)", text.lower())
+    if not size or size[2] not in _UNITS or not float(size[1]):
+        raise ValueError(f"cannot be `{text}`. Write it like 30 m, 0.25 deg or 1:25000.")
+    unit, factor = _UNITS[size[2]]
+    return Resolution(unit, round(float(size[1]) * factor, 12))
+
+
+def crs(text: str) -> str:
+    from pyproj import CRS
+    from pyproj.exceptions import CRSError
+
+    parts = _CRS.fullmatch(text)
+    if not parts and "://" in text:  # A URI in a register that PROJ does not know.
+        return url(text)
+    code = f"{parts[1] or 'EPSG'}:{parts[2]}".upper() if parts else ""
+    try:
+        CRS.from_authority(*code.partition(":")[::2])
+    except CRSError:
+        raise ValueError(f"`{text}` is not a known code. Write it like EPSG:3035.") from None
+    return code
