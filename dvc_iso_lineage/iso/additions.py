@@ -12,6 +12,7 @@ from lxml.etree import _Element as Element
 
 from dvc_iso_lineage.iso import generated, host, seals
 from dvc_iso_lineage.iso import lineage as mapping
+from dvc_iso_lineage.text.language import listed
 from dvc_iso_lineage.text.wording import prose
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -25,19 +26,29 @@ def values(element: Element) -> Iterator[str]:
         yield from (text for text in texts if text and text.strip())
 
 
+def refuse(lost: list[str], part: str, element: Element) -> None:
+    if lost:
+        quoted = listed([f"`{each}`" for each in lost], 3)
+        raise host.HostError(
+            f"has an edit in the generated {part}, and a merge would drop {quoted}",
+            "Nothing was written. Move your text outside the marks, to a step or a source of your "
+            f"own, or to the stage's `desc`. Then undo the edit, or delete the generated {part}.",
+            element.sourceline,
+        )
+
+
+def in_statement(text: str, now: str, is_sealed: bool) -> list[str]:
+    """List what may have been typed into a generated statement whose seal is broken or absent."""
+    lost, odd = _lost(generated.sentences(text, now), now, generated.is_sentence)
+    # Under a broken seal, the edit may be in anything that differs.
+    return odd or lost * is_sealed
+
+
 class Additions:
     """Compares `old`, the holders of the steps and sources to drop, with the lineage `ours`."""
 
     def __init__(self, old: list[Element], ours: Element) -> None:
         self._old, self._ours, self._twins = old, ours, generated.elements(ours)
-
-    def in_statement(self, lineage: Element, text: str) -> list[str]:
-        if intact := seals.is_intact(lineage, [text]):
-            return []
-        now = generated.text(self._ours, "statement")
-        lost, odd = _lost(generated.sentences(text, now), now, generated.is_sentence)
-        # Under a broken seal, the edit may be in anything that differs.
-        return odd if odd or intact is None else lost
 
     def in_element(self, holder: Element, element: Element) -> list[str]:
         if intact := seals.is_intact(element, values(holder)):

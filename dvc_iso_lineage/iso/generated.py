@@ -23,7 +23,8 @@ MARK = re.compile(f"{wrapping.loose(OPENING)}|{wrapping.loose(CLOSING)}")
 # A merge appends a number to an id if the record already has that id.
 _ID = re.compile(r"((?:step|source)-[\w.-]*-[0-9a-f]{10})(?:-(\d{1,9}))?")
 _TAGS = ("{*}LI_ProcessStep", "{*}LE_ProcessStep", "{*}LI_Source", "{*}LE_Source")
-_FIELDS = {"level": r"\d+", "code": "[a-z-]+", "date": r"\d[\d-]+", "kind": "|".join(HashKind)}
+_DATE = r"\d[\d.-]+|\d+ \S+ \d+"
+_FIELDS = {"level": r"\d+", "code": "[a-z-]+", "date": _DATE, "kind": "|".join(HashKind)}
 _SENTENCE_END = r"(?<=[\w)][.!?])\s+"
 
 

@@ -12,12 +12,12 @@ from dvc_iso_lineage.iso.tree import Code, Node
 from dvc_iso_lineage.text import wording
 
 _TABLES = {root: table for each in dialects.every() for root, table in each.hosts.items()}
-_BEFORE_DATE = frozenset(
+BEFORE_DATE = frozenset(
     """fileIdentifier language characterSet parentIdentifier hierarchyLevel hierarchyLevelName
     contact""".split()
 )
 # The children of a record that come before its lineage, in either standard.
-_BEFORE = _BEFORE_DATE | frozenset(
+_BEFORE = BEFORE_DATE | frozenset(
     """dateStamp metadataStandardName metadataStandardVersion dataSetURI locale
     metadataIdentifier defaultLocale parentMetadata metadataScope dateInfo metadataStandard
     metadataProfile alternativeMetadataReference otherLocale metadataLinkage
@@ -52,6 +52,17 @@ def new(root: Element, name: str) -> Element:
     return etree.Element(f"{{{namespace}}}{local}", nsmap={prefix: namespace})
 
 
+def made(root: Element, node: Node) -> Element:
+    """Encode a node in the record's dialect."""
+    element = encode.encode(node, table(root))
+    etree.cleanup_namespaces(element)
+    return element
+
+
+def is_part_3(root: Element) -> bool:
+    return "mdb" in table(root).namespaces
+
+
 def unset(element: Element, names: frozenset[str]) -> None:
     for key in [key for key in element.attrib if etree.QName(key).localname in names]:
         del element.attrib[key]
@@ -61,8 +72,7 @@ def lineage(root: Element, replace: bool) -> Element:
     """Return the LI_Lineage of the resource as a whole. Add one if there is none."""
     level = _code(root.find("{*}hierarchyLevel/*")) or _code(root.find("{*}metadataScope/*/*/*"))
     level = level or "dataset"
-    is_part_3 = "mdb" in table(root).namespaces
-    holder = _in_part_3(root, level) if is_part_3 else _in_quality(root, level)
+    holder = _in_part_3(root, level) if is_part_3(root) else _in_quality(root, level)
     if (found := holder.find("{*}LI_Lineage")) is not None:
         return found
     if (holder.get(HREF) or holder.get("uuidref")) and not replace:
@@ -71,14 +81,9 @@ def lineage(root: Element, replace: bool) -> Element:
             cause, "Copy that lineage in, or drop it with --replace.", holder.sourceline
         )
     unset(holder, NIL | {"href", "uuidref"})
-    made = encode.encode(Node("Lineage", {"level": Code("MD_ScopeCode", level)}), table(root))
-    editing.insert(holder, _tidy(made), ())
-    return made
-
-
-def _tidy(element: Element) -> Element:
-    etree.cleanup_namespaces(element)
-    return element
+    empty = made(root, Node("Lineage", {"level": Code("MD_ScopeCode", level)}))
+    editing.insert(holder, empty, ())
+    return empty
 
 
 def _code(element: Element | None) -> str:
@@ -106,11 +111,9 @@ def _in_part_3(root: Element, level: str) -> Element:
 def _in_quality(root: Element, level: str) -> Element:
     quality = _by_scope(root.findall("{*}dataQualityInfo/{*}DQ_DataQuality"), level)
     if quality is None:
-        quality = encode.encode(
-            Node("Quality", {"level": Code("MD_ScopeCode", level)}), table(root)
-        )
+        quality = made(root, Node("Quality", {"level": Code("MD_ScopeCode", level)}))
         block = new(root, "gmd:dataQualityInfo")
-        block.append(_tidy(quality))
+        block.append(quality)
         editing.insert(root, block, _BEFORE)  # GEMINI looks for the lineage in the first block.
     holder = quality.find("{*}lineage")
     if holder is None:
@@ -132,9 +135,9 @@ def date(root: Element) -> datetime | None:
 
 def move_date(root: Element, time: datetime) -> bool:
     """Move the record's date forward to `time`, never back. Return False if it is unreadable."""
-    if "mdb" not in table(root).namespaces:
+    if not is_part_3(root):
         if (stamp := root.find("{*}dateStamp")) is None:
-            editing.insert(root, stamp := new(root, "gmd:dateStamp"), _BEFORE_DATE)
+            editing.insert(root, stamp := new(root, "gmd:dateStamp"), BEFORE_DATE)
         return _move(root, stamp, time)
     dates = {
         kind: [
@@ -149,8 +152,7 @@ def move_date(root: Element, time: datetime) -> bool:
         return _move(root, max(updates, key=lambda each: _time(each) or time), time)
     if not any((_time(each) or time) > time for each in dates["creation"]):
         holder = new(root, "mdb:dateInfo")
-        date = encode.encode(record.dated(wording.moment(time), "revision"), table(root))
-        holder.append(_tidy(date))
+        holder.append(made(root, record.dated(wording.moment(time), "revision")))
         editing.insert(root, holder, ("contact", "dateInfo"))
     return True
 

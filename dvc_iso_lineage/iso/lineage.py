@@ -16,7 +16,7 @@ from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.text import facts, identifiers, statement, wording
 from dvc_iso_lineage.text.facts import Fact
-from dvc_iso_lineage.text.language import ENGLISH, Language, say
+from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.text.wording import visible
 
 _TYPES = {bool: "Boolean", int: "Integer", float: "Real", str: "CharacterString", list: "Sequence"}
@@ -28,9 +28,7 @@ FIXED_WORDS = (
 )
 
 
-def tree(
-    lineage: Lineage, places: Iterable[dict[str, Any]] = (), language: Language = ENGLISH
-) -> Node:
+def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = ()) -> Node:
     """Map a lineage. `places` has further properties for each of its sources, in their order."""
     sources = identifiers.sources(lineage)
     uses = defaultdict(list)
@@ -46,7 +44,7 @@ def tree(
     return Node(
         "Lineage",
         {
-            "statement": "\n".join(statement.sentences(lineage, language)),
+            "statement": statement.text(lineage),
             "processStep": (
                 _step(s, uses[s.id], remarks[Kind.STAGE, s.id], processor) for s in lineage.steps
             ),

@@ -1,13 +1,18 @@
 """Map a dataset's description to a whole ISO record. All dialects share this mapping."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
+from dvc_iso_lineage.iso import distribution
+from dvc_iso_lineage.iso import lineage as mapping
 from dvc_iso_lineage.iso.tree import UNKNOWN, Code, Literal, Node
+from dvc_iso_lineage.iso.words import UTF8, Mask, Words, language, linked, locale
 from dvc_iso_lineage.model import vocabularies
 from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution
+from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.record_config import (
     Conformity,
     Contact,
@@ -15,13 +20,9 @@ from dvc_iso_lineage.model.record_config import (
     RecordConfig,
     Vocabulary,
 )
-from dvc_iso_lineage.text.language import named
-from dvc_iso_lineage.text.wording import prose, visible
+from dvc_iso_lineage.text.language import Language
+from dvc_iso_lineage.text.wording import visible
 
-Mask = Callable[[str], str]
-
-DATASET = Code("MD_ScopeCode", "dataset")
-_UTF8 = Code("MD_CharacterSetCode", "utf8")
 _OTHER = Code("MD_RestrictionCode", "otherRestrictions")
 _REGISTERS = {
     "EPSG": "http://www.opengis.net/def/crs/EPSG/0/",
@@ -30,30 +31,46 @@ _REGISTERS = {
 
 
 def tree(
-    about: RecordConfig, geodata: Geodata, lineage: Node, standard: tuple[str, str], mask: Mask
+    about: RecordConfig,
+    geodata: Geodata,
+    lineage: Lineage,
+    places: Iterable[dict[str, Any]],
+    standard: tuple[str, str],
+    mask: Mask,
 ) -> Node:
-    """Build a record's tree from a validated config. Addresses and identifiers are not masked."""
-    words = _Words(mask)
-    reports = [words.conformity(each) for each in about.conformity or ()]
-    lineage = Node("Lineage", lineage.properties | {"level": DATASET})
-    quality = Node("Quality", {"level": DATASET, "report": reports, "lineage": lineage})
+    """Build a record's tree from a judged config and a masked lineage. Addresses are not masked."""
+    words, level = Words(about, mask), Code("MD_ScopeCode", about.level or "dataset")
+    reports = [_conformity(each, words) for each in about.conformity or ()]
+    ours = {"level": level, "statement": words.statement(lineage)}
+    history = Node("Lineage", mapping.tree(lineage, places).properties | ours)
+    quality = Node("Quality", {"level": level, "report": reports, "lineage": history})
+    locales = [locale(code, id) for code, id in words.ids.items()]
+    parent = visible(about.parent or "")
+    dates = {"creation": about.metadata_created, "revision": about.metadata_date}
+    distributors = (_party(e, words) for e in about.parties or () if e.role == "distributor")
     properties = {
         "identifier": visible(about.identifier or "") or UNKNOWN,
-        **_language(about.language),
-        "characterSet": _UTF8,
-        "level": DATASET,
-        "contact": words.party(about.contact or Contact()),
+        "language": language(about.language),
+        "locale": locale(about.language, words.ids.get(words.main)),
+        "locales": locales,
+        "otherLocale": locales[1:],
+        "characterSet": UTF8,
+        "parent": parent,
+        "parentMetadata": parent and _parent(parent, words.line(about.series)),
+        "level": level,
+        "levelName": about.level == "series" and about.level,
+        "contact": _party(about.contact or Contact(), words),
         "stamp": moment(about.metadata_date) if about.metadata_date else UNKNOWN,
-        "dateInfo": dated(about.metadata_date, "revision") if about.metadata_date else UNKNOWN,
+        "dateInfo": [dated(time, event) for event, time in dates.items() if time] or UNKNOWN,
         "standard": standard[0],
         "edition": standard[1],
         "referenceSystemInfo": [_reference_system(crs, mask) for crs in geodata.crs],
-        "identificationInfo": words.identification(about, geodata),
-        "distributionInfo": words.distribution(about, geodata),
+        "identificationInfo": _identification(about, geodata, words),
+        "distributionInfo": distribution.tree(about, geodata, words, next(distributors, UNKNOWN)),
         # ISO 19115-3 has the lineage beside the quality section, which then needs a report.
         "quality": quality,
         "reports": reports and quality,
-        "lineage": lineage,
+        "lineage": history,
     }
     return Node("Record", properties)
 
@@ -62,7 +79,7 @@ def place(geodata: Geodata, mask: Mask) -> dict[str, Any]:
     """Return the properties that locate a source. ISO allows a source one reference system."""
     return {
         "sourceReferenceSystem": len(geodata.crs) == 1 and _reference_system(geodata.crs[0], mask),
-        "level": geodata.bbox and DATASET,
+        "level": geodata.bbox and Code("MD_ScopeCode", "dataset"),
         "extent": _extent(geodata.bbox, None),
     }
 
@@ -75,110 +92,107 @@ def dated(text: str, event: str) -> Node:
     return Node("Date", {"date": moment(text), "dateType": Code("CI_DateTypeCode", event)})
 
 
-class _Words:
-    """Build the parts of a record that hold the publisher's own text, and mask that text."""
-
-    def __init__(self, mask: Mask) -> None:
-        self.mask = mask
-
-    def line(self, text: str | None) -> str:
-        return visible(prose(self.mask(text or "")))
-
-    def lines(self, text: str | None) -> str:
-        return "\n".join(map(visible, self.mask(text or "").expandtabs().splitlines()))
-
-    def identification(self, about: RecordConfig, geodata: Geodata) -> Node:
-        events = {"creation": about.created, "publication": about.published}
-        citation = self.citation(about.title, about.uri, **events, revision=about.revised)
-        kinds = geodata.representations
-        properties = {
-            "citation": citation,
-            "abstract": self.lines(about.abstract) or UNKNOWN,
-            "purpose": self.lines(about.purpose),
-            "pointOfContact": [self.party(each) for each in about.parties or ()],
-            "descriptiveKeywords": self.keywords(about),
-            "resourceConstraints": self.constraints(about),
-            "spatialRepresentationType": [
-                Code("MD_SpatialRepresentationTypeCode", kind) for kind in kinds
-            ],
-            "spatialResolution": [_resolution(each) for each in geodata.resolutions],
-            **_language(about.language),
-            "topicCategory": [Node("Topic", {"code": code}) for code in about.topics or ()],
-            "extent": _extent(geodata.bbox, about.period),
-        }
-        return Node("Identification", properties)
-
-    def citation(self, title: str | None, uri: str | None = None, **events: str | None) -> Node:
-        dates = [dated(day, event) for event, day in events.items() if day]
-        properties = {"title": self.line(title) or UNKNOWN, "uri": visible(uri or "")}
-        return Node("DatedCitation", properties | {"date": dates, "undated": not dates and UNKNOWN})
-
-    def party(self, who: Contact) -> Node:
-        role = Code("CI_RoleCode", who.role) if who.role else UNKNOWN
-        properties = {"organisation": self.line(who.organisation), "role": role}
-        return Node("Responsibility", properties | {"email": visible(who.email or "")})
-
-    def keywords(self, about: RecordConfig) -> Iterator[Node]:
-        given = about.keywords or ()
-        themes = Vocabulary(*vocabularies.THEMES, about.themes or ())
-        free = Vocabulary(keywords=tuple(each for each in given if isinstance(each, str)))
-        for group in (themes, *(each for each in given if isinstance(each, Vocabulary)), free):
-            cited = group.vocabulary and self.citation(
-                group.vocabulary, publication=group.published
-            )
-            if words := [self.line(word) for word in group.keywords]:
-                yield Node("Keywords", {"keyword": words, "thesaurusName": cited})
-
-    def constraints(self, about: RecordConfig) -> Iterator[Node]:
-        """Yield access and use constraints as separate elements, as INSPIRE requires."""
-        for kind, text, link, codes in (
-            ("accessConstraints", about.access, None, vocabularies.ACCESS),
-            ("useConstraints", about.licence, about.licence_url, vocabularies.USE),
-        ):
-            if text:
-                words = _terms(text, about.language) if text in codes else self.lines(text)
-                link = codes.get(text, link)
-                yield Node("Constraints", {kind: _OTHER, "otherConstraints": _linked(words, link)})
-
-    def distribution(self, about: RecordConfig, geodata: Geodata) -> Node | None:
-        version = self.line(about.format_version)
-        edition = {"version": version, "unversioned": not version and UNKNOWN}
-        formats = [Node("Format", {"name": self.line(name)} | edition) for name in geodata.formats]
-        properties = {"distributionFormat": formats, "url": visible(about.url or "")}
-        return Node("Distribution", properties) if formats or about.url else None
-
-    def conformity(self, given: Conformity) -> Node:
-        verdict = Literal("gco:Boolean", str(given.conforms).lower())
-        properties = {
-            "specification": self.citation(given.specification, publication=given.published),
-            "explanation": self.lines(given.explanation) or UNKNOWN,
-            "pass": UNKNOWN if given.conforms is None else verdict,
-        }
-        return Node("Conformity", properties)
+def _identification(about: RecordConfig, geodata: Geodata, words: Words) -> Node:
+    events = {"creation": about.created, "publication": about.published, "revision": about.revised}
+    cited = {
+        "uri": visible(about.uri or ""),
+        "edition": words.line(about.edition),
+        "series": words.line(about.series),
+    }
+    # CKAN reads a licence only from here, and knows it by its bare address.
+    terms = visible(about.licence_url or "") or _terms(about.licence, vocabularies.USE, words)
+    properties = {
+        "citation": _citation(words.of("title"), events, cited),
+        "abstract": words.of("abstract") or UNKNOWN,
+        "purpose": words.of("purpose"),
+        "pointOfContact": [_party(each, words) for each in about.parties or ()],
+        "frequency": about.frequency and Code("MD_MaintenanceFrequencyCode", about.frequency),
+        "thumbnail": visible(about.thumbnail or ""),
+        "descriptiveKeywords": _keywords(about, words),
+        "resourceConstraints": _constraints(about, words),
+        "limitation": terms and Node("Limitation", {"useLimitation": terms}),
+        "spatialRepresentationType": [
+            Code("MD_SpatialRepresentationTypeCode", kind) for kind in geodata.representations
+        ],
+        "spatialResolution": [_resolution(each) for each in geodata.resolutions],
+        "language": language(about.language),
+        "locale": locale(about.language),
+        "topicCategory": [Node("Topic", {"code": code}) for code in about.topics or ()],
+        "extent": _extent(geodata.bbox, about.period),
+    }
+    return Node("Identification", properties)
 
 
-def _terms(code: str, language: str | None) -> str:
+def _citation(
+    title: Any, events: dict[str, str | None], more: dict[str, str] | None = None
+) -> Node:
+    dates = [dated(day, event) for event, day in events.items() if day]
+    properties = {"title": title or UNKNOWN, "date": dates, "undated": not dates and UNKNOWN}
+    return Node("DatedCitation", properties | (more or {}))
+
+
+def _parent(identifier: str, title: str) -> Node:
+    """GeoNetwork links a record to its parent by `uuidref`, and other readers by the citation."""
+    return Node("DatedCitation", {"title": title or identifier, "uri": identifier}, uuid=identifier)
+
+
+def _party(who: Contact, words: Words) -> Node:
+    role = Code("CI_RoleCode", who.role) if who.role else UNKNOWN
+    properties = {"organisation": words.line(who.organisation), "role": role}
+    return Node("Responsibility", properties | {"email": visible(who.email or "")})
+
+
+def _keywords(about: RecordConfig, words: Words) -> Iterator[Node]:
+    given = about.keywords or ()
+    themes = Vocabulary(*vocabularies.THEMES, about.themes or ())
+    for group in (themes, *(each for each in given if isinstance(each, Vocabulary))):
+        cited = _citation(words.line(group.vocabulary), {"publication": group.published})
+        if listed := [words.line(word) for word in group.keywords]:
+            yield Node("Keywords", {"keyword": listed, "thesaurusName": cited})
+    if free := [*words.keywords([each for each in given if isinstance(each, str)])]:
+        yield Node("Keywords", {"keyword": free})
+
+
+def _constraints(about: RecordConfig, words: Words) -> Iterator[Node]:
+    """Yield access and use constraints as separate elements, as INSPIRE requires."""
+    for kind, text, link, codes in (
+        ("accessConstraints", about.access, None, vocabularies.ACCESS),
+        ("useConstraints", about.licence, about.licence_url, vocabularies.USE),
+    ):
+        if text:
+            terms = _terms(text, codes, words, codes.get(text, link))
+            yield Node("Constraints", {kind: _OTHER, "otherConstraints": terms})
+
+
+def _terms(text: str | None, codes: dict[str, str], words: Words, link: str | None = None) -> Any:
+    if text and text in codes:
+        return words.ours(partial(_meaning, text), link)
+    return linked(words.lines(text), link)
+
+
+def _meaning(code: str, language: Language) -> str:
     start, letter = code[:-1], code[-1]
     key = "terms.article_13" if start == vocabularies.ARTICLE_13 else f"terms.{code}"
-    return named(language).say(key, letter=letter)
+    return language.say(key, letter=letter)
 
 
-def _language(code: str | None) -> dict[str, Any]:
-    properties = {"list": "http://www.loc.gov/standards/iso639-2/", "code": code}
-    language = Node("Language", properties) if code else UNKNOWN
-    locale = Node("Locale", {"language": language, "characterEncoding": _UTF8})
-    return {"language": language, "locale": locale}
-
-
-def _linked(text: str, link: str | None) -> Node | str:
-    return Node("Anchor", {"text": text, "link": visible(link)}) if link else text
+def _conformity(given: Conformity, words: Words) -> Node:
+    title, verdict = words.line(given.specification), str(given.conforms).lower()
+    properties = {
+        "specification": _citation(title, {"publication": given.published}),
+        "explanation": words.lines(given.explanation) or UNKNOWN,
+        "pass": UNKNOWN if given.conforms is None else Literal("gco:Boolean", verdict),
+    }
+    return Node("Conformity", properties)
 
 
 def _reference_system(crs: str, mask: Mask) -> Node:
+    """Give the system's URI as plain text, because CKAN does not read an anchor."""
     authority, _, code = crs.partition(":")
-    link = _REGISTERS[authority] + code if authority in _REGISTERS else None
+    if authority in _REGISTERS:
+        crs = _REGISTERS[authority] + code
     is_wkt = re.match(r"\w+\[", crs)  # The names in WKT are free text, so mask them.
-    return Node("ReferenceSystem", {"code": _linked(visible(mask(crs) if is_wkt else crs), link)})
+    return Node("ReferenceSystem", {"code": visible(mask(crs) if is_wkt else crs)})
 
 
 def _number(value: float, decimals: int = 0) -> str:

@@ -37,4 +37,11 @@ class Literal(Struct, frozen=True):
     text: str
 
 
+class Translated(Struct, frozen=True):
+    """A text or an anchor, with a copy for each of the record's locales that it is known in."""
+
+    value: Any
+    copies: dict[str, str]
+
+
 UNKNOWN = Nil("unknown")

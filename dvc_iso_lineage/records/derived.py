@@ -9,7 +9,7 @@ from msgspec import structs
 from dvc_iso_lineage.model import typed
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.record_config import Conformity, RecordConfig
-from dvc_iso_lineage.text.language import listed, say
+from dvc_iso_lineage.text.language import named
 from dvc_iso_lineage.text.wording import moment
 
 # These say who publishes the project's data, on what terms and on what subject. Any other key may
@@ -27,7 +27,8 @@ def description(main: RecordConfig, names: Sequence[str], lineage: Lineage) -> R
     own = uuid.uuid5(_NAMESPACE, "\0".join([identifier or "", *names]))
     if identifier:
         identifier = str(own) if _UUID.fullmatch(identifier) else f"{identifier}-{own.hex[:12]}"
-    words = {"names": listed(names, 3), "title": title}
+    language = named(main.language and main.language.strip().lower())
+    say, words = language.say, {"names": language.listed(names, 3), "title": title}
     runs = (step.receipt or step.locked_in for step in lineage.steps)
     return structs.replace(
         RecordConfig(**{key: getattr(main, key) for key in _SHARED}),

@@ -12,9 +12,7 @@ from msgspec import structs
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.geodata.surveying import Surveys
-from dvc_iso_lineage.iso import dialects, encode, host, merge, record, spelling
-from dvc_iso_lineage.iso import lineage as mapping
-from dvc_iso_lineage.iso.tree import Node
+from dvc_iso_lineage.iso import dialects, distribution, encode, host, merge, record, spelling
 from dvc_iso_lineage.model.config import SourceConfig
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.geodata import Geodata
@@ -23,7 +21,6 @@ from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.description import Description
 from dvc_iso_lineage.text import wording
-from dvc_iso_lineage.text.language import ENGLISH, Language, named
 from dvc_iso_lineage.validation import document, profiles
 
 _NEEDS = {"identifier", "title", "abstract", "language", "contact", "bbox"}
@@ -48,8 +45,10 @@ class Draft:
         needs = _NEEDS | {"published"} if self.dataset.is_described else _NEEDS
         about, geodata = self._description.read(needs)
         about = self._dated(about)
-        tables, lineage = dialects.of(dialect), self._lineage(named(about.language))
-        tree = record.tree(about, geodata, lineage, tables.standard, self.project.mask.prose)
+        self._note_gaps(about, geodata, dialect)
+        tables, mask = dialects.of(dialect), self.project.mask
+        lineage, places = mask(self.dataset.lineage), [*self._places()]
+        tree = record.tree(about, geodata, lineage, places, tables.standard, mask.prose)
         root = encode.encode(tree, tables.record)
         etree.cleanup_namespaces(root)
         # Run the profiles even if a key is missing, so that one pass shows everything to add.
@@ -66,7 +65,8 @@ class Draft:
         try:
             host.table(root)  # Check the root first: this error says more than the validator's.
             old = self._problems(root)
-            notes = merge.merge(root, self._lineage(), replace)
+            lineage = self.project.mask(self.dataset.lineage)
+            notes = merge.merge(root, lineage, [*self._places()], replace)
         except host.HostError as error:
             raise InputError(name, *error.args) from None
         self.notes += [f"{name}: {note}" for note in notes]
@@ -106,12 +106,26 @@ class Draft:
     def _dated(self, about: RecordConfig) -> RecordConfig:
         """Date the record. A run after the config's date wins, so that harvesters notice it."""
         recorded = wording.moment(self._newest) if self._newest else ""
-        if not (recorded or about.metadata_date):
+        runs = (each.time for step in self.dataset.lineage.steps for each in step.receipts)
+        oldest = min(runs, default=None)
+        created = about.metadata_created or (oldest and wording.moment(oldest))
+        if not (changed := max(recorded, about.metadata_date or "", created or "")):
             self.judge.missing("metadata_date", "Give one.", "and no receipt gives a date")
-        return structs.replace(about, metadata_date=max(recorded, about.metadata_date or ""))
+        return structs.replace(about, metadata_date=changed, metadata_created=created)
 
-    def _lineage(self, language: Language = ENGLISH) -> Node:
-        return mapping.tree(self.project.mask(self.dataset.lineage), [*self._places()], language)
+    def _note_gaps(self, about: RecordConfig, geodata: Geodata, dialect: Dialect) -> None:
+        """Name the keys that ISO's rules ask for beyond its schemas. Only a profile insists."""
+        section, gaps = self.dataset.section, []
+        if not self.dataset.about.topics:
+            gaps.append(("a topic category", f"Set `{section}.topics`."))
+        if about.distributions and not distribution.formats(about, geodata):
+            gaps.append(("the format of a distribution", f"Set `{section}.format`."))
+        if dialect == Dialect.MRL and "T" not in (about.metadata_created or ""):
+            remedy = f"Set `{section}.metadata_created` to a time, like 2026-03-01T09:30:00Z."
+            gaps.append(("the time at which the record was created", remedy))
+        self.notes += [
+            f"ISO 19115 asks for {what}, which is not known. {how}" for what, how in gaps
+        ]
 
     def _places(self) -> Iterator[dict[str, object]]:
         for source, item in zip(self.dataset.lineage.sources, self.dataset.sources, strict=True):

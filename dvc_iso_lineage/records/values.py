@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from dvc_iso_lineage.model import vocabularies
+from dvc_iso_lineage.model import language_codes, vocabularies
 from dvc_iso_lineage.model.geodata import Box, Resolution
-from dvc_iso_lineage.records import language_codes
+from dvc_iso_lineage.text import languages
 
 _UNITS = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), ("m", 1.0)),
@@ -45,11 +45,12 @@ def theme(text: str) -> str:
 
 
 def language(text: str) -> str:
+    if language_codes.is_code(text.lower()):
+        return text.lower()
     if code := language_codes.BIBLIOGRAPHIC.get(text.lower()):
         raise ValueError(f"`{text}` is of ISO 639-2/T, and catalogues use 639-2/B. Write `{code}`.")
-    if not language_codes.is_code(text.lower()):
-        raise ValueError(f"`{text}` is not a three-letter code of ISO 639-2, such as eng or nor.")
-    return text.lower()
+    like = f"Write `{meant}`" if (meant := languages.code_of(text)) else "Write it like eng or nor"
+    raise ValueError(f"`{text}` is not a three-letter code of ISO 639-2. {like}.")
 
 
 def email(text: str) -> str:

@@ -6,13 +6,13 @@ which `#` stands for the count: `{steps:# step|# steps}`. A list with no forms i
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from datetime import date
+from functools import cache, cached_property
 from importlib import import_module
 from string import Formatter
 from typing import NamedTuple
 
-from dvc_iso_lineage.text import languages
-from dvc_iso_lineage.text.languages import en
+from dvc_iso_lineage.text import grammar, languages
 
 _NUMBER = r"\d[\d,.\xa0\u202f]*"
 
@@ -26,20 +26,25 @@ class Several(NamedTuple):
 
 class Language:
     def __init__(self, file: str) -> None:
-        self._rules = import_module(f"{languages.__name__}.{file}")
-        # Sentences with no translation fall back to English.
-        self._sentences: dict[str, str] = en.SENTENCES | self._rules.SENTENCES
+        self._file = file
+        self._sentences: dict[str, str] = import_module(f"{languages.__name__}.{file}").SENTENCES
+
+    @cached_property
+    def _rules(self) -> grammar.English:
+        return grammar.English() if self._file == "en" else grammar.Unicode(self._file)
 
     def say(self, key: str, /, **values: object) -> str:
         for name, value in values.items():
             if type(value) in (int, list, Several):
                 values[name] = _Counted(self, value)
+            elif type(value) is date:
+                values[name] = self._rules.day(value)
         return self._sentences[key].format_map(values)
 
     def listed(self, items: Sequence[str], most: int = 5) -> str:
         if len(items) > most + 1:
             items = [*items[:most], self.say("list.more", count=len(items) - most)]
-        return str(self._rules.joined(items))
+        return self._rules.joined(items)
 
     def counted(self, count: int, forms: str) -> str:
         form = forms.split("|")[self._rules.plural(count)] if forms else "#"

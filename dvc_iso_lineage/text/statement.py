@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
+
+from msgspec import structs
 
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
@@ -17,11 +19,21 @@ MOST_BREAKS = 5
 
 
 def sentences(lineage: Lineage, language: Language = ENGLISH) -> list[str]:
-    parts = (_making, _links, _runs, _gaps)
+    parts = (_making, _links, _runs, _gaps, _details)
     lines = (line for part in parts for line in part(lineage, language))
     return [
         wording.visible(line if line.endswith((".", "!", "?")) else f"{line}.") for line in lines
     ]
+
+
+def text(lineage: Lineage, language: Language = ENGLISH) -> str:
+    return "\n".join(sentences(lineage, language))
+
+
+def retitled(lineage: Lineage, title: str, translated: str) -> Lineage:
+    """Use the translation of a record's title, if that title is also the lineage's."""
+    is_same = wording.prose(title) == wording.prose(lineage.title or "")
+    return structs.replace(lineage, title=translated) if is_same and translated else lineage
 
 
 def _making(lineage: Lineage, language: Language) -> Iterator[str]:
@@ -118,7 +130,8 @@ def _runs(lineage: Lineage, language: Language) -> Iterator[str]:
 
 
 def _when(times: list[datetime | None], language: Language) -> str:
-    days = sorted(wording.moment(time)[:10] for time in times if time) or [""]
+    if not (days := sorted(time.astimezone(UTC).date() for time in times if time)):
+        return ""
     key = "when.day" if days[0] == days[-1] else "when.days"
     return language.say(key, first=days[0], last=days[-1])
 
@@ -147,7 +160,13 @@ def _gaps(lineage: Lineage, language: Language) -> Iterator[str]:
         is_named = disclosure.code != Code.STALE_LOCK_ENTRY
         yield language.say(
             "statement.disclosure" if is_named else "statement.disclosure.unnamed",
-            date=wording.moment(disclosure.time)[:10],
+            date=disclosure.time.astimezone(UTC).date(),
             subject=disclosure.subject,
             reason=wording.prose(disclosure.reason),
         )
+
+
+def _details(lineage: Lineage, language: Language) -> Iterator[str]:
+    """ISO can mark a text's language only by repeating the text, so one sentence does it."""
+    if lineage.steps and language is not ENGLISH:
+        yield language.say("statement.details")

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from dvc_iso_lineage.iso import dialects, encode, generated
+from dvc_iso_lineage.iso import dialects, encode, generated, locales, statements
 from dvc_iso_lineage.iso import lineage as mapping
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.problem import Problem
-from dvc_iso_lineage.text import statement
-from dvc_iso_lineage.text.language import ENGLISH
+from dvc_iso_lineage.text.language import ENGLISH, Language
 from dvc_iso_lineage.text.wording import prose
 
 _REMEDY = "Write the file again, or name the --target that it was made for."
@@ -26,27 +25,35 @@ def compare(root: etree._Element, lineage: Lineage) -> tuple[list[Problem], list
     written, expected = generated.elements(root), generated.elements(now)
     found = [p for id in written if id in expected for p in _element(written[id], expected[id])]
     holder = next(next(iter(written.values())).iterancestors("{*}LI_Lineage"), root)
-    text = prose("".join(holder.xpath("*[local-name() = 'statement']/*[1]/text()")))
-    line = next(holder.iterchildren("{*}statement"), holder).sourceline
-    marked, language = generated.BLOCK.search(text), generated.language_of(text)
-    if not (marked or language):
+    told = next(holder.iterchildren("{*}statement"), holder)
+    texts = {each: prose("".join(each.xpath("text()"))) for each in locales.strings(told)}
+    faults = [
+        _statement(text, statements.told(root, each, lineage, language), language, told.sourceline)
+        for each, text in texts.items()
+        if (language := generated.language_of(text) or (generated.BLOCK.search(text) and ENGLISH))
+    ]
+    if not faults:
         message = "The statement was not checked, as no generated text was found in it."
-        return found, [Problem("unchecked-statement", message, line)]
-    language = language or ENGLISH
-    sentences = [*map(prose, statement.sentences(lineage, language))]
+        return found, [Problem("unchecked-statement", message, told.sourceline)]
+    outdated = [each for each in faults if each and each.rule == "outdated-statement"]
+    return found + outdated[:1], [] if outdated else [*filter(None, faults)][:1]
+
+
+def _statement(text: str, now: list[str], language: Language, line: int | None) -> Problem | None:
+    sentences, marked = [*map(prose, now)], generated.BLOCK.search(text)
     # If the statement has no marks, allow the publisher's own text around the generated text.
     text, holds = (marked[1].strip(), re.fullmatch) if marked else (text, re.search)
     if holds(re.escape(" ".join(sentences)), text):
-        return found, []
+        return None
     if holds(generated.for_any_target(sentences, language), text):
         message = (
             "The results that the statement names were not checked. "
             "Name the --target that the file was made for."
         )
-        return found, [Problem("unchecked-statement", message, line)]
+        return Problem("unchecked-statement", message, line)
     lacking = next((f" It lacks `{each}`" for each in sentences if each not in text), "")
     message = f"The statement is not what would be written now.{lacking} {_REMEDY}"
-    return [*found, Problem("outdated-statement", message, line)], []
+    return Problem("outdated-statement", message, line)
 
 
 def _element(written: etree._Element, now: etree._Element) -> Iterator[Problem]:

@@ -3,9 +3,11 @@
 from dvc_iso_lineage.iso.dialects.table import (
     CODES,
     CONSTRAINTS,
+    COPY,
     EDGES,
     EXTENT,
     LANGUAGE,
+    LINK,
     REPORT,
     RESOLUTION,
     SHARED,
@@ -13,7 +15,7 @@ from dvc_iso_lineage.iso.dialects.table import (
     Tables,
     extended,
 )
-from dvc_iso_lineage.iso.namespaces import GMD, GML, GMX, ISO_2005, XLINK
+from dvc_iso_lineage.iso.namespaces import GMD, GML, GMX, ISO_2005, XLINK, XSI
 
 LINEAGE = Table(
     namespaces={"gmd": GMD, "gco": f"{ISO_2005}/gco", "xlink": XLINK},
@@ -34,16 +36,24 @@ LINEAGE = Table(
 )
 
 RECORD_PROPERTIES = """identifier=gmd:fileIdentifier gmd:language gmd:characterSet
-    level=gmd:hierarchyLevel gmd:contact stamp=gmd:dateStamp
-    standard=gmd:metadataStandardName edition=gmd:metadataStandardVersion gmd:referenceSystemInfo
+    parent=gmd:parentIdentifier level=gmd:hierarchyLevel levelName=gmd:hierarchyLevelName
+    gmd:contact stamp=gmd:dateStamp standard=gmd:metadataStandardName
+    edition=gmd:metadataStandardVersion locales=gmd:locale gmd:referenceSystemInfo
     gmd:identificationInfo gmd:distributionInfo quality=gmd:dataQualityInfo"""
 
 RECORD_CLASSES = SHARED | {
     "Record": f"gmd:MD_Metadata {RECORD_PROPERTIES}",
     "Identification": """gmd:MD_DataIdentification citation abstract purpose pointOfContact
-        descriptiveKeywords resourceConstraints spatialRepresentationType spatialResolution language
+        frequency=resourceMaintenance/MD_MaintenanceInformation/maintenanceAndUpdateFrequency
+        thumbnail=graphicOverview/MD_BrowseGraphic/fileName descriptiveKeywords resourceConstraints
+        limitation=resourceConstraints spatialRepresentationType spatialResolution language
         topicCategory extent""",
-    "DatedCitation": "gmd:CI_Citation title date undated=date uri=identifier/MD_Identifier/code",
+    "DatedCitation": """gmd:CI_Citation title date undated=date edition
+        uri=identifier/MD_Identifier/code series=series/CI_Series/name""",
+    "Locale": "gmd:PT_Locale language=languageCode characterEncoding",
+    "FreeText": "gmd:PT_FreeText textGroup",
+    "Copy": f"gmd:LocalisedCharacterString {COPY}",
+    "Limitation": "gmd:MD_Constraints useLimitation",
     "Date": "gmd:CI_Date date dateType",
     "Keywords": "gmd:MD_Keywords keyword thesaurusName",
     "Constraints": f"gmd:MD_LegalConstraints {CONSTRAINTS}",
@@ -51,8 +61,11 @@ RECORD_CLASSES = SHARED | {
     "Extent": f"gmd:EX_Extent {EXTENT}",
     "Box": f"gmd:EX_GeographicBoundingBox {EDGES}",
     "ReferenceSystem": "gmd:MD_ReferenceSystem code=referenceSystemIdentifier/RS_Identifier/code",
-    "Distribution": """gmd:MD_Distribution distributionFormat
-        url=transferOptions/MD_DigitalTransferOptions/onLine/CI_OnlineResource/linkage/URL/.""",
+    "Distribution": "gmd:MD_Distribution distributionFormat distributor transferOptions",
+    "Distributor": """gmd:MD_Distributor contact=distributorContact format=distributorFormat
+        transfer=distributorTransferOptions""",
+    "Transfer": "gmd:MD_DigitalTransferOptions onLine",
+    "Link": f"gmd:CI_OnlineResource url=linkage/URL/. {LINK}",
     "Format": "gmd:MD_Format name version unversioned=version",
     "Quality": "gmd:DQ_DataQuality level=scope/DQ_Scope/level report lineage",
     "Conformity": f"gmd:DQ_DomainConsistency {REPORT}",
@@ -63,7 +76,8 @@ RECORD_CLASSES = SHARED | {
     "Topic": "gmd:MD_TopicCategoryCode code=.",
 }
 
-RECORD = extended(LINEAGE, {"gmx": GMX, "gml": GML}, RECORD_CLASSES, dict.fromkeys(CODES, "gmd"))
+RECORD_NAMESPACES = {"gmx": GMX, "gml": GML, "xsi": XSI}
+RECORD = extended(LINEAGE, RECORD_NAMESPACES, RECORD_CLASSES, dict.fromkeys(CODES, "gmd"))
 
 TABLES = Tables(
     lineage=LINEAGE,

@@ -2,7 +2,7 @@
 
 from dvc_iso_lineage.iso.dialects import gmd
 from dvc_iso_lineage.iso.dialects.table import Tables, extended
-from dvc_iso_lineage.iso.namespaces import GMI, GMI_1, GML, GMX
+from dvc_iso_lineage.iso.namespaces import GMI, GMI_1
 
 LINEAGE = extended(
     gmd.LINEAGE,
@@ -16,7 +16,7 @@ LINEAGE = extended(
 )
 RECORD = extended(
     LINEAGE,
-    {"gmx": GMX, "gml": GML},
+    gmd.RECORD_NAMESPACES,
     gmd.RECORD_CLASSES | {"Record": f"gmi:MI_Metadata {gmd.RECORD_PROPERTIES}"},
     gmd.RECORD.code_prefixes,
 )

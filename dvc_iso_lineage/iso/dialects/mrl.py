@@ -3,9 +3,11 @@
 from dvc_iso_lineage.iso.dialects.table import (
     CODES,
     CONSTRAINTS,
+    COPY,
     EDGES,
     EXTENT,
     LANGUAGE,
+    LINK,
     REPORT,
     RESOLUTION,
     SHARED,
@@ -13,7 +15,7 @@ from dvc_iso_lineage.iso.dialects.table import (
     Tables,
     extended,
 )
-from dvc_iso_lineage.iso.namespaces import GML, PART_3, XLINK
+from dvc_iso_lineage.iso.namespaces import GML, PART_3, XLINK, XSI
 
 _LINEAGE = Table(
     namespaces={
@@ -46,15 +48,21 @@ _LINEAGE = Table(
 
 _RECORD_CLASSES = SHARED | {
     "Record": """mdb:MD_Metadata identifier=metadataIdentifier/mcc:MD_Identifier/mcc:code
-        locale=defaultLocale level=metadataScope/MD_MetadataScope/resourceScope contact dateInfo
+        locale=defaultLocale parentMetadata level=metadataScope/MD_MetadataScope/resourceScope
+        levelName=metadataScope/MD_MetadataScope/name contact dateInfo
         standard=metadataStandard/cit:CI_Citation/cit:title
-        edition=metadataStandard/cit:CI_Citation/cit:edition referenceSystemInfo identificationInfo
-        distributionInfo reports=dataQualityInfo lineage=resourceLineage""",
+        edition=metadataStandard/cit:CI_Citation/cit:edition otherLocale referenceSystemInfo
+        identificationInfo distributionInfo reports=dataQualityInfo lineage=resourceLineage""",
     "Locale": "lan:PT_Locale language characterEncoding",
+    "FreeText": "lan:PT_FreeText textGroup",
+    "Copy": f"lan:LocalisedCharacterString {COPY}",
     "Identification": """mri:MD_DataIdentification citation abstract purpose pointOfContact
-        spatialRepresentationType spatialResolution topicCategory extent descriptiveKeywords
+        spatialRepresentationType spatialResolution topicCategory extent
+        frequency=resourceMaintenance/mmi:MD_MaintenanceInformation/mmi:maintenanceAndUpdateFrequency
+        thumbnail=graphicOverview/mcc:MD_BrowseGraphic/mcc:fileName descriptiveKeywords
         resourceConstraints locale=defaultLocale""",
-    "DatedCitation": "cit:CI_Citation title date uri=identifier/mcc:MD_Identifier/mcc:code",
+    "DatedCitation": """cit:CI_Citation title date edition
+        uri=identifier/mcc:MD_Identifier/mcc:code series=series/CI_Series/name""",
     "Date": "cit:CI_Date date dateType",
     "Keywords": "mri:MD_Keywords keyword thesaurusName",
     "Constraints": f"mco:MD_LegalConstraints {CONSTRAINTS}",
@@ -63,8 +71,9 @@ _RECORD_CLASSES = SHARED | {
     "Box": f"gex:EX_GeographicBoundingBox {EDGES}",
     "ReferenceSystem": """mrs:MD_ReferenceSystem
         code=referenceSystemIdentifier/mcc:MD_Identifier/mcc:code""",
-    "Distribution": """mrd:MD_Distribution distributionFormat
-        url=transferOptions/MD_DigitalTransferOptions/onLine/cit:CI_OnlineResource/cit:linkage""",
+    "Distribution": "mrd:MD_Distribution distributionFormat everyTransfer=transferOptions",
+    "Transfer": "mrd:MD_DigitalTransferOptions onLine format=distributionFormat",
+    "Link": f"cit:CI_OnlineResource url=linkage {LINK}",
     "Format": """mrd:MD_Format name=formatSpecificationCitation/cit:CI_Citation/cit:title
         version=formatSpecificationCitation/cit:CI_Citation/cit:edition""",
     "Quality": "mdq:DQ_DataQuality level=scope/mcc:MD_Scope/mcc:level report",
@@ -81,7 +90,8 @@ _RECORD_CLASSES = SHARED | {
 _RECORD = extended(
     _LINEAGE,
     {"mdb": f"{PART_3}mdb/2.0", "mdq": "http://standards.iso.org/iso/19157/-2/mdq/1.0"}
-    | {prefix: f"{PART_3}{prefix}/1.0" for prefix in "gcx gex lan mco mrd mri mrs".split()},
+    | {prefix: f"{PART_3}{prefix}/1.0" for prefix in "gcx gex lan mco mmi mrd mri mrs".split()}
+    | {"xsi": XSI},
     _RECORD_CLASSES,
     CODES,
 )

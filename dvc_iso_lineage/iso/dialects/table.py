@@ -53,6 +53,8 @@ EDGES = """west=westBoundLongitude east=eastBoundLongitude south=southBoundLatit
 RESOLUTION = "scale=equivalentScale/MD_RepresentativeFraction/denominator distance"
 EXTENT = "box=geographicElement period=temporalElement/EX_TemporalExtent/extent"
 CONSTRAINTS = "accessConstraints useConstraints otherConstraints"
+LINK = "protocol name description function"
+COPY = "locale=@locale text=."
 LANGUAGE = "list=@codeList code=@codeListValue code=."
 REPORT = """specification=result/DQ_ConformanceResult/specification
     explanation=result/DQ_ConformanceResult/explanation pass=result/DQ_ConformanceResult/pass"""
@@ -64,7 +66,9 @@ SHARED = {
 # The code lists of a record, each with its prefix in ISO 19115-3.
 CODES = {
     "CI_DateTypeCode": "cit",
+    "CI_OnLineFunctionCode": "cit",
     "MD_CharacterSetCode": "lan",
+    "MD_MaintenanceFrequencyCode": "mmi",
     "MD_RestrictionCode": "mco",
     "MD_ScopeCode": "mcc",
     "MD_SpatialRepresentationTypeCode": "mcc",

@@ -4,23 +4,7 @@ Merged records hold the `statement.`, `label.` and `remark.` lines, and are reco
 When you reword one, keep the old template in former_en.py, under the same prefix.
 """
 
-from collections.abc import Sequence
-
 from dvc_iso_lineage.text.languages import former_en
-
-
-def plural(count: int) -> int:
-    """Choose among the forms in `{steps:# step|# steps}`, counting from 0."""
-    return int(count != 1)
-
-
-def number(value: int) -> str:
-    return f"{value:,}"
-
-
-def joined(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
 
 _STEPS = "{count:# step|# steps}"
 _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"

@@ -1,0 +1,114 @@
+"""Spanish, as translated from en.py by a language model."""
+
+_BY_DVC = "según su flujo de trabajo de Data Version Control (DVC)"
+_BREAK = "Hay una ruptura en el historial: "
+_STEPS = "{subjects:el paso|los pasos} {subjects}"
+_OF_STEPS = "{subjects:del paso|de los pasos} {subjects}"
+_MADE = "{title} se elaboró, " + _BY_DVC + ", en {steps:# paso|# pasos}"
+
+SENTENCES = {
+    "statement.made": _MADE + " a partir de {sources:# fuente|# fuentes}",
+    "statement.made.unrecorded": _MADE + ", sin ninguna fuente registrada",
+    "statement.made.nothing": "{title} aún no tiene ningún paso ejecutado, " + _BY_DVC,
+    "statement.results": "{results:El resultado es|Los resultados son} {results}",
+    "statement.sources": "{sources:La fuente es|Las fuentes son} {sources}",
+    "statement.steps": "{count:El paso es|Los pasos son, por orden,} {steps}",
+    "statement.links.confirmed": (
+        "Cada enlace entre pasos está confirmado por sumas de verificación coincidentes"
+    ),
+    "statement.links.broken": "El único enlace entre pasos está roto",
+    "statement.links.not comparable": "El único enlace entre pasos no se puede comprobar",
+    "statement.links": "De {total:# enlace|# enlaces} entre pasos, {counts}",
+    "statement.undeclared": (
+        "{steps:El paso|Los pasos} {steps} no {steps:declara|declaran} ninguna entrada, por lo "
+        "que no consta el origen de los datos que {steps:haya|hayan} podido obtener"
+    ),
+    "statement.runs": "De {total:# paso registrado|# pasos registrados}, {clauses}",
+    "statement.of.stale-input": (
+        _BREAK + _STEPS + " {subjects:usó|usaron} una versión de {paths} distinta de la que "
+        "consta ahora"
+    ),
+    "statement.of.unrecorded-change.locked": (
+        _BREAK + _STEPS + " no se {subjects:volvió|volvieron} a ejecutar tras el cambio de {paths}"
+    ),
+    "statement.of.unrecorded-change.locked_output": (
+        _BREAK + "la versión actual de {paths} no procede de una ejecución " + _OF_STEPS
+    ),
+    "statement.of.unrecorded-change.during": (
+        _BREAK + "{paths} {paths:cambió|cambiaron} durante la ejecución " + _OF_STEPS + ", por lo "
+        "que no se sabe qué se leyó"
+    ),
+    "statement.of.unrecorded-change.persist": (
+        _BREAK + "{paths} {paths:cambió|cambiaron} entre dos ejecuciones " + _OF_STEPS
+    ),
+    "statement.of.unrecorded-change": (
+        _BREAK + "ninguna ejecución registrada " + _OF_STEPS + " explica la versión actual de "
+        "{paths}"
+    ),
+    "statement.of.orphan-output": _BREAK + "ningún paso produjo {subjects}",
+    "statement.of.unrecorded-change.locked_code": (
+        "El código o los nombres de archivo " + _OF_STEPS + " cambiaron tras la última ejecución"
+    ),
+    "statement.of.unrecorded-change.during_code": (
+        "El código " + _OF_STEPS + " cambió durante la ejecución"
+    ),
+    "statement.of.unwitnessed": (
+        "No se observó ninguna ejecución " + _OF_STEPS + " para los resultados actuales"
+    ),
+    "statement.of.definition-changed": (
+        "Las instrucciones " + _OF_STEPS + " han cambiado desde que se obtuvieron los resultados"
+    ),
+    "statement.of.never-run": (
+        "El flujo de trabajo define además " + _STEPS + ", sin ninguna ejecución registrada"
+    ),
+    "statement.of.path-collision": "Los pasos usaron más de una versión de {subjects}",
+    "statement.of.unpinned": (
+        "No todas las entradas, valores y herramientas " + _OF_STEPS + " tienen una versión fija"
+    ),
+    "statement.disclosure": "Los productores declararon el {date}, sobre {subject}: {reason}",
+    "statement.disclosure.unnamed": (
+        "Los productores declararon el {date}, sobre un antiguo paso: {reason}"
+    ),
+    "statement.details": "El detalle de los pasos y de las fuentes está en inglés",
+    "list.more": "{count} más",
+    "title.default": "Este conjunto de datos",
+    "title.part": "Esta parte de {title}",
+    "source.imported": "{title} (importación desde {location})",
+    "step.repeated": "{name} ({count} veces)",
+    "step.purpose": "{name} ({purpose})",
+    "variable": "su valor {name}",
+    "results.in": "{count} salidas en {folder}/",
+    "results.rest": "otras {count} salidas",
+    "runs.measured": "{count:# se registró|# se registraron} durante la ejecución, {when}",
+    "runs.locked": "{count:# se anotó|# se anotaron} sin ejecutarse, {when}",
+    "runs.observed": (
+        "{count:# no se observó|# no se observaron} en ejecución, y "
+        "{count:se detectó|se detectaron} por primera vez {when}"
+    ),
+    "runs.committed": (
+        "{count:# no tiene|# no tienen} fecha de ejecución registrada, y "
+        "{count:se consignó|se consignaron} {when}"
+    ),
+    "runs.unknown": "{count:# no tiene|# no tienen} fecha registrada",
+    "runs.reproduced": "{count:# se reprodujo|# se reprodujeron} después byte a byte, {when}",
+    "links.confirmed": (
+        "{count:# está confirmado|# están confirmados} por sumas de verificación coincidentes"
+    ),
+    "links.broken": "{count:# está roto|# están rotos}",
+    "links.not comparable": "{count:# no se pudo|# no se pudieron} comprobar",
+    "when.day": "el {first}",
+    "when.days": "entre el {first} y el {last}",
+    "telltale.sign": _BY_DVC,
+    "derived.title": "{names}, del flujo de trabajo de {title}",
+    "derived.abstract": (
+        "Este registro describe {names}, resultado del flujo de trabajo de {title}. "
+        "No tiene un resumen propio. Su linaje indica los pasos y las fuentes."
+    ),
+    "terms.noLimitations": "Sin limitaciones de acceso público",
+    "terms.article_13": (
+        "El acceso público está limitado en virtud del artículo 13, apartado 1, letra {letter}), "
+        "de la Directiva INSPIRE"
+    ),
+    "terms.noConditionsApply": "No se aplican condiciones de acceso ni de uso",
+    "terms.conditionsUnknown": "Se desconocen las condiciones de acceso y de uso",
+}
