@@ -1,0 +1,46 @@
+"""Take the record out of a CSW response, which is how catalogues often hand it over."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+_CSW = ("http://www.opengis.net/cat/csw/2.0.2", "http://www.opengis.net/cat/csw/3.0")
+# Where each response keeps its records.
+_RECORDS = {"GetRecordByIdResponse": "*", "GetRecordsResponse": "{*}SearchResults/*"}
+
+
+def record_in(root: etree._Element) -> etree._Element:
+    """Move the one record of a CSW response into a document of its own. Return any other root.
+
+    The record keeps its line numbers.
+
+    Raises:
+        ValueError: There is not exactly one ISO record. The text follows the file's name.
+    """
+    name = etree.QName(root)
+    if name.localname == "ExceptionReport":
+        raise ValueError("is a catalogue's error report, and holds no record")
+    if name.namespace not in _CSW:
+        return root
+    if name.localname not in _RECORDS and not name.localname.endswith("Record"):
+        raise ValueError(f"is a CSW {name.localname}, which holds no record")
+    # CSW 3.0 answers GetRecordById with the record alone.
+    found = root.findall(_RECORDS.get(name.localname, "."))
+    if len(found) != 1:
+        raise ValueError(f"is a CSW response with {len(found) or 'no'} records, and one is needed")
+    if etree.QName(found[0]).namespace in _CSW:
+        raise ValueError("holds a Dublin Core record, as CSW gives when no outputSchema is named")
+    return _detached(found[0])
+
+
+def _detached(record: etree._Element) -> etree._Element:
+    """Move a record's content under a new root, so that an absolute XPath starts there.
+
+    A copy would lose line numbers above 65,535, and prefixes that only an `xsi:type` uses.
+    """
+    prefixes = {prefix: uri for prefix, uri in record.nsmap.items() if uri not in _CSW}
+    root = etree.Element(record.tag, dict(record.attrib), prefixes)
+    root.text = record.text
+    root.sourceline = record.sourceline  # type: ignore[misc]
+    root.extend(list(record))
+    return root
