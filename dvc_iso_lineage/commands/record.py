@@ -18,9 +18,9 @@ from dvc_iso_lineage.project import overwriting, storing
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
 from dvc_iso_lineage.project.opening import Folder, Project, log, opened
 from dvc_iso_lineage.project.targets import path_of
-from dvc_iso_lineage.records import datasets
+from dvc_iso_lineage.records import datasets, draft
 from dvc_iso_lineage.records.datasets import Dataset
-from dvc_iso_lineage.records.draft import Draft
+from dvc_iso_lineage.records.draft import Draft, record_in
 from dvc_iso_lineage.text.language import listed, say
 
 
@@ -52,7 +52,7 @@ def record_xml(
         RejectedError: The record would fail ISO's schemas or a profile.
         LineageError: The config lacks something that a record needs, or a file cannot be read.
     """
-    with opened(folder) as project:
+    with opened(folder, None if into else draft.faults) as project:
         chosen = _choose(project.dated, targets, only_one=True)
         return _render(chosen, into, replace, dialect, progress)[0]
 
@@ -85,7 +85,7 @@ def record(
         RejectedError: The record would fail ISO's schemas or a profile.
         LineageError: The config lacks something that a record needs, or a file cannot be read.
     """
-    with opened(folder) as project:
+    with opened(folder, None if into else draft.faults) as project:
         named = output or into
         chosen = _choose(project.dated, targets, only_one=bool(named))
         for each in () if named else chosen:
@@ -156,7 +156,7 @@ def _refuse_to_borrow(dataset: Dataset, into: Folder | None) -> None:
         return
     known = datasets.configured(project)
     files = {path for each in known for path in (each.into, each.output)}
-    identifier = records.identifier(xml.parse(xml.read(project.root / name), name).getroot())
+    identifier = records.identifier(record_in(xml.parse(xml.read(project.root / name), name), name))
     if name in files or identifier in {each.about.identifier for each in known}:
         raise LineageError(
             f"{name} is the record of another dataset than {listed(dataset.about.targets)}, so "
@@ -201,16 +201,16 @@ def _render(
         log.info("Wrote %s to %s.", say("count.file", count=len(surveys.written)), layout.GEODATA)
     contents, errors = [], []
     for each in chosen:
-        draft = Draft(each, surveys)
+        one = Draft(each, surveys)
         try:
             if name := into or each.into:
                 file = Path(into) if into else project.root / name
-                contents.append(draft.merged(file, os.fspath(name), replace))
+                contents.append(one.merged(file, os.fspath(name), replace))
             else:
-                contents.append(draft.whole(edition))
+                contents.append(one.whole(edition))
         except LineageError as error:
             errors.append(error)
-        for note in draft.notes:
+        for note in one.notes:
             project.warn(note)
     if errors:
         is_verdict = all(isinstance(error, RejectedError) for error in errors)

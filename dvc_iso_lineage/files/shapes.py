@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import yaml
@@ -10,8 +10,8 @@ import yaml
 from dvc_iso_lineage.errors import InputError
 
 Shape = TypeVar("Shape")
+Path = tuple[Any, ...]
 
-_STEP = re.compile(r"\.(\w+)|\[(\d+)\]|\[\.\.\.\]")
 _TYPES = {
     "str": "text",
     "array": "a list",
@@ -21,22 +21,65 @@ _TYPES = {
     "float": "a number",
 }
 _WORDS = {
-    "Object missing required field": "lacks the key",
     "Invalid enum value": "cannot be",
     "Expected": "should be",
     ", got": ", not",
 }
 
 
+class Misfit(NamedTuple):
+    path: Path
+    cause: str
+    hint: str | None = None
+    # For a mistyped key, the one that was probably meant.
+    meant: str | None = None
+
+    def error(self, content: bytes, file: str, remedy: str) -> InputError:
+        place = ".".join(map(str, self.path))
+        cause = f"`{place}` {self.cause}" if place else self.cause
+        return InputError(file, cause, self.hint or remedy, line_of(content, [*self.path]))
+
+
 def convert(data: Any, shape: type[Shape], content: bytes, file: str, remedy: str) -> Shape:
     try:
         return msgspec.convert(data, shape, strict=False)
+    except msgspec.ValidationError:
+        raise next(misfits(data, shape)).error(content, file, remedy) from None
+
+
+def misfits(data: Any, shape: Any, path: Path = ()) -> Iterator[Misfit]:
+    """Yield every part that does not fit. msgspec stops at the first, and omits a map's keys."""
+    try:
+        msgspec.convert(data, shape, strict=False)
     except msgspec.ValidationError as error:
-        cause, path, shape_there = _locate(data, shape, str(error))
-    cause, path, hint = _explain(cause, path, shape_there)
-    place = ".".join(map(str, path))
-    cause = f"`{place}` {cause}" if place else cause
-    raise InputError(file, cause, hint or remedy, line_of(content, path))
+        inner = (each for one in _alternatives(shape) for each in _within(data, one, path))
+        yield next(inner, None) or _misfit(str(error).partition(" - at `")[0], shape, path)
+        yield from inner
+
+
+def _within(data: Any, shape: Any, path: Path) -> Iterator[Misfit]:
+    holder = getattr(shape, "__origin__", None)
+    if isinstance(data, list) and holder in (list, tuple):
+        for index, item in enumerate(data):
+            yield from misfits(item, shape.__args__[0], (*path, index))
+    elif isinstance(data, dict) and holder is dict:
+        for key, item in data.items():
+            yield from misfits(key, shape.__args__[0], (*path, key))
+            yield from misfits(item, shape.__args__[1], (*path, key))
+    elif isinstance(data, dict) and hasattr(shape, "__struct_fields__"):
+        yield from _in_struct(data, shape, path)
+
+
+def _in_struct(data: dict[Any, Any], shape: Any, path: Path) -> Iterator[Misfit]:
+    fields = {each.encode_name: each for each in msgspec.structs.fields(shape)}
+    for key, item in data.items():
+        if key in fields:
+            yield from misfits(item, fields[key].type, (*path, key))
+        elif shape.__struct_config__.forbid_unknown_fields:
+            yield _unknown(key, [*fields], path)
+    for name, field in fields.items():
+        if field.required and name not in data:
+            yield Misfit(path, f"lacks the key `{name}`")
 
 
 def line_of(content: bytes, path: list[Any]) -> int | None:
@@ -57,30 +100,6 @@ def line_of(content: bytes, path: list[Any]) -> int | None:
     return line + 1
 
 
-def _locate(data: Any, shape: Any, message: str) -> tuple[str, list[Any], Any]:
-    """Find the value that failed to convert. msgspec's error path omits the keys of maps."""
-    cause, _, place = message.partition(" - at `")
-    path: list[Any] = []
-    for field, index in _STEP.findall(place.partition("$")[2]):
-        inner = _alternatives(shape)
-        if field:
-            struct = next(each for each in inner if hasattr(each, "__struct_fields__"))
-            step: Any = field
-            shape = next(f.type for f in msgspec.structs.fields(struct) if f.encode_name == field)
-        else:
-            containers = (dict,) if isinstance(data, dict) else (list, tuple)
-            holder = next(each for each in inner if getattr(each, "__origin__", 0) in containers)
-            shape = holder.__args__[1 if isinstance(data, dict) else 0]
-            step = int(index) if index else next(_misfits(data, shape))
-        path.append(step)
-        data = data[step]
-    if place.startswith("key`"):
-        maps = (each.__args__[0] for each in _alternatives(shape) if hasattr(each, "__args__"))
-        shape = next(maps, str)
-        path.append(next(_misfits({key: key for key in data}, shape)))
-    return cause, path, shape
-
-
 def _alternatives(shape: Any) -> list[Any]:
     if hasattr(shape, "__metadata__"):
         return _alternatives(shape.__origin__)
@@ -89,35 +108,26 @@ def _alternatives(shape: Any) -> list[Any]:
     return [each for member in shape.__args__ for each in _alternatives(member)]
 
 
-def _misfits(data: dict[Any, Any], shape: Any) -> Iterator[Any]:
-    for key, value in data.items():
-        try:
-            msgspec.convert(value, shape, strict=False)
-        except msgspec.ValidationError:
-            yield key
-
-
-def _explain(cause: str, path: list[Any], shape: Any) -> tuple[str, list[Any], str | None]:
+def _unknown(key: object, known: list[str], path: Path) -> Misfit:
     from difflib import get_close_matches
 
+    meant = next(iter(get_close_matches(str(key).lower(), known, 1)), None)
+    hint = f"Did you mean `{meant}`?" if meant else f"The keys are: {', '.join(known)}."
+    if "\xa0" in str(key):
+        hint = "It has a no-break space in it: type an ordinary one."
+    return Misfit((*path, key), "is not a known key", hint, meant)
+
+
+def _misfit(cause: str, shape: Any, path: Path) -> Misfit:
     known = [
-        str(name)
-        for each in _alternatives(shape)
-        for name in getattr(each, "__struct_encode_fields__", None)
-        or getattr(each, "_value2member_map_", ())
+        name for each in _alternatives(shape) for name in getattr(each, "_value2member_map_", ())
     ]
     hint = f"Use one of: {', '.join(known)}." if cause.startswith("Invalid enum") else None
-    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
-        close = get_close_matches(unknown[1].lower(), known, 1)
-        hint = f"Did you mean `{close[0]}`?" if close else f"The keys are: {', '.join(known)}."
-        if "\xa0" in unknown[1]:
-            hint = "It has a no-break space in it: type an ordinary one."
-        return "is not a known key", [*path, unknown[1]], hint
     if cause.startswith("Expected"):
         cause = re.sub(r"`([a-z |]+)`", _in_words, cause)
     for word, plain in _WORDS.items():
         cause = cause.replace(word, plain)
-    return cause, path, hint
+    return Misfit(path, cause, hint)
 
 
 def _in_words(types: re.Match[str]) -> str:

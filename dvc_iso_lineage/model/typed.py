@@ -44,3 +44,7 @@ def in_lineage(config: Config) -> Iterator[tuple[Key, str]]:
 
 def dotted(key: Key) -> str:
     return ".".join(map(str, key))
+
+
+def key_of(text: str) -> Key:
+    return tuple(int(part) if part.isdecimal() else part for part in text.split("."))

@@ -1,12 +1,16 @@
 """Read and check the config, metadata/lineage.yaml."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
+import msgspec
 from msgspec import structs
 
-from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import shapes, yaml12
+from dvc_iso_lineage.files.shapes import Misfit
 from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.config import Config
@@ -15,18 +19,42 @@ from dvc_iso_lineage.model.paths import resolve
 REMEDY = "Correct it; the JSON Schema at `dvc-iso-lineage schemas config` has every key."
 
 
-def read(tree: Tree) -> Config:
+_MOST_FAULTS = 50
+
+
+# Finds the faults of a config that matter only to some commands.
+Check = Callable[[Config], Iterable[Misfit]]
+
+
+class _Faults(InputError):
+    """The fields hold the first fault. The message of each further one follows in `args`."""
+
+    def __init__(self, *args: Any) -> None:
+        LineageError.__init__(self, *args)
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *self.args[4:]])
+
+
+def read(tree: Tree, check: Check | None = None, later: Check | None = None) -> Config:
+    """Read the config, or raise one error for all its faults, including those that `check` finds.
+
+    `later` finds those that the caller would report next. They join an error, but cause none.
+    """
     content = tree.read(layout.CONFIG) or b""
     # Load scalars as text, so that `NO`, `1.10` and `2024` stay as they were typed.
     data = _filled_in(yaml12.load(content, layout.CONFIG, typed=False) or {})
-    config = shapes.convert(data, Config, content, layout.CONFIG, REMEDY)
-    for index, pattern in enumerate(config.mask.patterns):
-        try:
-            re.compile(pattern)
-        except (re.error, OverflowError, RecursionError) as error:
-            line = shapes.line_of(content, ["mask", "patterns", index])
-            cause = f"has a pattern that is not a regular expression: {error}"
-            raise InputError(layout.CONFIG, cause, "Correct it.", line) from None
+    faults = [*islice(shapes.misfits(data, Config), _MOST_FAULTS)]
+    config = _without(data, faults)
+    faults += _bad_patterns(config)
+    faults += check(config) if check else ()
+    if faults:
+        # A key that was dropped or mistyped is not missing as well.
+        told = [(*each.path[:-1], each.meant) if each.meant else each.path for each in faults]
+        more = later(config) if later and config != Config() else ()
+        faults += (e for e in more if not any(_overlap(e.path, path) for path in told))
+        first, *rest = (e.error(content, layout.CONFIG, REMEDY) for e in faults[:_MOST_FAULTS])
+        raise _Faults(*first.args, *map(str, rest))
     return structs.replace(
         config,
         sources={resolve(".", path): source for path, source in config.sources.items()},
@@ -34,16 +62,40 @@ def read(tree: Tree) -> Config:
     )
 
 
-def refuse_placeholders(tree: Tree, config: Config) -> None:
-    """Raise if a value for the lineage is a placeholder.
+def _overlap(one: shapes.Path, other: shapes.Path) -> bool:
+    return one[: len(other)] == other[: len(one)]
 
-    `read` does not do this, because an old revision's config is only compared, never published.
-    """
+
+def _without(data: Any, faults: list[Misfit]) -> Config:
+    """Convert what is left without the faulty keys. A list goes whole, so no index changes."""
+    while faults and len(faults) < _MOST_FAULTS and all(each.path for each in faults):
+        for fault in sorted(faults, key=lambda each: -len(each.path)):
+            holders = [data]
+            for step in fault.path[:-1]:
+                last = holders[-1]
+                holders.append(last.get(step, {}) if isinstance(last, dict) else last[step])
+            pairs = reversed([*zip(holders, fault.path, strict=True)])
+            holder, key = next(pair for pair in pairs if isinstance(pair[0], dict))
+            holder.pop(key, None)
+        faults = [*shapes.misfits(data, Config)]
+    return Config() if faults else msgspec.convert(data, Config, strict=False)
+
+
+def _bad_patterns(config: Config) -> Iterator[Misfit]:
+    for index, pattern in enumerate(config.mask.patterns):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            cause = f"is not a regular expression: {error}"
+            yield Misfit(("mask", "patterns", index), cause, "Correct it.")
+
+
+def placeholders(config: Config) -> Iterator[Misfit]:
+    """Check a config that is to be published. That of an old revision is only compared."""
     for key, text in typed.in_lineage(config):
         if typed.is_placeholder(text):
-            cause = f"`{typed.dotted(key)}` is a placeholder: `{text.strip()}`"
             remedy = "Give the real value, or leave the key out."
-            raise InputError(layout.CONFIG, cause, remedy, line_of(tree, key))
+            yield Misfit(key, f"is a placeholder: `{text.strip()}`", remedy)
 
 
 def line_of(tree: Tree, key: typed.Key) -> int | None:

@@ -121,21 +121,20 @@ def masked_errors(mask: masker.Masker) -> Iterator[None]:
 
 
 @contextmanager
-def reading(folder: Folder) -> Iterator[tuple[Path, Path, Config]]:
+def reading(folder: Folder, *checks: config.Check | None) -> Iterator[tuple[Path, Path, Config]]:
     """Give the root, the folder and the config. Errors that the block raises are masked."""
     start = Path(folder).resolve()
     root = trees.find_project(start)
     with masked_errors(masker.Masker(Mask())):
-        settings = config.read(trees.Workspace(root))
+        settings = config.read(trees.Workspace(root), *checks)
         with masked_errors(masker.Masker(settings.mask)):
             yield root, start, settings
 
 
 @contextmanager
-def opened(folder: Folder) -> Iterator[Project]:
+def opened(folder: Folder, later: config.Check | None = None) -> Iterator[Project]:
     """Read the project that a folder is in. Errors that the block raises are masked."""
-    with reading(folder) as (root, start, settings):
-        config.refuse_placeholders(trees.Workspace(root), settings)
+    with reading(folder, config.placeholders, later) as (root, start, settings):
         project = Project(root, start, snapshots.read(trees.Workspace(root), settings))
         with masked_errors(project.mask):
             for message in project.snapshot.warnings:

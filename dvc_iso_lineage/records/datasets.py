@@ -11,6 +11,7 @@ from dvc_iso_lineage.geodata import surveying
 from dvc_iso_lineage.geodata.surveying import Item
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout, typed
+from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Lineage, final_outputs
 from dvc_iso_lineage.model.paths import resolve
@@ -49,7 +50,7 @@ class Dataset:
 
     def key(self, name: str) -> typed.Key:
         """Return the config key that sets `name` (such as `parties.0.email`), even if inherited."""
-        path = [int(part) if part.isdecimal() else part for part in name.split(".")]
+        path = typed.key_of(name)
         is_own = self.name and getattr(self.own, str(path[0]), None) is not None
         return ("records", self.name, *path) if is_own else ("record", *path)
 
@@ -121,13 +122,15 @@ def _is_link(key: typed.Key) -> bool:
     return key[-1] in _LINKS or (key[0] == "distributions" and len(key) == 2)
 
 
-def configured(project: Project) -> list[Dataset]:
-    config = project.config
+def sections(config: Config) -> dict[str, RecordConfig]:
+    """Return the description of each dataset, with what it inherits, by its key in the config."""
     shared = config.record or RecordConfig()
-    found = [
-        Dataset(project, f"records.{name}", _filled(own, shared))
-        for name, own in config.records.items()
-    ]
+    found = {f"records.{name}": _filled(own, shared) for name, own in config.records.items()}
+    return found or ({"record": shared} if config.record else {})
+
+
+def configured(project: Project) -> list[Dataset]:
+    found = [Dataset(project, key, about) for key, about in sections(project.config).items()]
     for key, values in (
         ("output", [each.output for each in found]),
         ("identifier", [each.about.identifier for each in found if each.about.identifier]),
@@ -135,7 +138,7 @@ def configured(project: Project) -> list[Dataset]:
         if len(set(values)) < len(values):
             cause = f"gives two of its `records` the {key} {max(values, key=values.count)}"
             raise InputError(layout.CONFIG, cause, "Give each its own.")
-    return found or ([Dataset(project, "record", config.record)] if config.record else [])
+    return found
 
 
 def _filled(own: RecordConfig, shared: RecordConfig) -> RecordConfig:

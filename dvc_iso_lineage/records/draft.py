@@ -11,19 +11,32 @@ from msgspec import structs
 
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import xml
+from dvc_iso_lineage.files.shapes import Misfit
 from dvc_iso_lineage.geodata.surveying import Surveys
-from dvc_iso_lineage.iso import dialects, distribution, encode, host, merge, record, spelling
-from dvc_iso_lineage.model.config import SourceConfig
+from dvc_iso_lineage.iso import (
+    dialects,
+    distribution,
+    encode,
+    host,
+    merge,
+    record,
+    responses,
+    spelling,
+)
+from dvc_iso_lineage.model import typed
+from dvc_iso_lineage.model.config import Config, SourceConfig
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.geodata import Geodata
 from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.model.record_config import RecordConfig
-from dvc_iso_lineage.records.datasets import Dataset
+from dvc_iso_lineage.records.datasets import Dataset, sections
 from dvc_iso_lineage.records.description import Description
+from dvc_iso_lineage.records.judge import Judge
 from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.validation import document, profiles
 
 _NEEDS = {"identifier", "title", "abstract", "language", "contact", "bbox"}
+_DATED = _NEEDS | {"published"}
 
 
 class Draft:
@@ -42,7 +55,7 @@ class Draft:
     def whole(self, dialect: Dialect | None = None) -> bytes:
         dialect = dialect or self.config.dialect
         # Nobody could give a date for data that the config does not describe. It may be unknown.
-        needs = _NEEDS | {"published"} if self.dataset.is_described else _NEEDS
+        needs = _DATED if self.dataset.is_described else _NEEDS
         about, geodata = self._description.read(needs)
         about = self._dated(about)
         self._note_gaps(about, geodata, dialect)
@@ -60,7 +73,7 @@ class Draft:
     def merged(self, file: Path, name: str, replace: bool = False) -> bytes:
         original = xml.read(file)
         tree = xml.parse(original, name)
-        root = tree.getroot()
+        root = record_in(tree, name)
         before = etree.tostring(root, encoding="unicode")
         try:
             host.table(root)  # Check the root first: this error says more than the validator's.
@@ -74,7 +87,11 @@ class Draft:
             self.notes.append(f"{name}: its date is unreadable, and was not moved.")
         after = etree.tostring(root, encoding="unicode")
         try:
-            content = spelling.like(original, tree.docinfo.encoding or "utf-8", before, after)
+            if root is tree.getroot():
+                content = spelling.like(original, tree.docinfo.encoding or "utf-8", before, after)
+            else:
+                self.notes.append(f"{name} is a CSW response. The result is its record alone.")
+                content = f"{encode.DECLARATION}{after}\n".encode()
         except (LookupError, UnicodeError) as error:
             cause = f"is in an encoding that cannot be written ({error})"
             raise InputError(name, cause, "Save it as UTF-8.") from None
@@ -135,6 +152,25 @@ class Draft:
 
     def _by_profile(self, root: etree._Element) -> list[Problem]:
         return [each for name in self.config.profiles for each in profiles.problems(root, name)]
+
+
+def faults(config: Config) -> Iterator[Misfit]:
+    """Yield the faults of every whole record that show without the pipeline and its data."""
+    for section, about in sections(config).items():
+        if not about.into:
+            judge = Judge(section)
+            judge.record(structs.replace(about, title=about.title or config.title), _DATED)
+            judge.geodata(about, Geodata(formats=("",)))
+            for key, _, detail in judge.faults.values():
+                cause, _, remedy = detail.partition(". ")
+                yield Misfit(typed.key_of(key), cause, remedy or "Correct it.")
+
+
+def record_in(tree: "etree._ElementTree[etree._Element]", name: str) -> etree._Element:
+    try:
+        return responses.record_in(tree.getroot())
+    except ValueError as error:
+        raise InputError(name, str(error), responses.REMEDY) from None
 
 
 def _gist(problem: Problem) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.validation import bundle
 
 CONFIG, RECORD = "metadata/lineage.yaml", "metadata/record.xml"
+EPSG = "http://www.opengis.net/def/crs/EPSG/0/"
 EVERYTHING = """\
   uri: https://data.example.org/id/readings
   purpose: To test.
@@ -66,7 +67,7 @@ def test_each_dialect_holds_every_key(ran, describe, dialect, tag):
     assert values >= {
         *("readings-1", "Scaled readings", "To test.", "2019", "2020-04", "2020-03-02", "eng"),
         *("own@example.org", "pointOfContact", "NO", "sums", "Example words", "Soil", "false"),
-        *("inlandWaters", "EPSG:4258", "EPSG:27700", "-0.00001", "25000", "JSON", "1.10"),
+        *("inlandWaters", f"{EPSG}4258", f"{EPSG}27700", "-0.00001", "25000", "JSON", "1.10"),
         *("textTable", "https://data.example.org/readings", "https://data.example.org/id/readings"),
     }
     assert texts(root, "westBoundLongitude") == ["170.00", "1.00"]

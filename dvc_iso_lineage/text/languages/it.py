@@ -83,7 +83,9 @@ SENTENCES = {
     "variable": "un valore ({name})",
     "results.in": "{count} output in {folder}/",
     "results.rest": "altri {count} output",
-    "runs.measured": "{count:# è stata rilevata|# sono state rilevate} durante l'esecuzione, {when}",
+    "runs.measured": (
+        "{count:# è stata rilevata|# sono state rilevate} durante l'esecuzione, {when}"
+    ),
     "runs.locked": "{count:# è stata annotata|# sono state annotate} senza esecuzione, {when}",
     "runs.observed": (
         "{count:# non è stata osservata|# non sono state osservate} in esecuzione, e "
