@@ -80,7 +80,7 @@ def _encode(rows: Iterable[Row], schema: pa.Schema) -> bytes:
 
 def _values(values: Values) -> list[Row]:
     return [
-        {"file": file, "key": key, "value": wording.value(value)}
+        {"file": file, "key": key, "value": wording.value(as_json.strict(value))}
         for file in sorted(values)
         for key, value in sorted(values[file].items())
     ]

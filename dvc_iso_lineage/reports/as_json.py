@@ -12,8 +12,13 @@ from dvc_iso_lineage.model.trace import Trace
 
 
 def dumps(data: Any) -> str:
-    # Not msgspec's encoder, which would write a parameter that is NaN or infinite as null.
-    return json.dumps(to_builtins(data), indent=2, ensure_ascii=False) + "\n"
+    return json.dumps(strict(data), indent=2, ensure_ascii=False) + "\n"
+
+
+def strict(data: Any) -> Any:
+    """Give plain data in which NaN and the infinities are text, as JSON has no number for them."""
+    # Not msgspec's encoder, which would write them as null.
+    return json.loads(json.dumps(to_builtins(data)), parse_constant=str)
 
 
 def verdict(found: Verdict, strict: bool) -> str:
