@@ -9,9 +9,11 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
+from dvc_iso_lineage.exports import openlineage_conventions as conventions
 from dvc_iso_lineage.exports.remarks import Remark, Remarks
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
@@ -24,10 +26,8 @@ from dvc_iso_lineage.text.language import say
 Json = dict[str, Any]
 
 PRODUCER = "urn:dvc-iso-lineage"
-# The name of our own facets.
-OURS = "dvcIsoLineage"
-# eventTime is required even when it is unknown. Nobody can mistake 1970 for the time of a run.
-UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
+# The key of a custom facet is `prefix_name`, says the specification.
+PREFIX = "dvcIsoLineage"
 
 _SPEC = "https://openlineage.io/spec"
 _CORE = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs"
@@ -67,10 +67,16 @@ class _Builder:
     def __init__(self, subject: Subject) -> None:
         lineage = subject.lineage
         self._subject, self._remarks, self._last = subject, Remarks(lineage), lineage.steps[-1]
+        name = subject.namespace
+        self._namespace = name if subject.is_named else conventions.namespace(name)
         self._steps = {step.id: step for step in lineage.steps}
         self._current = {_content(step.receipt): step for step in lineage.steps if step.receipt}
         self._software = {each.path for step in lineage.steps for each in step.software}
         self._settings = {each.path for step in lineage.steps for each in step.settings}
+
+    @cached_property
+    def _exported(self) -> tuple[datetime, str]:
+        return conventions.time_of_export()
 
     def job(self, step: Step) -> Json:
         if step.receipt:
@@ -78,7 +84,7 @@ class _Builder:
         elif step.locked_in:
             time, basis = step.locked_in.time, "lock committed"
         else:
-            time, basis = UNKNOWN_TIME, "unknown"
+            time, basis = self._exported
         return _event("JobEvent", time) | {
             "job": self._job(step, step.receipt, eventTimeBasis=basis),
             "inputs": [*self._inputs(step)],
@@ -103,7 +109,7 @@ class _Builder:
         begun |= {"user": receipt.user, "host": receipt.host}
         yield _event("RunEvent", receipt.started) | {
             "eventType": "START",
-            "run": {"runId": str(id), "facets": {OURS: _facet("RunFacet", **begun)}},
+            "run": {"runId": str(id), "facets": {f"{PREFIX}_receipt": _facet("RunFacet", **begun)}},
             "job": job,
             "inputs": inputs,
             "outputs": [],
@@ -133,10 +139,10 @@ class _Builder:
             disclosures=[_remark(each) for each in remarks if not isinstance(each, Finding)],
             **more,
         )
-        facets = self._code(step.commands, step.pipeline, receipt) | {OURS: ours}
+        facets = self._code(step.commands, step.pipeline, receipt) | {f"{PREFIX}_step": ours}
         if step.desc:
             facets["documentation"] = _facet("DocumentationJobFacet", description=step.desc)
-        return {"namespace": self._subject.namespace, "name": step.id, "facets": facets}
+        return {"namespace": self._namespace, "name": step.id, "facets": facets}
 
     def _former_job(self, receipt: Receipt) -> Json:
         step = self._steps.get(receipt.stage)
@@ -149,8 +155,8 @@ class _Builder:
         facets = self._code(receipt.commands, step.pipeline if step else None, receipt)
         # Use a separate facet name. A catalogue shows a job's latest facets, so a failed rerun
         # would otherwise erase the current findings.
-        facets[f"{OURS}_former"] = ours
-        return {"namespace": self._subject.namespace, "name": receipt.stage, "facets": facets}
+        facets[f"{PREFIX}_former"] = ours
+        return {"namespace": self._namespace, "name": receipt.stage, "facets": facets}
 
     def _code(
         self, commands: tuple[str, ...], pipeline: str | None, receipt: Receipt | None
@@ -193,11 +199,11 @@ class _Builder:
         return (datasets[path] for path in sorted(datasets))
 
     def _dataset(self, entry: Entry) -> Json:
-        namespace, name = self._subject.namespace, entry.path
+        namespace, name = self._namespace, entry.path
         if is_url(entry.path):
             scheme, _, rest = entry.path.partition("://")
             host, _, name = rest.partition("/")
-            namespace = f"{scheme}://{host.rpartition('@')[2]}"
+            namespace = conventions.namespace(f"{scheme}://{host.rpartition('@')[2]}")
         elif is_absolute(entry.path):
             namespace = "file"
         version = _facet("DatasetVersionDatasetFacet", datasetVersion=entry.digest)
@@ -219,13 +225,14 @@ def _facet(kind: str, **fields: object) -> Json:
 
 def _link_facet(links: Iterable[Link]) -> Json:
     found = [{"producer": link.producer, "status": link.status.value} for link in links]
-    return {"inputFacets": {OURS: _facet("InputDatasetFacet", links=found)}} if found else {}
+    facets = {f"{PREFIX}_links": _facet("InputDatasetFacet", links=found)}
+    return {"inputFacets": facets} if found else {}
 
 
 def _outcome(receipt: Receipt, begun: Json) -> Json:
     ended = {"exitStatus": receipt.exit_status, "tools": dict(sorted(receipt.tools.items()))}
     metrics = [*wording.settings(receipt.metrics)]
-    facets = {OURS: _facet("RunFacet", **begun, **ended, metrics=metrics)}
+    facets = {f"{PREFIX}_receipt": _facet("RunFacet", **begun, **ended, metrics=metrics)}
     if receipt.failed:
         message = say("run.failed", status=str(receipt.exit_status))
         facets["errorMessage"] = _facet(

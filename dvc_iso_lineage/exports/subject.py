@@ -25,6 +25,8 @@ class Subject:
         check: Callable[[], Verdict],
     ) -> None:
         self.project, self._scope, self._namespace, self._check = project, scope, namespace, check
+        # Whether the user chose the namespace.
+        self.is_named = bool(namespace)
         self.lineage = project.mask(lineage_of(project.dated, scope))
 
     @cached_property

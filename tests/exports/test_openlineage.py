@@ -1,7 +1,8 @@
 """The events."""
 
 import json
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 
 import pytest
 from exports import synthetic
@@ -9,12 +10,19 @@ from exports.reading import REASON, SECRET, events
 from jsonschema import Draft202012Validator
 from projects import ROOT
 
+from dvc_iso_lineage.errors import LineageError
+
 SCHEMA = ROOT.parent / "shared/notes/OpenLineage-2-0-2.schema.json"
 FORMATS = Draft202012Validator.FORMAT_CHECKER
 
 
+@pytest.fixture(autouse=True)
+def _no_fixed_time(monkeypatch):
+    monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
+
+
 def ours(thing):
-    return thing["facets"]["dvcIsoLineage"]
+    return thing["facets"]["dvcIsoLineage_step"]
 
 
 def versions(datasets):
@@ -60,7 +68,7 @@ def test_each_run_has_its_own_versions(storied):
     _, first, _, _, _, last, _, report = events(storied)
     assert versions(first["inputs"]).keys() == versions(last["inputs"]).keys() == {"clean.txt"}
     assert versions(report["inputs"]) == versions(first["outputs"]) != versions(last["outputs"])
-    link = report["inputs"][0]["inputFacets"]["dvcIsoLineage"]["links"]
+    link = report["inputs"][0]["inputFacets"]["dvcIsoLineage_links"]["links"]
     assert link == [{"producer": "scale", "status": "broken"}]
     assert [each["reason"] for each in ours(report["job"])["disclosures"]] == [REASON]
 
@@ -76,7 +84,7 @@ def test_an_observed_step_is_a_job_and_no_run(storied):
     assert location["version"] == receipt["commit"]
 
 
-def test_a_step_with_no_receipt_is_dated_by_its_commit_or_not_at_all(ran):
+def test_a_step_with_no_receipt_is_dated_by_its_commit_or_the_export(ran):
     ran.git("remote", "add", "origin", "https://git.example.org/sums")
     ran.tool("backfill", "clean")
     for event in events(ran):
@@ -85,18 +93,56 @@ def test_a_step_with_no_receipt_is_dated_by_its_commit_or_not_at_all(ran):
         assert ours(event["job"])["eventTimeBasis"] == "lock committed"
         assert "version" not in event["job"]["facets"]["sourceCodeLocation"]
     ran.edit("dvc.lock", "sort raw", "sort -s raw")
+    before = datetime.now(UTC)
     [event] = events(ran, "clean")
-    assert (moment(event).timestamp(), ours(event["job"])["eventTimeBasis"]) == (0, "unknown")
+    assert before <= moment(event) <= datetime.now(UTC)
+    assert ours(event["job"])["eventTimeBasis"] == "export"
+
+
+def test_source_date_epoch_dates_only_what_nothing_else_does(ran, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    ran.edit("dvc.lock", "sort raw", "sort -s raw")
+    edited, committed, _ = events(ran)
+    assert edited["eventTime"] == "2023-11-14T22:13:20.000000Z"
+    assert ours(edited["job"])["eventTimeBasis"] == "SOURCE_DATE_EPOCH"
+    assert moment(committed).timestamp() == int(ran.git("log", "-1", "--format=%ct"))
+
+
+@pytest.mark.parametrize("given", ["2024-01-01", "1.7e9", "-5", "0", "1700000000000", "9" * 30])
+def test_a_bad_source_date_epoch_is_named(folder, monkeypatch, given):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", given)
+    with pytest.raises(LineageError, match=f"SOURCE_DATE_EPOCH is `{given}`"):
+        events(synthetic.write(folder, {"a": ["raw"]}))
+
+
+def test_custom_facets_have_a_prefix_and_a_name(storied):
+    things = [
+        each
+        for event in events(storied)
+        for each in (event["job"], event.get("run", {}), *event["inputs"], *event["outputs"])
+    ]
+    facets = [p for t in things for p in (t.get("facets", {}) | t.get("inputFacets", {})).items()]
+    custom = {key for key, facet in facets if "/spec/facets/" not in facet["_schemaURL"]}
+    assert custom == {f"dvcIsoLineage_{name}" for name in ("step", "former", "receipt", "links")}
+
+
+def test_derived_namespaces_fit_marquez_and_stay_apart(folder):
+    hosts = ["a b", "a_b", "a=20b", "å", "ä", "a,b", "x" * 1100, "x" * 1101]
+    (event,) = events(synthetic.write(folder, {"a": [f"remote://{host}/f" for host in hosts]}))
+    found = {each["namespace"] for each in event["inputs"]}
+    assert len(found) == len(hosts)
+    assert all(re.fullmatch(r"[a-zA-Z0-9_@+:;=/.-]{1,1024}", each) for each in found)
+    assert events(folder, namespace="my maps")[0]["job"]["namespace"] == "my maps"
 
 
 def test_the_oldest_commit_of_a_shallow_clone_dates_no_lock(ran):
     ran.commit()
     clone = ran.clone()
-    assert {ours(each["job"])["eventTimeBasis"] for each in events(clone)} == {"unknown"}
+    assert {ours(each["job"])["eventTimeBasis"] for each in events(clone)} == {"export"}
     clone.edit("dvc.lock", "sort raw", "sort -s raw")
     clone.commit()
     bases = [ours(each["job"])["eventTimeBasis"] for each in events(clone)]
-    assert bases == ["lock committed", "unknown", "unknown"]
+    assert bases == ["lock committed", "export", "export"]
 
 
 @pytest.mark.parametrize(
@@ -106,6 +152,7 @@ def test_the_oldest_commit_of_a_shallow_clone_dates_no_lock(ran):
         (f"https://git.example.org/maps/sums?key={SECRET}", "git.example.org/maps/sums"),
         ("git@git.example.org:maps/sums.git", "git.example.org/maps/sums"),
         ("ssh://git@git.example.org:2222/maps/sums.git/", "git.example.org/maps/sums"),
+        ("git@git.example.org:~maps/skógur", "git.example.org/=7Emaps/sk=C3=B3gur"),
         ("/srv/private/sums", "dvc"),
     ],
 )
