@@ -4,6 +4,9 @@ on: pull_request
 permissions:
   contents: read
   pull-requests: write
+concurrency: # Two runs at once could each post a comment.
+  group: ${{ github.workflow }}-${{ github.event.number }}
+  cancel-in-progress: true
 jobs:
   lineage:
     runs-on: ubuntu-latest
@@ -22,7 +25,18 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.number }}
+          AUTHOR: github-actions[bot] # The owner of GH_TOKEN.
+          MARK: <!-- dvc-iso-lineage --> # Give each copy of this step its own.
         run: |
           dvc-iso-lineage diff "origin/$GITHUB_BASE_REF...HEAD" --format markdown > lineage.md
           cat lineage.md >> "$GITHUB_STEP_SUMMARY"
-          gh pr comment "$NUMBER" --body-file lineage.md --edit-last --create-if-none
+          { printf '%s\n\n' "$MARK"; cat lineage.md; } > comment.md
+          # Other workflows comment under the same name, and anyone can quote the mark.
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          ours=$(gh api --paginate "$issues/$NUMBER/comments" \
+            --jq ".[] | select(.user.login == \"$AUTHOR\" and (.body | startswith(\"$MARK\"))) | .id")
+          if [ -n "$ours" ]; then
+            gh api --silent --method PATCH "$issues/comments/${ours##*$'\n'}" --field body=@comment.md
+          else
+            gh api --silent --method POST "$issues/$NUMBER/comments" --field body=@comment.md
+          fi
