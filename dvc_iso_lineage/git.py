@@ -98,6 +98,22 @@ def commit_of(root: Path, revision: str) -> str | None:
     return _ask(root, "rev-parse", "--verify", "-q", "--end-of-options", name, may_say_no=True)
 
 
+def refs(root: Path, folder: str) -> dict[str, str]:
+    """Map the full name of each ref in a folder, such as refs/heads, to its object."""
+    found = _ask(root, "for-each-ref", "--format=%(refname) %(objectname)", folder) or ""
+    return dict(row.split(" ") for row in found.split("\n") if row)
+
+
+def reflog(root: Path, ref: str) -> list[str]:
+    """List the messages in a ref's log, which are a stash's entries."""
+    options = ("--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%gs")
+    return (_ask(root, "log", *options, ref, "--") or "").splitlines()
+
+
+def remotes(root: Path) -> list[str]:
+    return (_ask(root, "remote") or "").splitlines()
+
+
 def merge_base(root: Path, one: str, other: str) -> str | None:
     return _ask(root, "merge-base", one, other, may_say_no=True)
 
@@ -189,6 +205,13 @@ def files_at(root: Path, commit: str) -> dict[str, tuple[str, str]]:
     """Map each path below the root in a commit to its mode and the name of its object."""
     rows = (row.split("\t", 1) for row in _names(_ask(root, "ls-tree", "-r", "-z", commit)))
     return {path: (about.split()[0], about.split()[2]) for about, path in rows}
+
+
+def submodules(root: Path, commit: str | None) -> dict[str, str]:
+    """Map each submodule below the root to its commit, in a commit or else in the index."""
+    listing = ("ls-tree", "-r", "-d", "-z", commit) if commit else ("ls-files", "--stage", "-z")
+    rows = (row.split("\t", 1) for row in _names(_ask(root, *listing)) if row.startswith("160000"))
+    return {path: about.split()[2 if commit else 1] for about, path in rows}
 
 
 @contextmanager

@@ -4,6 +4,11 @@ import pytest
 from markdown_it import MarkdownIt
 from projects import ENV
 
+from dvc_iso_lineage.diff.causes import of_step
+from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.snapshot import Definition
+
 
 def changes(project, *arguments):
     return json.loads(project.tool("diff", "--format", "json", *arguments).stdout)
@@ -182,3 +187,93 @@ def test_a_hand_edit_is_not_blamed_on_an_earlier_harmless_change(wired):
     newest = json.loads(wired.tool("log", "report.json", "--format", "json").stdout)["versions"][0]
     assert (newest["causes"], newest["effects"][0]["unexplained"]) == ([], True)
     assert changes(wired, "HEAD~")["effects"][0]["unexplained"]
+
+
+def locked(project, old, new):
+    """Commit a lock with one value of the parameter `p`, and leave another in the workspace."""
+    for value, md5 in ((old, "a"), (new, "b")):
+        project.commit()
+        stage = {"cmd": "x", "params": {"params.yaml": {"p": value}}}
+        project.write(
+            {"dvc.lock": json.dumps({"s": stage | {"outs": [{"path": "o", "md5": md5}]}})}
+        )
+    return project.tool("diff").stdout.splitlines()[1]
+
+
+MANY = [f"station{n}" for n in range(80)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        (MANY, [*MANY[:40], "lerwick", *MANY[40:]], 'added "lerwick"'),
+        (MANY, [*MANY[1:], "lerwick"], 'added "lerwick"; removed "station0"'),
+        (MANY, MANY[::-1], "the order changed"),
+        (MANY, MANY[:1], 'removed "station1", "station2", "station3", "station4", 75 more'),
+        ([1, 1, 2], [1, 2], "removed 1"),
+        ([0, 0, 10, 10], [0, 0, 10, 20], "[3] 10 -> 20"),
+        ([4, 50], [50, 4], "[0] 4 -> 50, [1] 50 -> 4"),
+        (
+            [{"n": 1, "at": MANY}],
+            [{"n": 2, "at": MANY[1:]}],
+            '[0].at (removed "station0"), [0].n 1 -> 2',
+        ),
+        (["--password", "hunter2-old"], ["--password", "hunter2-new"], "a masked item changed"),
+        ("x" * 300 + "old", "x" * 300 + "new", f"...{'x' * 20}old -> ...{'x' * 20}new"),
+    ],
+)
+def test_a_long_value_is_shown_by_what_changed(empty, old, new, shown):
+    assert locked(empty, old, new) == f"  parameter  p  {shown}  1 file downstream"
+
+
+def test_changed_items_are_text_in_markdown_and_whole_in_json(empty):
+    locked(empty, MANY, [*MANY, "<b>|@all"])
+    html = MarkdownIt().enable("table").render(empty.tool("diff", "--format=markdown").stdout)
+    assert "<td><code>added &quot;&lt;b&gt;|@all&quot;</code></td>" in html
+    assert changes(empty)["causes"][0]["old"] == MANY
+
+
+def test_a_tool_is_blamed_only_if_both_measured_runs_used_it():
+    def blamed(command, basis):
+        def step(version, basis, **tools):
+            tools |= {"DVC": version, "jq": version}
+            receipt = Receipt(id="", basis=basis, stage="s", signature="", time=None, tools=tools)
+            return Step("s", 1, "", ".", (command,), None, {}, (), (), (), (), receipt=receipt)
+
+        stage = Definition("s", "", "s", ".", (command,))
+        steps = step("1", Basis.MEASURED, numpy="1"), step("2", basis, scipy="2")
+        return [cause.name for cause in of_step(*steps, stage, stage)]
+
+    assert blamed("jq . in.dvc > out", Basis.MEASURED) == ["jq"]
+    assert blamed("dvc get . in && jq . in", Basis.MEASURED) == ["DVC", "jq"]
+    assert blamed("jq . in", Basis.OBSERVED) == blamed("jq . in", Basis.LOCKED) == []
+
+
+@pytest.mark.parametrize(
+    ("out", "listed"),
+    [
+        ("{'${to}/score.json': {cache: false}}", "${to}/score.json"),
+        ("out/score.json", "${to}"),
+        ("out", "${to}/${name}.json"),
+        ("{out: {cache: false}}", "out"),
+    ],
+)
+def test_metrics_are_found_through_variables_and_in_folders(empty, out, listed):
+    stage = f"{{cmd: mkdir -p out && cp in out/score.json, deps: [in], outs: [{out}]}}"
+    pipeline = f"vars: [name: score]\nstages:\n  s: {stage}\nmetrics: ['{listed}']\n"
+    empty.write({"dvc.yaml": pipeline, "params.yaml": "to: out\n"})
+    for value in (4, 5):
+        empty.write({"in": json.dumps({"rmse": value})}).dvc("repro")
+        empty.commit()
+    assert empty.tool("diff", "HEAD~", "HEAD").stdout.startswith("rmse  4 -> 5  (+25.0%)\n")
+    assert "rmse  4 -> 5" in empty.tool("log", "out/score.json").stdout
+
+
+def test_a_metric_that_stays_nan_has_not_changed(empty):
+    stage = "{cmd: cp in m.json, deps: [in], metrics: [m.json]}"
+    empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n", "in": '{"a": NaN, "b": 1}'}).dvc("repro")
+    empty.commit()
+    empty.tool("init")
+    empty.write({"in": '{"a": NaN, "b": Infinity}'}).dvc("repro")
+    found = [(e["metric"], e["old"], e["new"]) for e in changes(empty)["effects"] if e["metric"]]
+    assert found == [("b", 1, "Infinity")]

@@ -15,8 +15,9 @@ from dvc_iso_lineage.cli import options
 @options.formats("text", "markdown", "json")
 @options.directory
 def diff(old: str, new: str | None, path: str | None, form: str) -> None:
-    """Say why outputs changed between two Git revisions.
+    """Say why outputs changed between two revisions.
 
+    Each is a Git revision or the name of a DVC experiment.
     OLD is HEAD and NEW is the workspace unless given. For a branch's own changes, give main...HEAD.
     """
     from dvc_iso_lineage.reports import changes, markdown

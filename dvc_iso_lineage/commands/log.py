@@ -10,17 +10,17 @@ from dvc_iso_lineage.commands import arguments
 from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.diff.causes import Side
 from dvc_iso_lineage.diff.history import (
-    DEEPEN,
     History,
     compared,
     hash_at,
     mask_of,
     outputs_at,
-    require_git,
     upstream_of,
 )
+from dvc_iso_lineage.diff.revisions import DEEPEN, require_git
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model.changes import Version
+from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.project.opening import Folder, reading
 
 
@@ -45,19 +45,23 @@ def log(path: Name, *, limit: int | None = None, folder: Folder = ".") -> list[V
             raise LineageError(f"The history of `{path}` is not all here. {DEEPEN}")
         history = History(root, start, config)
         wanted = history.path(arguments.one(path))
-        versions = (_version(root, wanted, *each) for each in history.versions(wanted))
+        versions = (_version(root, history, wanted, *each) for each in history.versions(wanted))
         if found := list(islice(versions, limit)):
             return found
         raise LineageError(f"No stage ever made `{path}`. Give an output's path.")
 
 
-def _version(root: Path, path: str, commit: str | None, side: Side, before: Side | None) -> Version:
+def _version(root: Path, history: History, path: str, side: Side, before: Side | None) -> Version:
+    commit = side.revision.commit
     date, subject = git.date_and_subject(root, commit) if commit else ("", "")
     mask = mask_of(side)
     found = Version(commit, date or None, mask.text(subject) or None, hash_at(side, path))
     if before is None or not outputs_at(before, path):
         return found
+    if before.unread.keys() != side.unread.keys():
+        before, side = history.sides(before.revision, side.revision)
     changes = compared(*upstream_of([before, side], path))
-    made = {mask.text(out.path) for each in (before, side) for _, out in outputs_at(each, path)}
-    effects = tuple(effect for effect in changes.effects if effect.path in made)
+    outs = (out for each in (before, side) for _, out in outputs_at(each, path))
+    made = PathIndex((mask.text(out.path), out) for out in outs)
+    effects = tuple(effect for effect in changes.effects if made.holding(effect.path))
     return structs.replace(found, changes=structs.replace(changes, effects=effects))

@@ -1,21 +1,27 @@
 """What changed in a step itself, as opposed to upstream of it."""
 
+import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dvc_iso_lineage.model.changes import Cause, CauseKind
+from dvc_iso_lineage.diff.revisions import Revision
+from dvc_iso_lineage.model.changes import Cause, CauseKind, changed_values
 from dvc_iso_lineage.model.commands import unwrapped
-from dvc_iso_lineage.model.content import Entry, Values, leaves, same_content
+from dvc_iso_lineage.model.content import Entry, Values, same_content
 from dvc_iso_lineage.model.lineage import Lineage, Step
-from dvc_iso_lineage.model.snapshot import Definition, Snapshot, same_value
+from dvc_iso_lineage.model.snapshot import Definition, Snapshot
+
+_STARTS_DVC = re.compile(r"(?<![\w.-])dvc(?:\.exe)?\s")
 
 
 class Side(NamedTuple):
-    name: str
+    revision: Revision
     snapshot: Snapshot
     lineage: Lineage
     # The metric values by file, for the files whose values are known.
     metrics: Values
+    # The submodules that this clone cannot read, each with its commit.
+    unread: dict[str, str]
 
 
 def differ(old: Entry | None, new: Entry | None) -> bool:
@@ -23,14 +29,6 @@ def differ(old: Entry | None, new: Entry | None) -> bool:
     if old is None or new is None:
         return old is not new
     return old.digest != new.digest and not same_content(old.hash, new.hash)
-
-
-def changed_values(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
-    if old != new:
-        before, after = dict(leaves(old)), dict(leaves(new))
-        for key in sorted({*before, *after}):
-            if (key in before) != (key in after) or not same_value(before[key], after[key]):
-                yield key, before.get(key), after.get(key)
 
 
 def of_step(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[Cause]:
@@ -76,9 +74,12 @@ def _dependencies(old: Step, new: Step) -> Iterator[Cause]:
 
 
 def _tools(old: Step, new: Step) -> Iterator[Cause]:
-    """Yield changed tool versions. One that only one receipt has is not known to have changed."""
+    """Yield the changed versions of the tools that the measured runs of both sides used."""
     if old.measured and new.measured:  # Other receipts list what was installed, perhaps later.
         before, after = (r.tools | {"container": r.container} for r in (old.measured, new.measured))
+        # Every receipt names the DVC that started the command, which few commands use themselves.
+        if not all(_STARTS_DVC.search("\n".join(step.commands)) for step in (old, new)):
+            before.pop("DVC", None)
         for name in sorted(before):
             if before[name] and after.get(name) and before[name] != after[name]:
                 yield Cause(CauseKind.TOOL, name, before[name], after[name])

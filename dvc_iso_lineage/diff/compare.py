@@ -8,10 +8,11 @@ from msgspec import structs
 
 from dvc_iso_lineage.diff import causes
 from dvc_iso_lineage.diff.causes import Side, differ
-from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect
+from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect, changed_values
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import comparable
 
 
@@ -51,6 +52,7 @@ class _Comparison:
         self.after = {out.path for step in new.lineage.steps for out in step.outputs}
         unrecorded = (f for f in new.lineage.findings if f.code == Code.UNRECORDED_CHANGE)
         self.edited = {path for finding in unrecorded for path in finding.paths}
+        self.metric_files = PathIndex((file, file) for file in new.metrics)
         self.places: dict[tuple[object, ...], int] = {}
         self.causes: list[Cause] = []
         self.steps: dict[int, list[str]] = defaultdict(list)
@@ -133,18 +135,19 @@ class _Comparison:
         self.effects += [effect, *self.metrics(effect)]
 
     def metrics(self, effect: Effect) -> Iterator[Effect]:
-        """Yield a file's changed metrics, if both sides' values are known or the file is new."""
-        old, new = self.old.metrics.get(effect.path), self.new.metrics.get(effect.path)
-        if new is not None and (old is not None or effect.old is None):
-            for key, before, after in causes.changed_values(old or {}, new):
-                yield structs.replace(effect, metric=key, old=before, new=after)
+        """Yield an output's changed metrics, if both sides' values are known or it is new."""
+        for file in (effect.path, *self.metric_files.within(effect.path)):
+            old, new = self.old.metrics.get(file), self.new.metrics.get(file)
+            if new is not None and (old is not None or effect.old is None):
+                for key, before, after in changed_values(old or {}, new):
+                    yield structs.replace(effect, path=file, metric=key, old=before, new=after)
 
     def changes(self) -> Changes:
         files = (effect for effect in self.effects if effect.metric is None)
         reached = Counter(place for effect in files for place in effect.causes)
         return Changes(
-            self.old.name,
-            self.new.name,
+            self.old.revision.name,
+            self.new.revision.name,
             tuple(
                 structs.replace(
                     cause, steps=(*dict.fromkeys(self.steps[at]),), downstream=reached[at]
@@ -155,4 +158,5 @@ class _Comparison:
             tuple(self.edges),
             tuple(each for each in self.new.lineage.findings if each.is_grave),
             self.new.lineage.disclosures,
+            tuple(sorted({path for path, _ in self.old.unread.items() ^ self.new.unread.items()})),
         )

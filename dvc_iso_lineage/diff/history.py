@@ -1,16 +1,17 @@
 """Read a project at its earlier revisions, with no checkout and no data."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
 
 from msgspec import structs
 
 from dvc_iso_lineage import git
+from dvc_iso_lineage.diff import submodules
 from dvc_iso_lineage.diff.causes import Side
 from dvc_iso_lineage.diff.compare import compare
+from dvc_iso_lineage.diff.revisions import WORKSPACE, Revision
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import store, trees
 from dvc_iso_lineage.graph import selection
@@ -29,11 +30,6 @@ from dvc_iso_lineage.project.dvcfiles.cache import Cache
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import path_of
 
-WORKSPACE = "workspace"
-
-
-DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in CI."
-
 
 class History:
     """Read old revisions with the current config and receipts.
@@ -41,24 +37,44 @@ class History:
     A receipt or a setting may have been committed after the lock that it describes.
     """
 
-    def __init__(self, root: Path, start: Path, config: Config) -> None:
-        self._root, self._start, self._config = root, start, config
+    def __init__(
+        self,
+        root: Path,
+        start: Path,
+        config: Config,
+        kept: Callable[[Path], dict[str, Receipt]] = lambda _: {},
+    ) -> None:
+        """`kept` gives the receipts that only this clone has."""
+        self._root, self._start, self._config, self._kept = root, start, config, kept
         self._cache = Cache(root)
         self._receipts = store.read_all(trees.Workspace(root), layout.RECEIPTS, Receipt)
         self._nowhere = Project(root, start, Snapshot({}, {}, config=config))
+        self.warn = self._nowhere.warn
 
     def path(self, given: str) -> str:
         return path_of(self._nowhere, given)
 
-    def side(self, name: str, commit: str | None) -> Side:
-        opening = (
-            trees.revision(self._root, commit)
-            if commit
-            else nullcontext(trees.Workspace(self._root))
-        )
+    def sides(self, *revisions: Revision) -> list[Side]:
+        """Read revisions. A submodule that one of them lacks is left out of them all."""
+        found = [submodules.find(self._root, each.commit) for each in revisions]
+        hidden = {path for _, absent in found for path in absent}
+        return [
+            self._side(each, *pins, hidden) for each, pins in zip(revisions, found, strict=True)
+        ]
+
+    def _side(
+        self,
+        revision: Revision,
+        present: submodules.Pins,
+        absent: submodules.Pins,
+        hidden: set[str],
+    ) -> Side:
+        # `dvc exp save` leaves new files out of an experiment, and so its receipts.
+        known = self._receipts | (self._kept(self._root) if revision.is_experiment else {})
+        shut = hidden - absent.keys()
         try:
-            with opening as tree:
-                snapshot = snapshots.read(tree, self._config, self._receipts)
+            with submodules.opened(self._root, revision.commit, present, shut) as tree:
+                snapshot = snapshots.read(tree, self._config, known)
                 lineage = Project(self._root, self._start, snapshot).lineage
                 values: Values = {}
                 for step in lineage.steps:
@@ -68,41 +84,46 @@ class History:
                     }
                     rest = tuple(file for file in files if file not in recorded)
                     values |= recorded | metrics.read(tree, rest, step.outputs, self._cache)
+                    values |= metrics.in_folders(tree, rest, step.outputs, self._cache)
         except InputError as error:
-            raise LineageError(f"At `{name}`, {error}") from None
-        return Side(name, snapshot, lineage, values)
+            raise LineageError(f"At `{revision.name}`, {error}") from None
+        return Side(revision, snapshot, lineage, values, absent)
 
-    def versions(self, path: str) -> Iterator[tuple[str | None, Side, Side | None]]:
-        """For each version of `path`, newest first, yield its first commit, side and older side.
+    def versions(self, path: str) -> Iterator[tuple[Side, Side | None]]:
+        """For each version of `path`, newest first, yield its first side and an older side.
 
         The older side is the commit at which the step previously ran, because the new run picked up
         everything that changed since then. It is None for the first version.
         """
-        first: tuple[str | None, Side] | None = None
-        for _, run in groupby(self._sides(), lambda each: _last_runs(each[1], path)):
+        first: Side | None = None
+        for _, run in groupby(self._every_side(), lambda each: _last_runs(each, path)):
             earliest = deque(run, maxlen=1)[0]
-            if first and hash_at(first[1], path) != hash_at(earliest[1], path):
-                yield *first, earliest[1]
+            if first and hash_at(first, path) != hash_at(earliest, path):
+                yield first, earliest
             first = earliest
-        if first and hash_at(first[1], path):
-            yield *first, None
+        if first and hash_at(first, path):
+            yield first, None
 
-    def _sides(self) -> Iterator[tuple[str | None, Side]]:
-        for commit in (None, *git.commits_changing(self._root, [":(glob)**/dvc.lock"])):
+    def _every_side(self) -> Iterator[Side]:
+        inner = [f":(literal){path}" for path in git.submodules(self._root, None)]
+        commits = git.commits_changing(self._root, [":(glob)**/dvc.lock", *inner])
+        for revision in (WORKSPACE, *(Revision(commit[:12], commit) for commit in commits)):
             try:
-                yield commit, self.side(commit[:12] if commit else WORKSPACE, commit)
+                (side,) = self.sides(revision)
             except LineageError as error:
-                self._nowhere.warn(f"A version may be missing from this list. {error}")
+                self.warn(f"A version may be missing from this list. {error}")
+                continue
+            for path in side.unread:
+                self.warn(
+                    "A version may be missing from this list, if it comes from a stage in the "
+                    f"submodule {path}. This clone lacks some of its commits."
+                )
+            yield side
 
 
 def _last_runs(side: Side, path: str) -> list[object]:
     stages = (side.snapshot.stages[step.id] for step, _ in outputs_at(side, path))
     return [(stage.signature, stage.deps, stage.outs) for stage in stages]
-
-
-def require_git(root: Path) -> None:
-    if not git.is_repository(root):
-        raise LineageError(f"{root} is not in a Git repository, so it has no revisions to compare.")
 
 
 def outputs_at(side: Side, path: str) -> list[tuple[Step, Entry]]:

@@ -1,12 +1,15 @@
 """What changed between two revisions, as causes and effects."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct
 
+from dvc_iso_lineage.model.content import leaves
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.receipt import Disclosure
+from dvc_iso_lineage.model.snapshot import same_value
 
 
 class CauseKind(StrEnum):
@@ -71,6 +74,8 @@ class Changes(Struct, frozen=True):
     # The errors, breaks and disclosures of the new revision.
     findings: tuple[Finding, ...] = ()
     disclosures: tuple[Disclosure, ...] = ()
+    # The submodules that may have changed, but that this clone lacks on one side or both.
+    not_compared: tuple[str, ...] = ()
 
 
 class Version(Struct, frozen=True):
@@ -84,3 +89,11 @@ class Version(Struct, frozen=True):
     hash: str | None
     # The changes since the previous version, for this output only. None for the first version.
     changes: Changes | None = None
+
+
+def changed_values(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    if old != new:
+        before, after = dict(leaves(old)), dict(leaves(new))
+        for key in sorted({*before, *after}):
+            if (key in before) != (key in after) or not same_value(before[key], after[key]):
+                yield key, before.get(key), after.get(key)

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect, Version
-from dvc_iso_lineage.reports import as_json, terminal
-from dvc_iso_lineage.text import facts, wording
+from dvc_iso_lineage.reports import as_json, terminal, values
+from dvc_iso_lineage.text import facts
 from dvc_iso_lineage.text.language import say
 
 Item = TypeVar("Item")
@@ -22,23 +22,18 @@ def _is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e300
 
 
-def _values(old: Any, new: Any) -> tuple[str, str]:
-    """Format two values. Strings are unquoted, unless the two would then look the same."""
-
-    def bare(value: Any) -> str:
-        is_plain = isinstance(value, str) and value.strip() == value != ""
-        return say("diff.none") if value is None else value if is_plain else wording.value(value)
-
-    alike = bare(old) == bare(new) and old != new
-    return (wording.value(old), wording.value(new)) if alike else (bare(old), bare(new))
-
-
 def _hashes(old: str | None, new: str | None) -> tuple[str, str]:
     length = None if old and new and old[:7] == new[:7] else 7
     return old[:length] if old else say("diff.none"), new[:length] if new else say("diff.none")
 
 
-def cause_change(cause: Cause) -> tuple[str, ...]:
+def changed_items(cause: Cause) -> str | None:
+    """Name the changed items, if the cause is a list on both sides. This holds users' text."""
+    are_lists = isinstance(cause.old, list) and isinstance(cause.new, list)
+    return values.items(cause.old, cause.new) if are_lists else None
+
+
+def cause_change(cause: Cause, width: int = values.WIDTH) -> tuple[str, ...]:
     """Return the old and new values, or one phrase for a change such as an added stage."""
     if cause.kind == CauseKind.FETCH:
         return (say("diff.fetched"),)
@@ -46,7 +41,9 @@ def cause_change(cause: Cause) -> tuple[str, ...]:
         return (say("diff.added" if cause.new else "diff.removed"),)
     if cause.kind == CauseKind.STAGE and cause.old == cause.new:
         return (say("diff.other_outputs"),)
-    return _hashes(cause.old, cause.new) if cause.kind in _HASHED else _values(cause.old, cause.new)
+    if cause.kind in _HASHED:
+        return _hashes(cause.old, cause.new)
+    return values.pair(cause.old, cause.new, width)
 
 
 def effect_change(effect: Effect) -> tuple[str, str]:
@@ -54,7 +51,7 @@ def effect_change(effect: Effect) -> tuple[str, str]:
         return _hashes(effect.old, effect.new)
     if _is_number(effect.old) and _is_number(effect.new):
         return f"{effect.old:,}", f"{effect.new:,}"
-    return _values(effect.old, effect.new)
+    return values.pair(effect.old, effect.new)
 
 
 def percentage(effect: Effect) -> str:
@@ -70,15 +67,17 @@ def reach(cause: Cause) -> str:
 
 def summary(changes: Changes) -> str:
     files = [effect for effect in changes.effects if effect.metric is None]
+    count = len(changes.not_compared)
+    caveat = [say("diff.submodules", count=count)] if count else []
     if not (files or changes.causes):
-        return say("diff.nothing")
+        return " ".join([say("diff.nothing.else" if caveat else "diff.nothing"), *caveat])
     active = sum(bool(cause.downstream) for cause in changes.causes)
     parts = [say("diff.files.causes" if active else "diff.files", files=len(files), causes=active)]
     if idle := len(changes.causes) - active:
         parts.append(say("diff.idle", count=idle))
     if unexplained := sum(effect.unexplained for effect in files):
         parts.append(say("diff.unexplained", count=unexplained))
-    return " ".join(parts)
+    return " ".join(parts + caveat)
 
 
 def some(items: Sequence[Item], most: int = MOST) -> tuple[Sequence[Item], list[str]]:
@@ -105,7 +104,10 @@ def _effects(effects: list[Effect]) -> Iterator[str]:
 
 def _causes(causes: list[Cause]) -> Iterator[str]:
     shown, rest = some(causes)
-    rows = [[str(c.kind), c.name, " -> ".join(cause_change(c)), reach(c)] for c in shown]
+    rows = [
+        [str(c.kind), c.name, changed_items(c) or " -> ".join(cause_change(c)), reach(c)]
+        for c in shown
+    ]
     yield from _aligned(rows, "  ")
     yield from (f"  {line}" for line in rest)
 
@@ -137,6 +139,7 @@ def _groups(changes: Changes) -> Iterator[str]:
 def text(changes: Changes) -> str:
     shown, rest = some(changes.findings, 10)
     notes = [*map(facts.finding, shown), *rest, *map(facts.disclosure, changes.disclosures)]
+    notes += [say("diff.submodule", path=path) for path in changes.not_compared]
     ending = f"{changes.old} -> {changes.new}: {summary(changes)}"
     return terminal.joined([*_groups(changes), *notes, ending])
 
@@ -185,4 +188,5 @@ def _as_data(changes: Changes) -> dict[str, Any]:
         ],
         "findings": [*map(as_json.finding, changes.findings)],
         "disclosures": changes.disclosures,
+        "not_compared": changes.not_compared,
     }

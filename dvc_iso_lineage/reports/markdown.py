@@ -93,8 +93,10 @@ def _effect(effect: Effect) -> list[str]:
 
 
 def _cause(cause: Cause) -> list[str]:
-    change = words.cause_change(cause)
+    change = words.cause_change(cause, MAX_TEXT // 2)
     shown = " → ".join(map(code, change)) if change[1:] else change[0]
+    if items := words.changed_items(cause):
+        shown = code(items)
     return [cause.kind, code(cause.name), shown, words.reach(cause)]
 
 
@@ -107,7 +109,8 @@ def _because(effect: Effect, changes: Changes) -> str:
 
 
 def _notes(changes: Changes, most: int) -> Iterator[str]:
-    notes = [
+    notes = [f"- {say('diff.submodule', path=code(path))}" for path in changes.not_compared]
+    notes += [
         "- "
         + say(
             "comment.disclosure",

@@ -15,6 +15,7 @@ from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
 from dvc_iso_lineage.model.snapshot import Definition, digest
 from dvc_iso_lineage.project.dvcfiles import dvc_internals
 from dvc_iso_lineage.project.dvcfiles.lock import commands_of
+from dvc_iso_lineage.project.dvcfiles.metrics import listed as listed_metrics
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles, plain
 
 REMEDY = "Mend it so that `dvc stage list` works."
@@ -76,7 +77,7 @@ def read(
         stages |= {name: fixed[group] | body for group, name, body in expanded}
 
     typed = shapes.convert({"stages": stages}, _Stages, content, pipeline, REMEDY).stages
-    listed = (resolve(folder_of(pipeline), path) for path in file.metrics or ())
+    listed = listed_metrics(pipeline, file.metrics or [], file.vars or [], params.load)
     metrics = PathIndex((path, path) for path in listed) if file.metrics else None
     return [_definition(pipeline, name, typed[name], metrics) for name in sorted(typed)]
 

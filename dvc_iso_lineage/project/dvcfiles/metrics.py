@@ -1,17 +1,44 @@
 """Read the values in a stage's small metrics files."""
 
 import hashlib
+import json
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
+
+import msgspec
 
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files.trees import Tree
-from dvc_iso_lineage.model.content import Entry, Values, leaves
-from dvc_iso_lineage.project.dvcfiles import params
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Values, leaves
+from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, params
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
 
 MAX_BYTES = 16 * 2**10
 MAX_VALUES = 50
+# In one directory output.
+MAX_FILES = 50
+
+
+class _Listed(msgspec.Struct):
+    relpath: str
+    md5: str
+
+
+def listed(
+    pipeline: str, paths: list[str], variables: list[Any], load: Callable[[str], Any]
+) -> list[str]:
+    """Resolve a dvc.yaml's top-level `metrics`, which may use its variables."""
+    if any("${" in path for path in paths):
+        # As a stage's commands, because every DVC that we allow expands those.
+        document = {"vars": variables, "stages": {"metrics": {"cmd": paths}}}
+        with suppress(InputError):  # The lineage does not depend on them.
+            ((_, _, body),) = dvc_internals.expand(pipeline, document, load, dict)
+            paths = [*map(str, body["cmd"])]
+    return [resolve(folder_of(pipeline), path) for path in paths]
 
 
 def read(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...], cache: Cache) -> Values:
@@ -20,18 +47,62 @@ def read(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...], cache: Cac
     return {out.path: values for out in small if (values := _values(tree, out, cache))}
 
 
+def in_folders(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...], cache: Cache) -> Values:
+    """Read the metrics files that are inside directory outputs."""
+    wanted, found = PathIndex((file, file) for file in files), {}
+    for out in outs:
+        if (out.digest or "").endswith(".dir") and wanted.overlapping(out.path):
+            md5s = _listing(tree, out, cache)
+            paths = {f"{out.path}/{name}": md5 for name, md5 in sorted(md5s.items())}
+            for path in [*filter(wanted.holding, paths)][:MAX_FILES]:
+                if values := _values(tree, Entry(path, Hash(HashKind.MD5, paths[path])), cache):
+                    found[path] = values
+    return found
+
+
+def _listing(tree: Tree, out: Entry, cache: Cache) -> dict[str, str]:
+    """Give the md5 of each file in the locked version of a directory, if that can be known."""
+    with suppress(InputError, msgspec.DecodeError):
+        if cached := cache.file_of(out):
+            rows = msgspec.json.decode(cached.read_bytes(), type=list[_Listed])
+            return {row.relpath: row.md5 for row in rows}
+        if out.size is not None and out.size <= MAX_FILES * MAX_BYTES:  # Git may hold it.
+            paths = islice(_walk(tree, out.path), out.nfiles)
+            md5s = {path[len(out.path) + 1 :]: _md5(tree.read(path) or b"") for path in paths}
+            if md5s and dvc_internals.directory_md5(md5s.items()) == out.digest:
+                return md5s
+    return {}
+
+
+def _walk(tree: Tree, folder: str) -> Iterator[str]:
+    folders, files = tree.list(folder)
+    yield from (f"{folder}/{name}" for name in files)
+    for name in folders:
+        yield from _walk(tree, f"{folder}/{name}")
+
+
 def _values(tree: Tree, out: Entry, cache: Cache) -> dict[str, Any]:
     with suppress(InputError):  # DVC lets any file be a metric, such as a CSV.
         content = tree.read(out.path) or b""
-        if not _is_locked(content, out) and (cached := cache.file_of(out)):
-            content = cached.read_bytes()
-        if _is_locked(content, out):
+        if _md5(content) != out.digest and (cached := cache.file_of(out)):
+            with cached.open("rb") as file:
+                content = file.read(MAX_BYTES + 1)
+        if len(content) <= MAX_BYTES and _md5(content) == out.digest:
             data = params.plain(params.parse(content, out.path))
             found = leaves(data) if isinstance(data, dict) else ()
-            values = {key: value for key, value in found if not isinstance(value, (list, dict))}
+            values = {
+                key: _as_stored(value)
+                for key, value in found
+                if not isinstance(value, (list, dict))
+            }
             return dict([*values.items()][:MAX_VALUES])
     return {}
 
 
-def _is_locked(content: bytes, out: Entry) -> bool:
-    return hashlib.md5(content, usedforsecurity=False).hexdigest() == out.digest
+def _as_stored(value: Any) -> Any:
+    """A receipt holds NaN as text, and the file's own NaN must not look like a change from it."""
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _md5(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()

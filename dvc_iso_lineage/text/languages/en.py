@@ -444,6 +444,16 @@ _DIAGRAMS_AND_PAGE = {
 
 _CHANGES = {
     "diff.nothing": "Nothing that the locks record has changed.",
+    "diff.nothing.else": "Nothing that was compared has changed.",
+    "diff.submodules": "{count:# submodule was|# submodules were} not compared.",
+    "diff.submodule": (
+        "Any stages in the submodule {path} were not compared, because this clone lacks it at one "
+        "of the revisions. Run `git submodule update --init --recursive`, and fetch its history."
+    ),
+    "diff.list.added": "added {items}",
+    "diff.list.removed": "removed {items}",
+    "diff.list.reordered": "the order changed",
+    "diff.list.masked": "a masked item changed",
     "diff.files": "{files:# file|# files} changed.",
     "diff.files.causes": "{files:# file|# files} changed, from {causes:# cause|# causes}.",
     "diff.idle": "{count:# change|# changes} reached no file.",
