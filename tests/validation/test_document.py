@@ -213,3 +213,20 @@ def test_unreadable_xml_is_refused(content, message, tmp_path):
 def test_the_size_limit(monkeypatch):
     monkeypatch.setattr(xml, "MAX_BYTES", 1000)
     assert "larger than the limit" in validate(RECORD)[0].error
+
+
+@pytest.mark.parametrize("mdb", ["1.0", "2.0"])
+@pytest.mark.parametrize("srv", ["2.0", "2.1"])
+def test_a_service_in_either_edition_of_srv(mdb, srv):
+    def service(content):
+        names = {"mdb": mdb, "srv": srv, "mri": "1.0", "gco": "1.0"}
+        declared = " ".join(f'xmlns:{n}="{namespaces.PART_3}{n}/{v}"' for n, v in names.items())
+        return etree.fromstring(
+            f"<mdb:MD_Metadata {declared}><mdb:contact/><mdb:dateInfo/><mdb:identificationInfo>"
+            f"<srv:SV_ServiceIdentification><mri:citation/><mri:abstract/>{content}"
+            "</srv:SV_ServiceIdentification></mdb:identificationInfo></mdb:MD_Metadata>"
+        )
+
+    kind = "<srv:serviceType><gco:ScopedName>view</gco:ScopedName></srv:serviceType>"
+    assert document.problems(service(kind)) == []
+    assert [problem.rule for problem in document.problems(service(""))] == ["xsd"]
