@@ -14,7 +14,7 @@ from dvc_iso_lineage.cli.main import main
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.finding import Code
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*/README.md")]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/README.md")]
 
 
 def blocks(page, language):

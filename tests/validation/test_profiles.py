@@ -210,7 +210,7 @@ SCALE = (
 IN_GERMAN = [
     code("language", "ger"),
     put("keyword/*", "Bodenbedeckung"),
-    put(TITLE, "VERORDNUNG (EG) Nr. 1089/2010 DER KOMMISSION"),
+    put(TITLE, "VERORDNUNG (EG) Nr. 1089/2010 DER KOMMISSION zur Richtlinie 2007/2/EG"),
 ]
 NESTED = after(
     "dataQualityInfo", "<series><DS_Series><composedOf/><seriesMetadata/></DS_Series></series>"
@@ -222,21 +222,104 @@ def nest(root):
     find(root, "seriesMetadata").append(inner)
 
 
+def translated(path, main=None):
+    """Give a property a French translation, beside its text or in place of it."""
+    group = '<textGroup><LocalisedCharacterString locale="#FR">Bois</LocalisedCharacterString>'
+
+    def edit(root):
+        element = find(root, path)
+        element[:] = [*element[:main], *fragment(f"<PT_FreeText>{group}</textGroup></PT_FreeText>")]
+        element.set("{http://www.w3.org/2001/XMLSchema-instance}type", "PT_FreeText_PropertyType")
+
+    return edit
+
+
+def crs(text):
+    return fill("code", f"<gco:CharacterString>{text}</gco:CharacterString>")
+
+
+def instant(position):
+    inner = f'<gml:timePosition indeterminatePosition="{position}"/>'
+    return fill(
+        "EX_TemporalExtent/extent", f'<gml:TimeInstant gml:id="t">{inner}</gml:TimeInstant>'
+    )
+
+
+TEXTS = ["title", "abstract", "statement", "organisationName", "keyword", "thesaurusName//title"]
+DISTRIBUTOR = after(
+    "distributionFormat",
+    f"<distributor><MD_Distributor><distributorContact/><distributorFormat><MD_Format>"
+    f"{string('name', 'CSV')}<version/></MD_Format></distributorFormat>"
+    "</MD_Distributor></distributor>",
+)
+LICENCE_FOR_CKAN = after(
+    "resourceConstraints",
+    f"<resourceConstraints><MD_Constraints>{string('useLimitation', 'https://example.org/l')}"
+    "</MD_Constraints></resourceConstraints>",
+)
+CONDITIONS = f"{CODE_LISTS}/ConditionsApplyingToAccessAndUse/noConditionsApply"
+ANCHOR = '<gmx:Anchor xlink:href="{}">Text</gmx:Anchor>'
+USE = "resourceConstraints[2]//otherConstraints"
+DATES = """2020 2020-02 2020-02-29 2000-02-29 20200229 2020-366 20200131T2359
+    2020-01-31T23:59:59.25Z 2020-01-31T00:00:00-05:00 20200131T235959"""
+NOT_DATES = """spring 31.01.2020 2020-13 2021-02-29 1900-02-29 2020-04-31 2021-366 2020-01-31Z
+    2020-1-1 2020-01-31T 2020-01-31T24:00:00 20200131T1061 20200131T1000+1"""
+
 INSPIRE = [
+    ("", [*map(translated, TEXTS), translated("specification//title")]),
+    ("", [DISTRIBUTOR, LICENCE_FOR_CKAN, crs(CRS)]),
+    ("", [put("LI_ProcessStep/description/*", ""), put("identifier//code/*", "woodland")]),
+    ("", [code("language", "ice"), code("MD_DataIdentification/language", "smj")]),
+    ("", [attribute("LanguageCode", "codeList", "https://id.loc.gov/vocabulary/iso639-2/")]),
+    ("", [twice("contact"), code("role", "custodian")]),
+    ("", [twice("keyword"), put("keyword/*", "woods")]),
+    ("", [twice("resourceConstraints[2]"), fill(USE, ANCHOR.format(CONDITIONS))]),
+    ("", [put(TITLE, REGULATION.upper()), code("specification//dateType", "creation")]),
+    ("", [after("spatialResolution", SCALE), put("URL", "ftp://ftp.example.org:21/a")]),
+    ("", [instant("now"), crs("EPSG:23035")]),
+    *(("", [put("beginPosition", day)]) for day in DATES.split()),
+    *(("C.14", [put("beginPosition", day)]) for day in NOT_DATES.split()),
+    ("C.6", [twice("electronicMailAddress"), nil("electronicMailAddress")]),
+    ("C.6", [twice("contact"), code("role", "funder")]),
+    ("C.7", [fill("dateStamp", "<gco:Date>2024-01-01Z</gco:Date>")]),
+    ("C.11", [put("citation//Date", "2024-01-01-05:00")]),
+    ("C.11", [after("citation/*/date", date("2024-06-01", "expiry"))]),
+    ("C.14", [instant("before")]),
+    ("C.16", [twice("descriptiveKeywords"), put("thesaurusName//Date", "2010-01-13")]),
+    (
+        "C.17",
+        [
+            after("otherConstraints", "<otherConstraints/>"),
+            fill("otherConstraints[2]", ANCHOR.format(CONDITIONS)),
+        ],
+    ),
+    ("C.18", [fill(USE, ANCHOR.format(CONDITIONS.replace("http", "https")))]),
+    ("C.19", [put("eastBoundLongitude/*", "+1.00")]),
+    ("C.22", [fill("pass", "<gco:Boolean>0</gco:Boolean>")]),
+    ("1.3", [twice("identifier")]),
+    ("1.3", [fill("identifier//code", "<gmx:Anchor>https://example.org/a</gmx:Anchor>")]),
+    ("1.5", [put("Distance", "0")]),
+    ("1.6", [code("MD_DataIdentification/language", "qqq")]),
+    ("1.7", [twice("topicCategory"), nil("topicCategory")]),
+    ("1.8", [put("URL", "https://intranet/a.tif")]),
+    ("1.8", [put("URL", "gs://data.example.org/a.tif")]),
+    ("1.9", [after("distributionInfo", SCOPE_ONLY)]),
+    ("1.11", [translated("statement", main=0)]),
+    *(("2.2", [crs(text)]) for text in ("9389", "EPSG:5013 (PTRA08)", "ETRS89 (EPSG::4258)")),
+    ("2.6", [DISTRIBUTOR, drop("distributionFormat")]),
+    ("2.6", [twice("distributionFormat"), nil("distributionFormat")]),
     ("", SERIES),
     ("", IN_GERMAN),
-    ("", [NETWORK_MODEL, IN_CAPITALS, after("distributionInfo", SCOPE_ONLY)]),
+    ("", [NETWORK_MODEL, IN_CAPITALS]),
     ("", [put("endPosition", ""), attribute("endPosition", "indeterminatePosition", "now")]),
     ("", [CODE_SPACE, fill("code", "<gco:CharacterString>27700</gco:CharacterString>")]),
     ("", [put("westBoundLongitude/*", "170.00"), put("eastBoundLongitude/*", "-170.00")]),
     ("C.1", [rename("LI_ProcessStep", "gmi", "LE_ProcessStep")]),
     ("C.2", [NESTED, nest]),
-    ("C.3", [twice("useConstraints"), code("useConstraints", "")]),
-    ("C.4", [put("LI_ProcessStep/description/*", "")]),
-    ("C.5", [code("language", "nor")]),
+    ("C.5", [code("language", "rus")]),
     ("C.5", [attribute("LanguageCode", "codeList", "https://example.org/languages")]),
     ("C.6", [drop("organisationName")]),
-    ("C.6", [put("electronicMailAddress/*", "none")]),
+    ("C.6", [put("electronicMailAddress/*", "")]),
     ("C.6", [code("role", "author")]),
     ("C.7", [nil("dateStamp")]),
     ("C.8", [nil("title")]),
@@ -255,21 +338,19 @@ INSPIRE = [
     ("C.17", [code("accessConstraints", "copyright")]),
     ("C.17", [link(ACCESS, f"{CODE_LISTS}/LimitationsOnPublicAccess/none")]),
     ("C.18", [drop("resourceConstraints[2]")]),
-    ("C.18", [twice("resourceConstraints[2]")]),
     ("C.18", [drop("resourceConstraints[2]//otherConstraints")]),
     ("C.19", [drop("geographicElement")]),
     ("C.19", [put("southBoundLatitude/*", "51.0")]),
     ("C.19", [put("southBoundLatitude/*", "53.00")]),
     ("C.20", [drop("report")]),
-    ("C.21", [code("specification//dateType", "creation")]),
+    ("C.21", [nil("specification/*/date")]),
     ("C.22", [nil("pass")]),
     ("1.1", [code("hierarchyLevel", "tile")]),
     ("1.2", AS_SERVICE),
-    ("1.3", [put("identifier//code/*", "woodland")]),
+    ("1.3", [drop("identifier")]),
     ("1.4", [drop("thesaurusName")]),
     ("1.4", [put("keyword/*", "Landcover")]),
-    ("1.5", [after("spatialResolution", SCALE)]),
-    ("1.5", [nil("distance")]),
+    ("1.5", [nil("spatialResolution")]),
     ("1.6", [code("MD_DataIdentification/language", "deu")]),
     ("1.7", [drop("topicCategory")]),
     ("1.8", [put("URL", "woodland.tif")]),
@@ -339,7 +420,7 @@ def rules_of(profile):
 @pytest.mark.parametrize("profile", ["gemini", "inspire"])
 def test_every_rule_has_a_case_and_is_documented(profile):
     assert {rules.split()[0] for rules, _ in CASES[profile] if rules} == rules_of(profile)
-    page = (Path(__file__).parents[2] / "docs/profiles.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/profiles.md").read_text("utf-8")
     assert rules_of(profile) <= set(re.findall(r"[A-Z\d]+[-.]\w+", page))
 
 
