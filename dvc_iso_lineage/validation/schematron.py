@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, urlsplit
 
 from lxml import etree, isoschematron
 
@@ -15,6 +17,7 @@ from dvc_iso_lineage.validation import schemafiles
 SCH = "{http://purl.oclc.org/dsdl/schematron}"
 _SVRL = "{http://purl.oclc.org/dsdl/svrl}"
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 _LOCAL_READS_ONLY = etree.XSLTAccessControl(
     read_network=False, write_network=False, write_file=False, create_dir=False
@@ -49,6 +52,8 @@ class Rules:
     def __init__(self, path: Path) -> None:
         self.path = path
         schema = isoschematron.iso_abstract_expand(_assemble(path, ())).getroot()
+        _drop_reports_of_success(schema)
+        _use_saved_copies(schema, path)
         _refuse_what_cannot_run(schema, path)
         self._contexts = [rule.get("context", "") for rule in schema.iter(f"{SCH}rule")]
         try:
@@ -80,14 +85,16 @@ class Rules:
             )
         problems: list[Problem] = []
         warnings: list[Problem] = []
-        rule = report
+        pattern = rule = report
         for event in report:
-            if event.tag == f"{_SVRL}fired-rule":
+            if event.tag == f"{_SVRL}active-pattern":
+                pattern = event
+            elif event.tag == f"{_SVRL}fired-rule":
                 rule = event
             elif event.tag in (f"{_SVRL}failed-assert", f"{_SVRL}successful-report"):
                 role = event.get("role") or event.get("flag") or rule.get("role") or ""
                 kind = warnings if role.lower() in _ADVISORY else problems
-                kind.append(self._problem(event, rule, root))
+                kind.append(_problem(event, rule, pattern.get("id") or self.path.name, root))
         return problems, warnings
 
     def _applied(self, report: etree._Element, root: etree._Element) -> bool:
@@ -102,20 +109,63 @@ class Rules:
         for_root = any(name in context for context in self._contexts)
         return any(for_root or "_Metadata" in c or c.startswith("/*") for c in fired)
 
-    def _problem(
-        self, event: etree._Element, rule: etree._Element, root: etree._Element
-    ) -> Problem:
-        message = " ".join(" ".join(map(str, event.itertext())).split())
-        name = event.get("id") or rule.get("id") or self.path.name
-        if not event.get("id") and (leading := _LEADING_ID.match(message)):
-            name, message = leading[1], message[leading.end() :]
-        see = event.get("see") or rule.get("see") or ""
-        return Problem(
-            name,
-            message or f"The test {event.get('test')} was not met.",
-            _line(event.get("location", ""), root),
-            see.removeprefix("config:") if see.startswith("config:") else None,
-        )
+
+def _problem(
+    event: etree._Element, rule: etree._Element, default: str, root: etree._Element
+) -> Problem:
+    # ISO's rules have no text of their own, only a diagnostic in each of two languages.
+    parts = event.findall("*")
+    english = [part for part in parts if part.get(_LANGUAGE, "en").startswith("en")]
+    message = _words(english) or _words(parts)
+    name = event.get("id") or rule.get("id") or default
+    if not event.get("id") and (leading := _LEADING_ID.match(message)):
+        name, message = leading[1], message[leading.end() :]
+    see = event.get("see") or rule.get("see") or ""
+    return Problem(
+        name,
+        message or f"The test {event.get('test')} was not met.",
+        _line(event.get("location", ""), root),
+        see.removeprefix("config:") if see.startswith("config:") else None,
+    )
+
+
+def _words(elements: list[etree._Element]) -> str:
+    return " ".join(" ".join(str(text) for each in elements for text in each.itertext()).split())
+
+
+def _drop_reports_of_success(schema: etree._Element) -> None:
+    """Remove each report that repeats an assert of its rule, as ISO's and GeoNetwork's do.
+
+    It fires just when the assert holds, so as a failure it would fail every document.
+    """
+
+    def test(element: etree._Element) -> str:
+        return "".join(element.get("test", "").split())
+
+    for rule in list(schema.iter(f"{SCH}rule")):
+        asserted = set(map(test, rule.iterchildren(f"{SCH}assert")))
+        for report in rule.findall(f"{SCH}report"):
+            if test(report) in asserted:
+                rule.remove(report)
+
+
+def _use_saved_copies(schema: etree._Element, path: Path) -> None:
+    """Point document('https://host/codes.xml') at a codes.xml beside the rules, if there is one."""
+
+    def local(call: re.Match[str]) -> str:
+        name = quote(urlsplit(call[1]).path.rpartition("/")[2], safe="%")
+        saved = schemafiles.is_remote(call[1]) and schemafiles.locate(name, path)
+        return f"document('{name}')" if saved else call[0]
+
+    for element, attribute, expression in _expressions(schema):
+        element.set(attribute, _DOCUMENT.sub(local, expression))
+
+
+def _expressions(schema: etree._Element) -> Iterator[tuple[etree._Element, str, str]]:
+    for element in schema.iter(f"{SCH}*", f"{_XSL}*"):
+        for attribute in ("context", "test", "value", "select", "path"):
+            if expression := element.get(attribute):
+                yield element, attribute, expression
 
 
 def _visiting(contexts: str) -> dict[str, Any]:
@@ -162,15 +212,13 @@ def _refuse_what_cannot_run(schema: etree._Element, path: Path) -> None:
             str(path), f"needs XSLT 2 or later (queryBinding {binding})", _NEEDS_XSLT_2
         )
     namespaces = {ns.get("prefix"): ns.get("uri", "") for ns in schema.iter(f"{SCH}ns")}
-    for element in schema.iter(f"{SCH}*", f"{_XSL}*"):
-        for attribute in ("context", "test", "value", "select", "path"):
-            expression = element.get(attribute, "")
-            for location in _DOCUMENT.findall(expression):
-                if schemafiles.locate(location, path) is None:
-                    raise schemafiles.unavailable(location, path, None)
-            for prefix, name in _CALL.findall(_LITERAL.sub("''", expression)):
-                exslt = namespaces.get(prefix, "").startswith("http://exslt.org/")
-                if not (exslt if prefix else name in _FUNCTIONS):
-                    call = f"{prefix}:{name}" if prefix else name
-                    cause = f"calls {call}(), which needs XSLT 2 or an extension"
-                    raise InputError(str(path), cause, _NEEDS_XSLT_2)
+    for _, _, expression in _expressions(schema):
+        for location in _DOCUMENT.findall(expression):
+            if schemafiles.locate(location, path) is None:
+                raise schemafiles.unavailable(location, path, None)
+        for prefix, name in _CALL.findall(_LITERAL.sub("''", expression)):
+            exslt = namespaces.get(prefix, "").startswith("http://exslt.org/")
+            if not (exslt if prefix else name in _FUNCTIONS):
+                call = f"{prefix}:{name}" if prefix else name
+                cause = f"calls {call}(), which needs XSLT 2 or an extension"
+                raise InputError(str(path), cause, _NEEDS_XSLT_2)

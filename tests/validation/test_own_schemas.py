@@ -200,3 +200,29 @@ def test_a_rule_runs_on_any_kind_of_node(judge, context):
     other = f'</rule></pattern><pattern><rule context="{context}"><assert test="0">Ran.</assert>'
     result = judge(sch(f'<assert test="1"/>{other}'), root)
     assert {(each.message, bool(each.line)) for each in result.problems} == {("Ran.", True)}
+
+
+def test_a_report_that_repeats_an_assert_tells_of_success(judge):
+    schema = sch(
+        '<assert test="gmd:language or gmd:locale">None.</assert>'
+        '<report test="gmd:language\n or gmd:locale">Found.</report>'
+        '<report test="not(gmd:characterSet | gmd:distributionInfo)">Bare.</report>'
+    )
+    assert judge(schema).valid
+    result = judge(schema, record(drop("language"), drop("distributionInfo")))
+    assert [problem.message for problem in result.problems] == ["None.", "Bare."]
+
+
+@pytest.mark.parametrize(("first", "said"), [("en", "In en."), ("de", "In de. In fr.")])
+def test_of_diagnostics_in_several_languages_the_english_is_shown(judge, first, said):
+    each = '<diagnostic id="{0}" xml:lang="{0}">In {0}.</diagnostic>'
+    diagnostics = f"<diagnostics>{each.format(first)}{each.format('fr')}</diagnostics></schema>"
+    schema = sch(f'<assert test="0" diagnostics="{first} fr"/>').replace("</schema>", diagnostics)
+    [problem] = judge(schema.replace("<pattern>", '<pattern id="dates">')).problems
+    assert (problem.rule, problem.message) == ("dates", said)
+
+
+def test_a_code_list_is_read_from_a_copy_beside_the_rules(judge, tmp_path, unvisited):
+    (tmp_path / "file.xml").write_text("<code>eng</code>")
+    test = f"gmd:language/*/@codeListValue = document('{unvisited}')/code"
+    assert judge(sch(f'<assert test="{test}"/>')).valid
