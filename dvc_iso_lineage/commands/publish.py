@@ -16,7 +16,6 @@ from dvc_iso_lineage.catalogue import CATALOGUES, records
 from dvc_iso_lineage.commands import arguments, check, validate
 from dvc_iso_lineage.commands.arguments import Name, Names
 from dvc_iso_lineage.errors import ArgumentError, LineageError, RejectedError, needs_extra
-from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.iso import generated, host
 from dvc_iso_lineage.model.outcomes import Publication
 from dvc_iso_lineage.model.problem import Validation
@@ -76,7 +75,7 @@ def publish(
         catalogue = import_module(f"dvc_iso_lineage.catalogue.{kind}")
     endpoint = Endpoint(kind, url, timeout)
     # Read the file once, so that the record that is sent is the one that was validated.
-    record = xml.parse(xml.read(Path(file)), str(file)).getroot()
+    record = validate.read(Path(file))
     validation = _validate(Path(file), record, profiles, targets, folder)
     done = Publication(
         catalogue=endpoint.name, identifier=records.identifier(record), validation=validation

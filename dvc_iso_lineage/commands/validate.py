@@ -14,7 +14,7 @@ from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.iso import generated
+from dvc_iso_lineage.iso import generated, responses
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.lineage import Lineage
@@ -152,9 +152,18 @@ def _schema_check(path: Path) -> Check:
     raise InputError(str(path), cause, "Give one of those to --schema.")
 
 
+def read(path: Path) -> etree._Element:
+    """Read a document, or the record in a saved CSW response."""
+    root = xml.parse(xml.read(path), str(path)).getroot()
+    try:
+        return responses.record_in(root)
+    except ValueError as error:
+        raise InputError(str(path), str(error), responses.REMEDY) from None
+
+
 def _validate(path: Path, checks: list[Check], iso_decides: bool) -> Validation:
     try:
-        root = xml.parse(xml.read(path), str(path)).getroot()
+        root = read(path)
     except InputError as error:
         return Validation(file=str(path), error=str(error))
     return judge(path, root, checks, iso_decides)

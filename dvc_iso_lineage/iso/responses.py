@@ -8,6 +8,8 @@ _CSW = ("http://www.opengis.net/cat/csw/2.0.2", "http://www.opengis.net/cat/csw/
 # Where each response keeps its records.
 _RECORDS = {"GetRecordByIdResponse": "*", "GetRecordsResponse": "{*}SearchResults/*"}
 
+REMEDY = "Save one record in full, from GetRecordById with ISO's namespace as the outputSchema."
+
 
 def record_in(root: etree._Element) -> etree._Element:
     """Move the one record of a CSW response into a document of its own. Return any other root.
