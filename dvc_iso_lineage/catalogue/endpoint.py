@@ -7,11 +7,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urljoin, urlsplit
 
 import requests
 
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import LineageError, RejectedError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model.config import Mask
@@ -39,6 +39,25 @@ class Endpoint:
     def safe(self, text: str) -> str:
         """Mask and shorten a server's text for printing. The server may echo our credentials."""
         return wording.visible(wording.prose(self._mask.prose(text)))[:500]
+
+    def beside(self, url: str) -> str:
+        """Return the address for a URL that the server named, if it has the origin of ours.
+
+        Only its path and query are taken, so the login and the record can go nowhere else.
+        """
+        ours = urlsplit(self.url)
+        try:
+            theirs = urlsplit(urljoin(self.url, url))
+            same = _origin(theirs) == _origin(ours)
+        except ValueError:
+            raise RejectedError("The catalogue's address for transactions is no URL.") from None
+        if not same:
+            raise RejectedError(
+                f"The catalogue takes transactions at {self.safe(_bare(theirs.geturl()))}, which "
+                "has another host, port or scheme. If that is the catalogue, give it instead."
+            )
+        query = dict(parse_qsl(f"{ours.query}&{theirs.query}", keep_blank_values=True))
+        return ours._replace(path=theirs.path, query=urlencode(query)).geturl()
 
     def send(self, url: str, body: bytes | None) -> tuple[int, bytes]:
         """GET, or POST a body, and return the status and the answer."""
@@ -123,6 +142,10 @@ def _check(url: str, has_credentials: bool, advice: str) -> None:
         raise LineageError(f"Take the login out of the catalogue's address. {advice}")
     if has_credentials and parts.scheme == "http" and not _LOOPBACK.fullmatch(parts.hostname or ""):
         raise LineageError("Credentials are not sent without TLS. Use the https:// address.")
+
+
+def _origin(url: SplitResult) -> tuple[str, str | None, int]:
+    return url.scheme, url.hostname, url.port or (443 if url.scheme == "https" else 80)
 
 
 def _bare(url: str) -> str:

@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -304,3 +305,83 @@ def test_a_newer_record_is_replaced_only_by_force(publish, server):
     assert "--force" in publish(server.url, status=1)
     assert server.seen == [("GET", None)]
     assert "another title: Edited since" in publish(server.url, "--force", status=0)
+
+
+class GeoNetwork:
+    """Takes transactions at a second address, hides records from guests, and splits a GET's id."""
+
+    def __init__(self, server, publication, declined):
+        self.server, self.publication, self.declined = server, publication, declined
+        self.stored_at = []
+        server.get, server.post = self.get, self.post
+
+    def get(self, handler):
+        query = dict(parse_qsl(urlsplit(handler.path).query))
+        if query["request"] != "GetCapabilities":
+            return self.find(handler, query["id"].split(","))
+        return 200, (
+            f'<Capabilities {CSW}><Operation xmlns="http://www.opengis.net/ows" name="Transaction">'
+            f'<DCP><HTTP><Post xmlns:l="http://www.w3.org/1999/xlink" l:href="{self.publication}"/>'
+            "</HTTP></DCP></Operation></Capabilities>"
+        )
+
+    def post(self, handler):
+        request = etree.fromstring(handler.body)
+        if request.tag.endswith("GetRecordById"):
+            return self.find(handler, [request.findtext("{*}Id")])
+        if "/csw-publication" not in handler.path:
+            return self.declined
+        self.stored_at.append(handler.path)
+        return handler.post(handler)
+
+    def find(self, handler, identifiers):
+        stored = self.server.stored
+        if stored is None or find(stored, "fileIdentifier/*").text not in identifiers:
+            return 200, f"<GetRecordByIdResponse {CSW}/>"
+        return handler.get(handler) if handler.headers["Authorization"] else (200, refusal("No"))
+
+
+ELSEWHERE = (200, "<response><info>Not here</info></response>")
+
+
+@pytest.mark.parametrize(
+    "declined", [ELSEWHERE, (405, ""), (400, refusal("").replace("Bad", "OperationNotSupported"))]
+)
+def test_transactions_go_where_the_capabilities_say(publish, server, declined):
+    catalogue = GeoNetwork(server, f"{server.url}-publication", declined)
+    assert "Inserted" in publish(f"{server.url}?key=s3cr3t", status=0, **LOGIN)
+    assert "Updated" in publish(server.url, status=0, **LOGIN)
+    assert catalogue.stored_at == ["/csw-publication?key=s3cr3t", "/csw-publication"]
+
+
+@pytest.mark.parametrize("change", ["port", "scheme", "host"])
+def test_nothing_is_sent_to_another_origin(publish, server, change):
+    with serving() as other:
+        named = {
+            "port": other.url,
+            "scheme": server.url.replace("http", "https"),
+            "host": server.url.replace("127.0.0.1", "localhost"),
+        }[change] + "-publication"
+        catalogue = GeoNetwork(server, f"{named}?ticket=s3cr3t", ELSEWHERE)
+        assert f"takes transactions at {named}," in publish(server.url, status=1, **LOGIN)
+    assert other.seen == catalogue.stored_at == []
+
+
+def test_a_refused_record_is_not_sent_again(publish, server):
+    catalogue = GeoNetwork(server, f"{server.url}-publication", (200, refusal("Invalid")))
+    assert "refused: Bad Invalid" in publish(server.url, status=1, **LOGIN)
+    assert catalogue.stored_at == []
+
+
+def test_an_identifier_with_a_comma(publish, project, server):
+    GeoNetwork(server, "", ELSEWHERE)
+    project.edit("record.xml", "5b0f6c1e", "woods,2024")
+    for action in ("Inserted", "Updated"):
+        assert f"{action} woods,2024" in publish(f"{server.url}-publication", status=0, **LOGIN)
+
+
+def test_a_record_is_sent_without_the_response_that_it_was_saved_in(publish, project, server):
+    record = (project / "record.xml").read_text()
+    project.write({"record.xml": f"<GetRecordByIdResponse {CSW}>{record}</GetRecordByIdResponse>"})
+    assert "Inserted 5b0f6c1e" in publish(server.url, status=0)
+    assert etree.QName(server.stored).localname == "MD_Metadata"

@@ -110,3 +110,9 @@ def test_the_example_is_inserted_updated_and_found_by_a_hash(forest, pycsw):
 def test_other_dialects(forest, pycsw, dialect, status, said):
     forest.tool("record", "--dialect", dialect, "-o", "other.xml")
     assert said in forest.tool("publish", "other.xml", "--csw", pycsw, status=status).stdout
+
+
+def test_an_identifier_with_a_comma(project, pycsw):
+    project.edit("record.xml", "5b0f6c1e", "woods,2024")
+    for action in ("Inserted", "Updated"):
+        assert action in project.tool("publish", "record.xml", "--csw", pycsw).stdout
