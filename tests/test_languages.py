@@ -1,8 +1,9 @@
 """Published sentences live in the language files, and are recognised again from there."""
 
 import re
-import sys
-from types import SimpleNamespace
+from datetime import date
+from importlib import import_module
+from string import Formatter
 
 import pytest
 from lxml import etree
@@ -13,12 +14,8 @@ from dvc_iso_lineage.audit import rules
 from dvc_iso_lineage.iso import generated
 from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.text import languages
-from dvc_iso_lineage.text.language import ENGLISH, Several, say
-
-RECORD = """\
-record: {identifier: a, title: B, abstract: C, language: fre, published: 2020, metadata_date: 2020,
-  contact: {organisation: D, email: d@example.org}}
-"""
+from dvc_iso_lineage.text.language import ENGLISH, Several, named, say
+from dvc_iso_lineage.text.languages import de, en, former_en
 
 
 def test_numbers_and_lists_choose_their_forms():
@@ -30,22 +27,48 @@ def test_numbers_and_lists_choose_their_forms():
     assert say("statement.results", results=["{x} #"]) == "The result is {x} #"
 
 
-def test_a_language_is_one_file_and_one_row(ran, monkeypatch):
-    french = SimpleNamespace(
-        plural=lambda count: int(count > 1),
-        number=str,
-        joined=" et ".join,
-        SENTENCES={
-            "statement.made": "{title} vient de {steps:# étape|# étapes}, selon DVC",
-            "telltale.sign": "selon DVC",
-        },
-    )
-    monkeypatch.setitem(sys.modules, f"{languages.__name__}.fr", french)
-    monkeypatch.setitem(languages.FILES, "fre", "fr")
-    [file] = api.record(folder=ran.write({"metadata/lineage.yaml": RECORD}).root)
-    assert "vient de 3 étapes, selon DVC." in file.read_text()
-    [result] = api.validate(file, against_lock=True, folder=ran.root)
-    assert (result.problems, result.warnings) == ((), ())
+OTHERS = [code for code in languages.FILES if code != "eng"]
+
+
+def fields(template):
+    return {name for _, name, _, _ in Formatter().parse(template) if name}
+
+
+@pytest.mark.parametrize("code", OTHERS)
+def test_each_language_has_every_sentence_with_the_same_fields(code):
+    theirs = import_module(f"{languages.__name__}.{languages.FILES[code]}").SENTENCES
+    starts = ("statement.", "runs.", "links.", "when.", "terms.", "derived.", "title.", "results.")
+    needed = {key for key in en.SENTENCES if key.startswith(starts)} - set(former_en.SENTENCES)
+    assert needed - set(theirs) == set()
+    assert set(theirs) == set(de.SENTENCES)
+    for key in set(theirs) - {"statement.details"}:
+        assert fields(theirs[key]) == fields(en.SENTENCES[key]), key
+
+
+@pytest.mark.parametrize("code", languages.FILES)
+@pytest.mark.parametrize("count", [1, 1200])
+def test_every_sentence_is_known_again_after_its_lines_were_joined(code, count):
+    language = named(code)
+    values = dict.fromkeys(("subjects", "paths", "steps", "results", "sources"), ["a.txt"] * count)
+    values |= {"count": count, "total": count, "date": date(2026, 3, 8)}
+    for key in set(language.keys("statement.")) - set(former_en.SENTENCES):
+        names = fields(language._sentences[key])
+        line = language.say(key, **dict.fromkeys(names, "x") | values) + "."
+        assert all(map(generated.is_sentence, generated.sentences(f"{line} {line}", ""))), line
+
+
+def test_numbers_lists_plurals_and_dates_follow_the_language():
+    german, french = named("ger"), named("fre")
+    assert german.say("links.broken", count=1200) == "1.200 sind unterbrochen"
+    assert french.say("links.broken", count=0) == "0 est rompu"
+    assert named("spa").listed([*"abc"]) == "a, b y c"
+    assert german.say("when.day", first=date(2026, 3, 8)) == "am 08.03.2026"
+    assert french.say("when.day", first=date(2026, 3, 8)) == "le 8 mars 2026"
+
+
+@pytest.mark.parametrize("spelt", ["ger", "deu", "de", "de-CH", " GER; CHE", "Deutsch", "German"])
+def test_a_language_is_known_as_records_spell_it(spelt):
+    assert languages.code_of(spelt) == "ger"
 
 
 def test_every_finding_that_reaches_the_xml_has_its_sentences():

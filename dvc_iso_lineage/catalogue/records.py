@@ -59,7 +59,17 @@ def lineage_lost(sent: etree._Element, stored: etree._Element) -> str | None:
 
 
 def _elements(record: etree._Element) -> Iterator[etree._Element]:
-    return (element for lineage in record.iter("{*}LI_Lineage") for element in lineage.iter("*"))
+    every = (element for lineage in record.iter("{*}LI_Lineage") for element in lineage.iter("*"))
+    return filter(_tells_more, every)
+
+
+def _tells_more(element: etree._Element) -> bool:
+    """GeoNetwork gives each text a copy in the main language, and may add empty translations."""
+    name = etree.QName(element).localname
+    if name != "LocalisedCharacterString":
+        return name not in ("PT_FreeText", "textGroup")
+    words = (element.text or "").split()
+    return bool(words) and words != element.xpath("string(../../../*[1])").split()
 
 
 def _meaning(element: etree._Element) -> tuple[str, dict[str, str], list[str]]:

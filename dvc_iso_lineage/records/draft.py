@@ -159,7 +159,7 @@ def faults(config: Config) -> Iterator[Misfit]:
     for section, about in sections(config).items():
         if not about.into:
             judge = Judge(section)
-            judge.record(structs.replace(about, title=about.title or config.title), _DATED)
+            judge.record(about, _DATED - {"title"} if config.title else _DATED)
             judge.geodata(about, Geodata(formats=("",)))
             for key, _, detail in judge.faults.values():
                 cause, _, remedy = detail.partition(". ")

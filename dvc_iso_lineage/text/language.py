@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from dvc_iso_lineage.text import grammar, languages
 
-_NUMBER = r"\d[\d,.\xa0\u202f]*"
+_NUMBER = r"\d+(?:[,.\s]\d{3})*"
 
 
 class Several(NamedTuple):

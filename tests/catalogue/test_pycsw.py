@@ -116,3 +116,24 @@ def test_an_identifier_with_a_comma(project, pycsw):
     project.edit("record.xml", "5b0f6c1e", "woods,2024")
     for action in ("Inserted", "Updated"):
         assert action in project.tool("publish", "record.xml", "--csw", pycsw).stdout
+
+
+def test_the_manuals_bilingual_record_goes_there_and_back(forest, pycsw):
+    page = (ROOT / "docs/languages.md").read_text(encoding="utf-8")
+    forest.write({"metadata/lineage.yaml": page.split("```yaml\n")[1].split("```")[0]})
+    forest.dvc("repro")
+    forest.tool("record")
+    assert "Inserted" in forest.tool("publish", "metadata/record.xml", "--csw", pycsw).stdout
+    query = {"service": "CSW", "version": "2.0.2", "request": "GetRecordById"}
+    query |= {"id": "7c1d3f0a-52be-4c8e-9a41-6e0b8d27f5c3", "elementsetname": "full"}
+    summary = etree.fromstring(requests.get(pycsw, query, timeout=60).content)
+    links = [each.text for each in summary.iter("{*}references")]
+    assert links == [f"https://data.example.org/carbon.{suffix}" for suffix in ("gpkg", "csv")]
+    assert search(pycsw, "Carbone forestier") == search(pycsw, "9 Schritten") == 1
+
+    query["outputschema"] = "http://www.isotc211.org/2005/gmd"
+    forest.write({"back.xml": requests.get(pycsw, query, timeout=60).content})
+    forest.tool("validate", "back.xml", "--against-lock")
+    forest.tool("record", "--into", "back.xml")
+    assert forest.read("back.xml").count("Carbone forestier résulte") == 1
+    assert "Updated" in forest.tool("publish", "back.xml", "--csw", pycsw).stdout

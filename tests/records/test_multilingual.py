@@ -1,0 +1,215 @@
+"""Records in other languages than English, and in several, both written whole and merged into."""
+
+import copy
+import re
+
+import pytest
+from lxml import etree
+from projects import ROOT
+
+from dvc_iso_lineage import api
+from dvc_iso_lineage.catalogue.records import lineage_lost
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.iso import generated
+
+CONFIG = "metadata/lineage.yaml"
+DIALECTS = ["19139", "19115-2", "19115-3"]
+FRENCH = """\
+  statement: Read by eye.
+  keywords: [sums, rivers]
+  access: noLimitations
+  translations:
+    fre: {title: Relevés, statement: Lu à vue., keywords: [sommes, rivières]}
+    nor: {title: Målinger, statement: Lest for hånd., keywords: [elver]}
+"""
+OPENINGS = {
+    "eng": "Scaled readings was made in 3 steps from 1 source",
+    "ger": "(DVC) in 3 Schritten aus 1 Quelle",
+    "fre": "(DVC), de 3 étapes à partir de 1 source",
+    "spa": "(DVC), en 3 pasos a partir de 1 fuente",
+    "dut": "(DVC) gemaakt in 3 stappen uit 1 bron",
+    "ita": "(DVC), da 3 fasi a partire da 1 fonte",
+}
+
+
+def written(project, **options):
+    project.write({"out.xml": api.record_xml(folder=project.root, **options)})
+    [result] = api.validate(project / "out.xml", against_lock=True, folder=project.root)
+    assert (result.problems, result.warnings) == ((), ())
+    return etree.parse(project / "out.xml").getroot()
+
+
+def versions(holder):
+    """Give a property's texts by locale. The key of the main one is empty."""
+    strings = holder.iter("{*}CharacterString", "{*}Anchor", "{*}LocalisedCharacterString")
+    return {each.get("locale", "").lstrip("#"): each.text for each in strings}
+
+
+def statement(root):
+    return versions(root.find(".//{*}statement"))
+
+
+def locales(root):
+    found = root.iterfind("*/{*}PT_Locale[@id]")
+    return {each.get("id"): each.find("*/*").get("codeListValue") for each in found}
+
+
+def as_geonetwork_saves(root, main):
+    """The copy in the main language replaces the text. A text with no such copy is given one."""
+    for holder in root.xpath("//*[*[local-name() = 'PT_FreeText']]"):
+        if (mine := holder.find(f".//*[@locale='#{main}']")) is not None:
+            holder[0].text = mine.text
+        else:
+            holder[1].insert(0, group := copy.deepcopy(holder[1][0]))
+            group[0].text, group[0].attrib["locale"] = holder[0].text, f"#{main}"
+    return root
+
+
+@pytest.mark.parametrize("code", OPENINGS)
+def test_the_statement_is_in_the_language_of_the_record(ran, describe, code):
+    describe(ran).edit(CONFIG, "language: eng", f"language: {code}")
+    root = written(ran)
+    assert OPENINGS[code] in statement(root)[""]
+    assert (locales(root), [*statement(root)]) == ({}, [""])
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_our_text_is_marked_as_english_in_any_other_language(ran, describe, dialect):
+    describe(ran, "  statement: Lest.\n  access: noLimitations\n").edit(CONFIG, "eng", "nor")
+    root = written(ran, dialect=dialect)
+    assert locales(root) == {"NO": "nor", "EN": "eng"}
+    texts = statement(root)
+    assert texts == {"": f"Lest.\n\n{texts['EN']}", "EN": texts["EN"]}
+    assert texts["EN"].startswith(OPENINGS["eng"])
+    assert [*versions(root.find(".//{*}otherConstraints"))] == ["", "EN"]
+    saved = as_geonetwork_saves(copy.deepcopy(root), "NO")
+    assert statement(saved)[""] == texts[""]
+    assert lineage_lost(root, saved) is None
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_translations_give_a_multilingual_record(ran, describe, dialect):
+    root = written(describe(ran, FRENCH), dialect=dialect)
+    assert locales(root) == {"EN": "eng", "FR": "fre", "NO": "nor"}
+    texts = statement(root)
+    assert texts[""] == texts["EN"]
+    assert texts["EN"].startswith(f"Read by eye.\n\n{OPENINGS['eng']}")
+    assert texts["FR"].startswith("Lu à vue.\n\nRelevés résulte")
+    assert texts["NO"] == "Lest for hånd."
+    assert versions(root.find(".//{*}citation/*/{*}title"))["NO"] == "Målinger"
+    assert [*versions(root.find(".//{*}abstract"))] == [""]
+    assert [*map(versions, root.iter("{*}keyword"))] == [
+        {"": "sums", "EN": "sums", "FR": "sommes"},
+        {"": "rivers", "EN": "rivers", "FR": "rivières"},
+        {"": "elver", "NO": "elver"},
+    ]
+
+
+def test_an_outdated_or_lost_translation_is_found(ran, describe):
+    root = written(describe(ran, FRENCH))
+    ran.edit("out.xml", "de 3 étapes", "de 2 étapes")
+    [result] = api.validate(ran / "out.xml", against_lock=True, folder=ran.root)
+    assert [each.rule for each in result.problems] == ["outdated-statement"]
+    assert lineage_lost(root, etree.parse(ran / "out.xml").getroot())
+
+
+def test_a_translation_is_masked_and_judged_like_its_original(ran, describe):
+    describe(ran, "  translations: {fre: {abstract: 'Avec password=hunter2Xy9'}}\n")
+    assert b"hunter2" not in api.record_xml(folder=ran.root)
+    describe(ran, "  translations: {de: {title: A}, eng: {title: B}, fre: {title: TODO}}\n")
+    said = ran.tool("record", status=2).stderr
+    assert re.findall(r"translations\.([\w.]+):", said) == ["de", "eng", "fre.title"]
+    assert "Write `ger`" in said
+
+
+def test_a_translation_is_inherited_only_with_its_text(ran, describe):
+    describe(ran, f"{FRENCH}records:\n  part: {{identifier: part, title: Another}}\n")
+    root = written(ran)
+    assert versions(root.find(".//{*}citation/*/{*}title")) == {"": "Another"}
+    assert statement(root)["FR"].startswith("Lu à vue.\n\nScaled readings résulte")
+
+
+def host(project, describe, dialect, language="eng", more=FRENCH):
+    """Make a record of the publisher's own, with nothing generated in it."""
+    describe(project, more).edit(CONFIG, "language: eng", f"language: {language}")
+    root = etree.fromstring(api.record_xml(dialect=dialect, folder=project.root))
+    lineage = root.find(".//{*}LI_Lineage")
+    for each in lineage.xpath("*[local-name() = 'processStep' or local-name() = 'source']"):
+        lineage.remove(each)
+    for each in lineage.iter("{*}CharacterString", "{*}LocalisedCharacterString"):
+        each.text = each.text.partition("\n")[0]
+    return root
+
+
+def merged(project, root):
+    project.write({"in.xml": etree.tostring(root)})
+    result = written(project, into=project / "in.xml")
+    assert api.record_xml(into=project / "out.xml", folder=project.root) == (
+        (project / "out.xml").read_bytes()
+    )
+    return result
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_merge_writes_every_declared_language_that_we_know(ran, describe, dialect):
+    root = as_geonetwork_saves(merged(ran, host(ran, describe, dialect)), "EN")
+    ran.write({"raw.txt": "7\n"}).dvc("repro", "clean")
+    texts = statement(merged(ran, root))
+    assert texts[""] == texts["EN"]
+    assert texts["EN"].startswith(f"Read by eye.\n\n{generated.OPENING}\n{OPENINGS['eng']}")
+    assert texts["FR"].startswith(f"Lu à vue.\n\n{generated.OPENING}\nRelevés résulte")
+    assert texts["FR"].count("présente une rupture") == texts["EN"].count("is a break") == 1
+    assert texts["NO"] == "Lest for hånd."
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_merge_marks_english_in_a_record_that_has_no_locale(ran, describe, dialect):
+    root = host(ran, describe, dialect, "ger", "  statement: Lest.\n")
+    etree.cleanup_namespaces(root)
+    for each in root.iter("{*}LanguageCode"):
+        each.set("codeListValue", "nor")
+    root = merged(ran, root)
+    assert locales(root) == {"EN": "eng"}
+    assert statement(root)[""] == f"Lest.\n\n{statement(root)['EN']}"
+    merged(ran, as_geonetwork_saves(root, "NO"))
+
+
+def test_an_empty_copy_in_the_main_language_does_not_erase_the_publishers_text(ran, describe):
+    root = host(ran, describe, "19139")
+    root.find(".//{*}statement//*[@locale='#EN']").text = None
+    assert statement(as_geonetwork_saves(merged(ran, root), "EN"))[""].startswith("Read by eye.")
+
+
+def test_an_edit_to_a_generated_translation_is_not_dropped(ran, describe):
+    merged(ran, host(ran, describe, "19139"))
+    ran.edit("out.xml", "Le résultat est report.json", "Le résultat est report.json, vérifié")
+    with pytest.raises(LineageError, match="vérifié"):
+        api.record_xml(into=ran / "out.xml", folder=ran.root)
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_our_own_multilingual_record_takes_a_merge(ran, describe, dialect):
+    texts = statement(merged(ran, written(describe(ran, FRENCH), dialect=dialect)))
+    assert texts["FR"].count("résulte") == texts["EN"].count("was made") == 1
+
+
+def test_english_that_an_earlier_merge_wrote_gives_way_to_the_records_language(ran):
+    root = etree.fromstring((ROOT / "tests/stored/merged-1.xml").read_bytes())
+    root.insert(0, etree.Element(root.tag.replace("MD_Metadata", "language")))
+    etree.SubElement(root[0], f"{{{root.nsmap['gco']}}}CharacterString").text = "deu"
+    text = statement(merged(ran, root))[""]
+    assert OPENINGS["ger"] in text
+    assert "was made" not in text
+
+
+@pytest.mark.parametrize("name", ["GetRecordByIdResponse", "GetRecordsResponse/SearchResults"])
+def test_a_record_in_a_csw_response_takes_the_lineage(ran, describe, name):
+    response = holder = etree.Element("x")
+    for part in name.split("/"):
+        holder = etree.SubElement(holder, f"{{http://www.opengis.net/cat/csw/2.0.2}}{part}")
+    holder.append(host(ran, describe, "19139"))
+    root = merged(ran, response[0])
+    assert (etree.QName(root).localname, len(root.findall(".//{*}processStep"))) == (
+        "MD_Metadata",
+        3,
+    )
