@@ -28,6 +28,12 @@ $(VENV)/installed: $(INSTALLED)
 	"$(BIN)/uv" pip install --quiet --compile-bytecode --python .venv-oldest-dvc --reinstall-package dvc-iso-lineage --editable . dvc==3.50.0 'pathspec<1'
 	touch "$@"
 
+# The RO-Crate validator needs an older rich than we test with. Only `pytest -m shared` uses it.
+.venv-ro-crate/installed: | $(VENV)/installed
+	$(PYTHON) -m venv --without-pip .venv-ro-crate
+	"$(BIN)/uv" pip install --quiet --python .venv-ro-crate roc-validator==0.13.0
+	touch "$@"
+
 demo: $(VENV)/installed
 	"$(BIN)/python" examples/demo.py forest-carbon
 

@@ -15,7 +15,13 @@ from dvc_iso_lineage.exports import FORMATS
     "--output",
     metavar="FILE",
     type=click.Path(allow_dash=True),
-    help="Where to write; for parquet, a folder. [default: standard output]",
+    help="Where to write; for parquet, a folder. [default: --into, else standard output]",
+)
+@click.option(
+    "--into",
+    metavar="FILE",
+    type=click.Path(dir_okay=False),
+    help="A STAC Item of yours to add the lineage to.",
 )
 @click.option("--send", is_flag=True, help="Deliver the openlineage events through its client.")
 @click.option(
@@ -27,20 +33,28 @@ from dvc_iso_lineage.exports import FORMATS
 )
 @options.directory
 def export(
-    targets: tuple[str, ...], form: str, output: str | None, send: bool, namespace: str | None
+    targets: tuple[str, ...],
+    form: str,
+    output: str | None,
+    into: str | None,
+    send: bool,
+    namespace: str | None,
 ) -> None:
     """Give the lineage in another format.
 
-    As a page, a diagram, PROV, OpenLineage events or tables.
+    As a page, a diagram, PROV, OpenLineage events, tables, a STAC Item or an RO-Crate.
 
     A TARGET is an output, a stage or a dvc.yaml, and limits it to what is upstream.
+    For stac and ro-crate it chooses the dataset, and can be a name from the config's records.
     """
     from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.text.language import say
 
-    file = None if output == "-" else output
+    file = None if output == "-" else output or into
     if send and form != "openlineage":
         raise click.UsageError("--send needs --format openlineage.")
+    if into is not None and not FORMATS[form].merge:
+        raise click.UsageError("--into needs --format stac.")
     if FORMATS[form].is_folder:
         if not file:
             raise click.UsageError(
@@ -50,7 +64,9 @@ def export(
         return
     if output or not send:
         with progress.hashing() as advance:
-            text = api.export(form, targets, output=file, namespace=namespace, progress=advance)
+            text = api.export(
+                form, targets, output=file, into=into, namespace=namespace, progress=advance
+            )
         if file:
             options.wrote([file])
         else:

@@ -53,7 +53,7 @@ def record_xml(
         LineageError: The config lacks something that a record needs, or a file cannot be read.
     """
     with opened(folder, None if into else draft.faults) as project:
-        chosen = _choose(project.dated, targets, only_one=True)
+        chosen = choose(project.dated, targets, only_one=True)
         return _render(chosen, into, replace, dialect, progress)[0]
 
 
@@ -87,7 +87,7 @@ def record(
     """
     with opened(folder, None if into else draft.faults) as project:
         named = output or into
-        chosen = _choose(project.dated, targets, only_one=bool(named))
+        chosen = choose(project.dated, targets, only_one=bool(named))
         for each in () if named else chosen:
             _refuse_to_displace(each)
             overwriting.guard_record(project, each.output, each.into)
@@ -129,7 +129,7 @@ def _is_due(dataset: Dataset, steps: set[str]) -> bool:
         return False
 
 
-def _choose(project: Project, targets: Names, only_one: bool) -> list[Dataset]:
+def choose(project: Project, targets: Names, only_one: bool) -> list[Dataset]:
     chosen = datasets.chosen(project, arguments.several(targets))
     if only_one and len(chosen) > 1:
         names = listed([each.name for each in chosen])

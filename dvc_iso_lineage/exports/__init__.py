@@ -11,6 +11,12 @@ class Format(NamedTuple):
     extra: str | None = None
     # Whether the function returns a dict of files by name, instead of one text.
     is_folder: bool = False
+    # Whether the format describes one dataset. Its function then takes a `Deposit`.
+    is_deposit: bool = False
+    # The module whose `render` adds the lineage to a user's document, for `--into`.
+    merge: str | None = None
+    # The only name under which readers find the file.
+    file_name: str | None = None
 
 
 # The first format is the default.
@@ -22,5 +28,7 @@ FORMATS = {
     "prov-json": Format("w3c_prov", "as_json"),
     "prov-n": Format("w3c_prov", "as_notation"),
     "openlineage": Format("openlineage"),
+    "stac": Format("stac.item", is_deposit=True, merge="stac.merge"),
+    "ro-crate": Format("ro_crate.crate", is_deposit=True, file_name="ro-crate-metadata.json"),
     "parquet": Format("parquet", extra="parquet", is_folder=True),
 }

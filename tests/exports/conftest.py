@@ -8,7 +8,7 @@ import sys
 from functools import partial
 
 import pytest
-from exports.reading import CASES, REASON, SECRET
+from exports.reading import CASES, NAMES, REASON, RECORD, SECRET
 from projects import PIPELINE, Project
 
 from dvc_iso_lineage.commands.export import export
@@ -33,7 +33,8 @@ def storied(_empty, tmp_path_factory):
     project.edit("dvc.yaml", "cmd: sh scale.sh", "cmd: dvc-iso-lineage run -- sh scale.sh")
     project.git("remote", "add", "origin", f"https://bot:{SECRET}@git.example.org/maps/sums.git")
     project.tool("init")
-    project.write({"metadata/lineage.yaml": "title: Sums\nprocessor: {organisation: Survey}\n"})
+    config = f"title: Sums\nprocessor: {{organisation: Survey}}\n{RECORD}"
+    project.write({"metadata/lineage.yaml": config})
     project.commit()
     dvc("repro")
     project.edit("dvc.yaml", "metrics: [report.json]", "metrics: [report.json]\n    frozen: true")
@@ -75,6 +76,7 @@ def hostile(_empty, tmp_path_factory):
     project.write(
         {"dvc.yaml": json.dumps({"stages": stages}), "params.yaml": params, "raw.txt": "1"}
     )
+    project.write({"metadata/lineage.yaml": f"{RECORD}  statement: It logs in with {SECRET}.\n"})
     project.git("remote", "add", "origin", f"https://x.example/a.git?private_token={SECRET}")
     project.dvc("repro")
     project.tool("disclose", "undeclared-source", "raw.txt", "--reason", f"<i>{SECRET}")
@@ -120,3 +122,29 @@ def visit(browser, tmp_path):
     for context in browser.contexts:
         context.close()
     assert not trouble
+
+
+@pytest.fixture(scope="session")
+def awkward(_empty, tmp_path_factory):
+    """Names that an address must encode, a directory, and parameters that JSON cannot hold."""
+    script = "".join(f"echo 1 > {shlex.quote(name)}\n" for name in NAMES)
+    stages = {
+        "tile": {"cmd": "mkdir -p tiles/deep && touch tiles/one tiles/deep/two", "outs": ["tiles"]},
+        "make": {
+            "cmd": "sh make.sh",
+            "deps": ["make.sh", "in put.txt", "tiles/one"],
+            "params": ["gap", "none", "blank"],
+            "outs": [{name: {"cache": False}} for name in NAMES],
+        },
+    }
+    project = _copy(_empty, tmp_path_factory).write(
+        {
+            "dvc.yaml": json.dumps({"stages": stages}),
+            "params.yaml": "gap: .nan\nnone: [1, .inf]\nblank: ''\n",
+            "make.sh": script,
+            "in put.txt": "",
+            "metadata/lineage.yaml": RECORD,
+        }
+    )
+    project.dvc("repro")
+    return project

@@ -3,17 +3,34 @@
 import json
 import re
 import subprocess
+import warnings
 
 import lxml.html
 import pyarrow.parquet as pq
+import pystac
 from lxml import etree
+from markdown_it import MarkdownIt
 from prov.model import ProvDocument
+from pystac.validation import validate_dict
+from pystac.validation.stac_validator import JsonSchemaSTACValidator
+from rocrate.rocrate import ROCrate
 
 from dvc_iso_lineage.commands.export import export, export_tables
 
-FORMATS = "json html mermaid dot prov-json prov-n openlineage parquet".split()
+FORMATS = "json html mermaid dot prov-json prov-n openlineage stac ro-crate parquet".split()
+# What both a STAC Item and a crate need.
+RECORD = """\
+record:
+  identifier: sums
+  title: Sums
+  abstract: Some readings, added up.
+  published: 2025-03-01
+  period: {start: 2024, end: 2024-02}
+  licence: CC BY 4.0
+"""
 SECRET = "planted-4f9c1e7b"
 REASON = "Kept as it was published"
+NAMES = ["50% a%20b.txt", "#1?.txt", "ab:c.txt", "@id", "blå 面.txt", "thumbnail", "it's.txt"]
 CASES = {
     "script": "<script>alert(1)<!--",
     "quotes": 'a"b\'c"""]',
@@ -31,6 +48,33 @@ def events(project, *targets, **options):
 def provenance(project, form="prov-json"):
     parser = {"prov-json": "json", "prov-n": "provn"}[form]
     return ProvDocument.deserialize(content=export(form, folder=project.root), format=parser)
+
+
+def strict(text):
+    def refuse(word):
+        raise AssertionError(f"{word} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+def item(project, *targets, file=None, **options):
+    """Give a STAC Item that passes the core schemas. pystac has no others, and may fetch none."""
+    data = strict(export("stac", targets, folder=project.root, output=file, **options))
+    validate_dict(data, extensions=[], validator=JsonSchemaSTACValidator(allow_list=[]))
+    return pystac.Item.from_file(file) if file else pystac.Item.from_dict(data)
+
+
+def crate(project, *targets, file=None):
+    data = strict(export("ro-crate", targets, folder=project.root, output=file))
+    with warnings.catch_warnings(action="error"):
+        return ROCrate(file.parent if file else data)
+
+
+def rendered(commonmark):
+    """Give the text that a renderer shows, which must be nothing but paragraphs."""
+    page = lxml.html.fragment_fromstring(MarkdownIt().render(commonmark), create_parent=True)
+    assert {each.tag for each in page.iterdescendants()} <= {"p"}
+    return "\n\n".join(each.text for each in page)
 
 
 def tables(project, folder, *targets):
@@ -73,6 +117,12 @@ def texts(project, form, folder, program):
         return strings([record.attributes for record in provenance(project, form).get_records()])
     if form == "openlineage":
         return strings(events(project))
+    if form == "stac":
+        found = item(project)
+        statement = rendered(found.properties.pop("processing:lineage"))
+        return [statement, *strings(found.to_dict(transform_hrefs=False))]
+    if form == "ro-crate":
+        return strings([each.properties() for each in crate(project).get_entities()])
     text = export(form, folder=project.root)
     if form == "html":
         return [*lxml.html.fromstring(text).itertext()]

@@ -12,7 +12,7 @@ from dvc_iso_lineage.commands.export import export
 from dvc_iso_lineage.errors import LineageError
 
 # The others spell a line break out, as the XML does.
-EXACT = ("json", "openlineage", "parquet")
+EXACT = ("json", "openlineage", "stac", "ro-crate", "parquet")
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def test_awkward_text_stays_text(hostile, texts, form, case):
     assert f"{case}@{shown}" in found
     assert f"out {shown}.txt" in found
     if form not in ("mermaid", "dot"):
-        value = CASES[case] if form == "json" else json.dumps(CASES[case])
+        value = CASES[case] if form in ("json", "ro-crate") else json.dumps(CASES[case])
         assert any(each == value or each.endswith(f"{case} = {value}") for each in found)
 
 
@@ -61,11 +61,12 @@ for form in {FORMATS[:-1]}:
     for seed, zone in (("1", "UTC"), ("2", "Asia/Tokyo")):
         storied.run(sys.executable, "-c", script, tmp_path / seed, PYTHONHASHSEED=seed, TZ=zone)
         written.append({each.name: each.read_bytes() for each in (tmp_path / seed).iterdir()})
-    assert len(written[0]) == 13
+    assert len(written[0]) == 15
     assert written[0] == written[1]
 
 
-@pytest.mark.parametrize("form", FORMATS[:-1])
+# For the others, a target chooses a dataset: see test_deposits.py.
+@pytest.mark.parametrize("form", FORMATS[:-3])
 def test_a_target_limits_it_to_what_is_upstream(storied, form):
     text = export(form, ["clean.txt"], folder=storied.root)
     assert "raw.txt" in text
@@ -84,6 +85,7 @@ def test_the_command_prints_or_writes(storied, tmp_path):
     ("arguments", "remedy"),
     [
         (["--send"], "needs --format openlineage"),
+        (["--into", "item.json"], "needs --format stac"),
         (["--format", "parquet"], "Name a folder"),
         (["--format", "parquet", "-o", "raw.txt"], "Name a folder"),
         (["-o", "metadata"], "is a folder"),

@@ -1,0 +1,171 @@
+"""Write the dataset as a STAC 1.1 Item."""
+
+import calendar
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
+from dvc_iso_lineage.exports import addresses
+from dvc_iso_lineage.exports.deposit import Deposit, Json, distributions, known, licence_link
+from dvc_iso_lineage.exports.stac import lineage
+from dvc_iso_lineage.exports.stac.lineage import commonmark
+from dvc_iso_lineage.model.content import in_project
+from dvc_iso_lineage.model.geodata import Box, Geodata
+from dvc_iso_lineage.model.record_config import Contact, Distribution, Period, RecordConfig
+from dvc_iso_lineage.reports import as_json
+from dvc_iso_lineage.text import wording
+
+# ISO's roles that are also STAC's. A party with another role is a provider with none.
+_ROLES = {"owner": "licensor", "originator": "producer", "processor": "processor"}
+# What the file extension's schema takes as a `file:local_path`.
+_LOCAL_PATH = re.compile(r"""[^\r\n\t\\:'"]+""")
+
+
+def render(deposit: Deposit) -> str:
+    about, geodata = deposit.read({"identifier", "bbox"})
+    period = _period(deposit, about, geodata)
+    deposit.description.refuse()
+    ours = lineage.properties(deposit, about)
+    seals = {lineage.SEALS: {key: lineage.seal(value) for key, value in ours.items()}}
+    links = [*_links(deposit, about), *lineage.links(deposit)]
+    assets = dict(_assets(deposit, about))
+    has_files = lineage.uses_file_extension([*links, *assets.values()])
+    return as_json.dumps(
+        {
+            "type": "Feature",
+            "stac_version": "1.1.0",
+            "stac_extensions": [lineage.PROCESSING] + [lineage.FILE] * has_files,
+            "id": wording.visible(about.identifier or ""),
+            "geometry": geodata.bbox and geometry(geodata.bbox),
+            **known({"bbox": geodata.bbox}),
+            "properties": {"datetime": None, **period, **_about(deposit, about), **ours, **seals},
+            "links": links,
+            "assets": assets,
+        }
+    )
+
+
+def _period(deposit: Deposit, about: RecordConfig, geodata: Geodata) -> Json:
+    """An Item needs both ends. One that the config leaves open comes from the data's time axis."""
+    given, (first, last) = about.period or Period(), geodata.period or (None, None)
+    start, end = given.start or first, last if given.end in (None, "now") else given.end
+    typed = deposit.dataset.about.period
+    if start and end and start[: len(end)] <= end:
+        return {
+            "start_datetime": f"{(start + '-01-01')[:10]}T00:00:00Z",
+            "end_datetime": f"{_last_day(end)}T23:59:59Z",
+        }
+    if not typed:
+        remedy = "Give the `start` and the `end` of the time that the data is about."
+        deposit.judge.missing("period", remedy, "and an Item must have a time")
+    for key, day in (("start", given.start), ("end", given.end)) if typed else ():
+        if day in (None, "now"):
+            deposit.judge.fault(f"period.{key}", "must be a date, as an Item's time is never open.")
+    return {}
+
+
+def _last_day(date: str) -> str:
+    year, month = map(int, f"{date}-12".split("-")[:2])
+    return f"{year:04}-{month:02}-{date[8:] or calendar.monthrange(year, month)[1]}"
+
+
+def geometry(box: Box) -> Json:
+    """Draw a box, cut in two at the antimeridian and anticlockwise, as RFC 7946 asks."""
+    west, south, east, north = box
+    spans = [(west, east)] if west <= east else [(west, 180), (-180, east)]
+    spans = [(left, right) for left, right in spans if left < right] or spans[:1]
+    # A polygon with no area is invalid, and some catalogues refuse it.
+    shapes: list[object]
+    if spans[0][0] < spans[0][1] and south < north:
+        kind = "Polygon"
+        shapes = [[[(w, south), (e, south), (e, north), (w, north), (w, south)]] for w, e in spans]
+    elif spans[0][0] < spans[0][1] or south < north:
+        kind, shapes = "LineString", [[(w, south), (e, north)] for w, e in spans]
+    else:
+        kind, shapes = "Point", [(west, south)]
+    if shapes[1:]:
+        return {"type": f"Multi{kind}", "coordinates": shapes}
+    return {"type": kind, "coordinates": shapes[0]}
+
+
+def _about(deposit: Deposit, about: RecordConfig) -> Json:
+    texts = filter(None, map(deposit.lines, (about.abstract, about.purpose)))
+    licence = about.licence and _spdx(about.licence)
+    if licence == "other" and not licence_link(about):
+        deposit.notes.append(
+            "The licence is not an SPDX identifier and has no link, which in STAC grants no right "
+            f"to use the data. Set `{deposit.dataset.section}.licence_url`."
+        )
+    return known(
+        {
+            "title": deposit.line(about.title),
+            "description": commonmark("\n\n".join(texts)),
+            "keywords": deposit.keywords(about),
+            "version": deposit.line(about.edition),
+            "license": licence,
+            "lineage:licence": deposit.lines(about.licence) if licence == "other" else None,
+            "providers": _providers(deposit, about),
+        }
+    )
+
+
+def _spdx(licence: str) -> str:
+    """Recognise an SPDX identifier, also with spaces for its hyphens, as in `CC BY 4.0`."""
+    with suppress(InvalidLicenseExpression):
+        found = canonicalize_license_expression("-".join(licence.split()))
+        if re.fullmatch(r"[\w.+-]+", found):
+            return found
+    return "other"
+
+
+def _providers(deposit: Deposit, about: RecordConfig) -> list[Json]:
+    parties = [*(about.parties or ())]
+    if who := deposit.project.config.processor:
+        parties.insert(0, Contact(who.organisation, role="processor"))
+    roles: dict[str, set[str]] = {}
+    for each in parties:
+        role = _ROLES.get(each.role or "")
+        roles.setdefault(deposit.line(each.organisation), set()).update(filter(None, [role]))
+    return [known({"name": name, "roles": sorted(roles[name])}) for name in roles]
+
+
+def _links(deposit: Deposit, about: RecordConfig) -> Iterator[Json]:
+    if link := licence_link(about):
+        yield {"rel": "license", "href": link, "title": deposit.line(about.licence)}
+    if about.uri and re.match("(?i)https?://", about.uri):
+        yield {"rel": "cite-as", "href": addresses.of_url(about.uri)}
+    for each in distributions(about):
+        if each.function != "download":
+            yield {"rel": "related", **_distribution(deposit, each)}
+
+
+def _assets(deposit: Deposit, about: RecordConfig) -> Iterator[tuple[str, Json]]:
+    """A file's key is its path. The other keys get a `/`, which ends no path, if that is taken."""
+    paths = {entry.path for entry in deposit.files}
+    for entry, (kind, _, _) in deposit.files.items():
+        is_local = in_project(entry.path) and _LOCAL_PATH.fullmatch(entry.path)
+        more = {"type": kind, "roles": ["data"], "file:local_path": entry.path if is_local else ""}
+        yield entry.path, known(lineage.file(deposit, entry) | more)
+    downloads = (each for each in distributions(about) if each.function == "download")
+    others = {
+        f"download-{number}": _distribution(deposit, each) | {"roles": ["data"]}
+        for number, each in enumerate(downloads, 1)
+    }
+    if link := about.thumbnail:
+        picture = {"href": addresses.of_url(link), "type": addresses.type_of_file(link)}
+        others["thumbnail"] = known(picture | {"roles": ["thumbnail"]})
+    yield from ((key + "/" * (key in paths), asset) for key, asset in others.items())
+
+
+def _distribution(deposit: Deposit, given: Distribution) -> Json:
+    kind = addresses.type_of_format(deposit.line(given.format))
+    return known(
+        {
+            "href": addresses.of_url(given.url or ""),
+            "type": kind,
+            "title": deposit.line(given.name),
+            "description": commonmark(deposit.lines(given.description)),
+        }
+    )

@@ -1,0 +1,144 @@
+"""The lineage as the properties and links of a STAC Item."""
+
+import hashlib
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from dvc_iso_lineage.exports import addresses
+from dvc_iso_lineage.exports.deposit import Deposit, Json, address, is_directory, known, md5
+from dvc_iso_lineage.exports.remarks import stale_inputs
+from dvc_iso_lineage.model.content import Entry, encodable
+from dvc_iso_lineage.model.lineage import WORST_FIRST, LinkStatus, Step
+from dvc_iso_lineage.model.record_config import RecordConfig
+from dvc_iso_lineage.text import facts, identifiers, wording
+
+PROCESSING = "https://stac-extensions.github.io/processing/v1.2.0/schema.json"
+FILE = "https://stac-extensions.github.io/file/v2.1.0/schema.json"
+STATEMENT = "processing:lineage"
+# Users' Items hold these keys and the digests in them, so neither may change.
+SEALS, SEAL, ID = "lineage:seals", "lineage:seal", "lineage:id"
+
+# An underscore inside a word is never emphasis. The others act only at the start of a line.
+_MARKUP = re.compile(r"[\\`*\[\]<&|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?!\S)")
+
+
+def commonmark(text: str) -> str:
+    """Escape a text, so that a CommonMark renderer shows it as it is, in its paragraphs."""
+    lines = (_MARKUP.sub(r"\\\g<0>", line.strip()) for line in text.split("\n"))
+    return "\n".join(_NUMBERED.sub(r"\1\\\2", line) for line in lines)
+
+
+def seal(value: object) -> str:
+    """Give a digest by which a later merge knows that a value is still as we wrote it."""
+    return hashlib.sha256(json.dumps(encodable(value), sort_keys=True).encode()).hexdigest()[:12]
+
+
+def properties(deposit: Deposit, about: RecordConfig) -> Json:
+    lineage, stale = deposit.lineage, stale_inputs(deposit.lineage)
+    commands = [command for step in lineage.steps for command in step.commands]
+    findings = [
+        {"code": e.code, "severity": facts.severity(e), "subject": e.subject, "message": e.message}
+        for e in lineage.findings
+    ]
+    disclosures = [
+        {"code": e.code, "subject": e.subject, "reason": e.reason, "time": wording.moment(e.time)}
+        for e in lineage.disclosures
+    ]
+    return known(
+        {
+            STATEMENT: commonmark(deposit.statement(about)),
+            "processing:datetime": _finished(deposit),
+            "processing:facility": lineage.processor and lineage.processor.organisation,
+            "processing:software": _software(lineage.steps),
+            "processing:expression": {"format": "shell", "expression": commands},
+            "lineage:findings": findings,
+            "lineage:disclosures": disclosures,
+            "lineage:steps": [_step(step, stale) for step in lineage.steps],
+        }
+    )
+
+
+def _finished(deposit: Deposit) -> str | None:
+    """Give the time at which the last of the dataset's files was made, if all were measured."""
+    runs = [each.step.measured for each in deposit.files.values()]
+    times = [run.time for run in runs if run]
+    return wording.moment(max(times)) if times and all(runs) else None
+
+
+def _software(steps: tuple[Step, ...]) -> dict[str, str]:
+    """List the versions that measured runs used. A tool may have had several."""
+    versions = defaultdict(set)
+    for run in filter(None, (step.measured for step in steps)):
+        for name, version in known({**run.tools, "Git commit": run.code_version}).items():
+            versions[name].add(version)
+    return {name: ", ".join(sorted(versions[name])) for name in sorted(versions)}
+
+
+def _step(step: Step, stale: set[tuple[str | None, str]]) -> Json:
+    """No key comes from the user's names, as a catalogue may index each key that it meets."""
+    statuses: dict[Entry, list[LinkStatus]] = {each: [] for each in step.inputs}
+    for link in step.links:
+        statuses.setdefault(link.input, []).append(link.status)
+
+    def read(entry: Entry) -> Json:
+        found = statuses.get(entry, []) + [LinkStatus.BROKEN] * ((step.id, entry.path) in stale)
+        return known(_entry(entry) | {"link": min(found, key=WORST_FIRST.index, default=None)})
+
+    return known(
+        {
+            "id": identifiers.step(step.id),
+            "stage": step.id,
+            "description": step.desc,
+            "wdir": None if step.wdir == "." else step.wdir,
+            "frozen": step.frozen or None,
+            "commands": [*step.commands],
+            "parameters": [*wording.settings(step.params)],
+            "inputs": [*map(read, statuses)],
+            "software": [*map(read, step.software)],
+            "settings": [*map(read, step.settings)],
+            "outputs": [*map(_entry, step.outputs)],
+            "notes": [*map(str, facts.of_runs(step))],
+        }
+    )
+
+
+def _entry(each: Entry) -> Json:
+    kind = each.hash and each.hash.kind
+    return known({"path": each.path, "hash": each.digest, "hash_kind": kind})
+
+
+def links(deposit: Deposit) -> Iterator[Json]:
+    for id, source in identifiers.sources(deposit.lineage):
+        # An address from the config may be a page about the file, which has other bytes.
+        elsewhere = address(source)
+        link = known(
+            {
+                "rel": "derived_from",
+                **({"href": elsewhere} if elsewhere else file(deposit, source.entry)),
+                "title": facts.source_title(source),
+                "description": "\n\n".join(commonmark(_said(e)) for e in facts.of_source(source)),
+                ID: id,
+            }
+        )
+        yield link | {SEAL: seal(link)}
+
+
+def _said(fact: facts.Fact) -> str:
+    return wording.visible(str(fact))
+
+
+def file(deposit: Deposit, entry: Entry) -> Json:
+    """Give the address of a file or a directory, and what the file extension can say of it."""
+    href = addresses.of_path(deposit.from_here(entry.path))
+    if is_directory(entry):
+        return {"href": f"{href}/"}
+    # A multihash starts with the code of MD5 as a varint, and the digest's length.
+    checksum = md5(entry) and f"d50110{md5(entry)}"
+    return known({"href": href, "file:size": entry.size, "file:checksum": checksum})
+
+
+def uses_file_extension(parts: list[Json]) -> bool:
+    return any(key.startswith("file:") for part in parts for key in part)

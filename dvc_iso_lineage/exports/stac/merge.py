@@ -1,0 +1,134 @@
+"""Add the lineage to a user's Item. A value is replaced only if its seal shows that it is ours."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.exports.deposit import Deposit, Json
+from dvc_iso_lineage.exports.stac import editing, lineage
+from dvc_iso_lineage.exports.stac.lineage import ID, SEAL, SEALS, STATEMENT, seal
+from dvc_iso_lineage.iso.generated import CLOSING, OPENING
+from dvc_iso_lineage.model.record_config import RecordConfig
+from dvc_iso_lineage.text.language import listed
+
+_BLOCK = re.compile(f"(.*?){re.escape(OPENING)}(.*){re.escape(CLOSING)}(.*)", re.DOTALL)
+# The schemas of the processing extension refuse the fields of later versions.
+_TOO_NEW = {
+    "/processing/v1.0.": ("processing:datetime", "processing:expression"),
+    "/processing/v1.1.": ("processing:datetime",),
+}
+
+
+def render(deposit: Deposit, file: Path, name: str) -> str:
+    given = deposit.dataset.about
+    about = deposit.judge.record(
+        RecordConfig(statement=given.statement, language=given.language), ()
+    )
+    deposit.description.refuse()
+    deposit.project.warn_of_masking(e for e in deposit.dataset.prose() if e[0][-1] == "statement")
+    document = editing.Document(file, name)
+    merge = _Merge(_item(document.data, name), name)
+    top = editing.members(document.raw)
+    links = merge.links(editing.items(top.get("links")), [*lineage.links(deposit)])
+    ours = lineage.properties(deposit, about)
+    top["properties"] = merge.properties(editing.members(top["properties"]), ours)
+    top["links"] = links
+    has_files = lineage.uses_file_extension([each for each in links if isinstance(each, dict)])
+    if more := merge.undeclared([lineage.PROCESSING] + [lineage.FILE] * has_files):
+        top["stac_extensions"] = editing.items(top.get("stac_extensions")) + more
+    if merge.kept:
+        deposit.notes.append(
+            f"{name}: these are yours, and were not updated: {listed(merge.kept)}."
+        )
+    if file.parent.resolve() != deposit.folder and merge.has_relative_addresses():
+        deposit.notes.append(
+            f"{name}: its relative addresses were kept, and may not resolve from another folder."
+        )
+    return document.dumps(top)
+
+
+def _item(data: Any, name: str) -> Json:
+    if not (isinstance(data, dict) and data.get("type") == "Feature" and "stac_version" in data):
+        remedy = "Name a file that has a `stac_version`, and whose `type` is `Feature`."
+        raise InputError(name, "is not a STAC Item", remedy)
+
+    def require(key: str, holds: bool, kind: str) -> None:
+        if not holds:
+            raise InputError(name, f"is not a STAC Item, as `{key}` is not {kind}", "Mend it.")
+
+    require("properties", isinstance(data.get("properties"), dict), "an object")
+    require(STATEMENT, isinstance(data["properties"].get(STATEMENT, ""), str | None), "text")
+    for key, kind, words in (("links", dict, "links"), ("stac_extensions", str, "addresses")):
+        value = [] if data.get(key) is None else data[key]
+        holds = isinstance(value, list) and all(isinstance(each, kind) for each in value)
+        require(key, holds, f"a list of {words}")
+    return data
+
+
+class _Merge:
+    def __init__(self, item: Json, name: str) -> None:
+        self._item, self._name = item, name
+        self._declared: list[str] = item.get("stac_extensions") or []
+        seals = item["properties"].get(SEALS)
+        self._seals: Json = seals if isinstance(seals, dict) else {}
+        # What we would have written, had the user not written or edited it.
+        self.kept: list[str] = []
+
+    def undeclared(self, extensions: list[str]) -> list[str]:
+        """Give the extensions of which the Item declares no version."""
+        names = {each.rsplit("/", 2)[0] for each in self._declared}
+        return [each for each in extensions if each.rsplit("/", 2)[0] not in names]
+
+    def properties(self, raw: Json, ours: Json) -> Json:
+        old = self._item["properties"]
+        versions = (v for v in _TOO_NEW if any(v in each for each in self._declared))
+        left_out = {key for version in versions for key in _TOO_NEW[version]}
+        sealed = {key for key in self._seals if key in old and seal(old[key]) == self._seals[key]}
+        theirs = {key for key in old if old[key] is not None} - sealed - {STATEMENT}
+        self.kept += [f"`{key}`" for key in ours if key in theirs and old[key] != ours[key]]
+        ours = {key: value for key, value in ours.items() if key not in theirs | left_out}
+        seals = {key: seal(value) for key, value in ours.items()}
+        text = "" if STATEMENT in sealed else old.get(STATEMENT) or ""
+        ours[STATEMENT] = self._statement(text, ours[STATEMENT])
+        staying = {key: value for key, value in raw.items() if key in ours or key not in sealed}
+        return staying | ours | {SEALS: seals}
+
+    def _statement(self, text: str, ours: str) -> str:
+        """Put our text between two marks, after the user's own or where it was before."""
+        before, after = f"{text}\n\n" if text else "", ""
+        if OPENING in text or CLOSING in text:
+            found = _BLOCK.fullmatch(text)
+            if not found or self._seals.get(STATEMENT) != seal(found[2].strip()):
+                raise InputError(
+                    self._name,
+                    f"has an edit in the generated part of `{STATEMENT}`, which a merge would lose",
+                    f"Move your words outside {OPENING} and {CLOSING}. "
+                    "Then delete those marks and the text between them.",
+                )
+            before, after = found[1], found[3]
+        return f"{before}{OPENING}\n{ours}\n{CLOSING}{after}"
+
+    def links(self, raw: list[Any], ours: list[Json]) -> list[Any]:
+        """Replace our links where they stand, and add those to sources that have no link."""
+        pairs = [*zip(self._item.get("links") or [], raw, strict=True)]
+        theirs = [link for link, _ in pairs if not _is_sealed(link)]
+        edited = {str(link[ID]) for link in theirs if ID in link}
+        named = {str(link.get("href")) for link in theirs if link.get("rel") == "derived_from"}
+        self.kept += [f"the link to {link.get('href')}" for link in theirs if ID in link]
+        new = {e[ID]: e for e in ours if e[ID] not in edited and e["href"] not in named}
+        placed = [new.pop(link[ID], None) if _is_sealed(link) else text for link, text in pairs]
+        return [each for each in placed if each is not None] + [*new.values()]
+
+    def has_relative_addresses(self) -> bool:
+        assets = self._item.get("assets")
+        parts = [
+            *(self._item.get("links") or []),
+            *(assets.values() if type(assets) is dict else ()),
+        ]
+        theirs = (each for each in parts if isinstance(each, dict) and not _is_sealed(each))
+        return any(not re.match(r"/|[\w+.-]+:", str(each.get("href"))) for each in theirs)
+
+
+def _is_sealed(link: Json) -> bool:
+    return ID in link and link.get(SEAL) == seal({k: v for k, v in link.items() if k != SEAL})
