@@ -16,7 +16,7 @@ from dvc_iso_lineage.model import vocabularies
 from dvc_iso_lineage.model.content import Entry, HashKind, is_absolute, is_url
 from dvc_iso_lineage.model.geodata import Geodata
 from dvc_iso_lineage.model.lineage import LinkStatus, Source, Step
-from dvc_iso_lineage.model.record_config import Distribution, RecordConfig, Vocabulary
+from dvc_iso_lineage.model.record_config import RecordConfig, Vocabulary
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.description import Description
 from dvc_iso_lineage.text import statement, wording
@@ -65,7 +65,7 @@ class Deposit:
 
     def statement(self, about: RecordConfig) -> str:
         """Give the publisher's own text, and then ours with one sentence to a line."""
-        ours = "\n".join(statement.sentences(self.lineage, named(about.language)))
+        ours = statement.text(self.lineage, named(about.language))
         return "\n\n".join(filter(None, (self.lines(about.statement), ours)))
 
     def keywords(self, about: RecordConfig) -> list[str]:
@@ -141,10 +141,6 @@ def address(source: Source) -> str | None:
 def licence_link(about: RecordConfig) -> str | None:
     link = vocabularies.USE.get(about.licence or "", about.licence_url)
     return link and addresses.of_url(link)
-
-
-def distributions(about: RecordConfig) -> list[Distribution]:
-    return [each for each in about.distributions or () if isinstance(each, Distribution)]
 
 
 def known(fields: Json) -> Json:

@@ -10,44 +10,41 @@ from dvc_iso_lineage.text.wording import visible
 
 
 def formats(about: RecordConfig, geodata: Geodata) -> tuple[str, ...]:
-    """Name the formats of the dataset as a whole. They apply to each link that names none."""
-    links = _links(about)
-    own = tuple(each.format for each in links if each.format)
-    is_needed = about.format or any(e.function == "download" and not e.format for e in links)
-    return geodata.formats if is_needed else own[:1] or geodata.formats
+    """Name every format in which the dataset is offered."""
+    offered = [name for link in about.links for name in _formats(link, geodata)]
+    return tuple(dict.fromkeys([*geodata.formats * bool(about.format or not offered), *offered]))
+
+
+def _formats(link: Distribution, geodata: Geodata) -> tuple[str, ...]:
+    return (link.format,) if link.format else geodata.formats * (link.function == "download")
 
 
 def tree(about: RecordConfig, geodata: Geodata, words: Words, distributor: Any) -> Node | None:
-    shared, links = formats(about, geodata), _links(about)
-    version = words.line(about.format_version)
+    every, version = formats(about, geodata), words.line(about.format_version)
 
     def form(name: str) -> Node:
         edition = version if name in geodata.formats else ""
         properties = {"version": edition, "unversioned": not edition and UNKNOWN}
         return Node("Format", properties | {"name": words.line(name)})
 
-    common, apart, every = [], [], []
-    for link in links:
-        own = link.format and form(link.format)
-        every.append(transfer := Node("Transfer", {"onLine": _link(link, words), "format": own}))
-        # In ISO 19139 a link has a format of its own only within a distributor. INSPIRE and
-        # older readers look for links outside of those, so the others stay there.
-        if link.format and (link.format,) != shared:
-            parts = {"contact": distributor, "format": own, "transfer": transfer}
-            apart.append(Node("Distributor", parts))
-        else:
-            common.append(transfer)
+    # In ISO 19139 a link has a format of its own only within a distributor. CKAN reads those
+    # links only if there are no others, so either all go there or none does.
+    differ = any(_formats(link, geodata) not in ((), every) for link in about.links)
+    transfers, distributors = [], []
+    for link in about.links:
+        own = [form(name) for name in _formats(link, geodata) if differ]
+        transfers.append(
+            transfer := Node("Transfer", {"onLine": _link(link, words), "format": own})
+        )
+        parts = {"contact": distributor, "format": own, "transfer": transfer}
+        distributors.append(Node("Distributor", parts))
     properties = {
-        "distributionFormat": [*map(form, shared)],
-        "distributor": apart,
-        "transferOptions": common,
-        "everyTransfer": every,
+        "distributionFormat": [*map(form, every)],
+        "distributor": differ and distributors,
+        "transferOptions": not differ and transfers,
+        "everyTransfer": transfers,
     }
-    return Node("Distribution", properties) if shared or links else None
-
-
-def _links(about: RecordConfig) -> list[Distribution]:
-    return [each for each in about.distributions or () if isinstance(each, Distribution)]
+    return Node("Distribution", properties) if every or transfers else None
 
 
 def _link(link: Distribution, words: Words) -> Node:

@@ -116,3 +116,8 @@ class RecordConfig(Section, frozen=True):
     format: str | None = None
     format_version: str | None = None
     representation: Annotated[str | None, Meta(description="Such as grid or vector.")] = None
+
+    @property
+    def links(self) -> list[Distribution]:
+        """The distributions of a config that has been judged, which are all written out."""
+        return [each for each in self.distributions or () if isinstance(each, Distribution)]

@@ -50,7 +50,9 @@ def test_each_link_has_its_own_format_and_a_function(ran, describe, dialect):
     assert found["a.json"] == ("JSON", "download")
     assert found["a.csv"] == ("CSV", "download")
     assert found["maps"][-1] == "information"
-    assert texts(root, "MD_Distribution/distributionFormat") == ["JSON"]
+    assert texts(root, "MD_Distribution/distributionFormat") == ["JSON", "CSV"]
+    # CKAN reads only one of the two places.
+    assert len(texts(root, "distributorTransferOptions")) == (0 if dialect == "19115-3" else 3)
     assert texts(root, "CI_OnlineResource/description") == ["All of it"]
 
 
@@ -58,7 +60,7 @@ def test_url_is_one_of_the_distributions(ran, describe):
     more = "  url: https://example.org/a\n  distributions: [https://example.org/b]\n"
     root = record(describe(ran, more))
     assert texts(root, "linkage") == ["https://example.org/a", "https://example.org/b"]
-    assert texts(root, "function") == ["download"] * 2
+    assert (texts(root, "function"), texts(root, "distributor")) == (["download"] * 2, [])
     describe(ran, more + "records: {x: {identifier: x, distributions: [https://example.org/c]}}")
     assert texts(record(ran), "linkage") == ["https://example.org/c"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dvc_iso_lineage.exports import addresses
-from dvc_iso_lineage.exports.deposit import Deposit, Json, distributions, licence_link
+from dvc_iso_lineage.exports.deposit import Deposit, Json, licence_link
 from dvc_iso_lineage.exports.ro_crate.actions import Actions
 from dvc_iso_lineage.exports.ro_crate.files import Files
 from dvc_iso_lineage.exports.ro_crate.graph import METADATA, Graph
@@ -133,7 +133,7 @@ class _About:
         return self._graph.add("#series", "CreativeWorkSeries", name=name or id, identifier=id)
 
     def _distributions(self, are_downloads: bool) -> Iterator[Json]:
-        for each in distributions(self._about):
+        for each in self._about.links:
             if (each.function == "download") == are_downloads:
                 url, form = addresses.of_url(each.url or ""), self._line(each.format)
                 yield self._graph.add(

@@ -8,7 +8,7 @@ from contextlib import suppress
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
 from dvc_iso_lineage.exports import addresses
-from dvc_iso_lineage.exports.deposit import Deposit, Json, distributions, known, licence_link
+from dvc_iso_lineage.exports.deposit import Deposit, Json, known, licence_link
 from dvc_iso_lineage.exports.stac import lineage
 from dvc_iso_lineage.exports.stac.lineage import commonmark
 from dvc_iso_lineage.model.content import in_project
@@ -136,7 +136,7 @@ def _links(deposit: Deposit, about: RecordConfig) -> Iterator[Json]:
         yield {"rel": "license", "href": link, "title": deposit.line(about.licence)}
     if about.uri and re.match("(?i)https?://", about.uri):
         yield {"rel": "cite-as", "href": addresses.of_url(about.uri)}
-    for each in distributions(about):
+    for each in about.links:
         if each.function != "download":
             yield {"rel": "related", **_distribution(deposit, each)}
 
@@ -148,7 +148,7 @@ def _assets(deposit: Deposit, about: RecordConfig) -> Iterator[tuple[str, Json]]
         is_local = in_project(entry.path) and _LOCAL_PATH.fullmatch(entry.path)
         more = {"type": kind, "roles": ["data"], "file:local_path": entry.path if is_local else ""}
         yield entry.path, known(lineage.file(deposit, entry) | more)
-    downloads = (each for each in distributions(about) if each.function == "download")
+    downloads = (each for each in about.links if each.function == "download")
     others = {
         f"download-{number}": _distribution(deposit, each) | {"roles": ["data"]}
         for number, each in enumerate(downloads, 1)
