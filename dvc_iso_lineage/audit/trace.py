@@ -19,7 +19,7 @@ def branches(
     lineage: Lineage, findings: Iterable[Finding], starts: list[tuple[Entry | None, Step | None]]
 ) -> Iterator[Branch]:
     """Walk depth first from each start: a file and the step that made it, or one of the two."""
-    nodes = _Nodes(lineage, findings)
+    nodes = Nodes(lineage, findings)
     # A stack, not recursion: a chain can be thousands of steps deep.
     stack: list[tuple[Branch, list[Step]]] = []
     for entry, step in reversed(starts):
@@ -41,7 +41,9 @@ def branches(
             stack += [(nodes.step(maker, branch.depth + 1), []) for maker in reversed(makers)]
 
 
-class _Nodes:
+class Nodes:
+    """Which findings a trace meets at each file and step, and where it goes on."""
+
     def __init__(self, lineage: Lineage, findings: Iterable[Finding]) -> None:
         self._steps = {step.id: step for step in lineage.steps}
         # Drop `used_by`. A source appears under each user, so the output would be quadratic.

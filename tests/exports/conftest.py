@@ -5,15 +5,15 @@ import os
 import shlex
 import shutil
 import sys
-from functools import partial
+from contextlib import ExitStack
+from functools import cache, partial
 
 import pytest
+from exports import browsing
 from exports.reading import CASES, NAMES, REASON, RECORD, SECRET
 from projects import PIPELINE, Project
 
 from dvc_iso_lineage.commands.export import export
-
-QUIET = "quic background-networking component-update sync gpu".split()
 
 
 def _copy(template, tmp_path_factory):
@@ -94,34 +94,24 @@ def program():
     return find
 
 
-@pytest.fixture(scope="module")
-def browser(program):
-    from playwright.sync_api import sync_playwright
-
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        flags = [f"--disable-{each}" for each in QUIET]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+@pytest.fixture(scope="session")
+def _browsers(program):
+    """Start each browser when it is first needed."""
+    with ExitStack() as stack:
+        yield cache(lambda name: stack.enter_context(browsing.start(name, program)))
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open a project's page. It must ask for nothing else, and raise no error or dialog."""
-    file, trouble = tmp_path / "report.html", []
+@pytest.fixture(params=["chromium", "firefox"])
+def visit(request, _browsers, tmp_path):
+    """Open a project's page. It must ask for nothing else, and raise no error."""
+    page = browsing.Page(_browsers(request.param))
 
-    def open_page(project, fragment="", **options):
-        export("html", folder=project.root, output=file)
-        page = browser.new_page(**options)
-        page.on("request", lambda r: r.url.startswith(file.as_uri()) or trouble.append(r.url))
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda what: trouble.append(what))
-        page.goto(file.as_uri() + fragment)
-        return page
+    def open_page(project, fragment="", size=browsing.DESKTOP):
+        export("html", folder=project.root, output=tmp_path / "page.html")
+        return page.open((tmp_path / "page.html").as_uri() + fragment, size)
 
     yield open_page
-    for context in browser.contexts:
-        context.close()
-    assert not trouble
+    assert page.trouble() == []
 
 
 @pytest.fixture(scope="session")

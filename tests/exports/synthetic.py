@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 
 
 def entry(path):
@@ -38,3 +39,29 @@ def tiles(count):
         | {f"mask@{n}": [f"warp@{n}.out"] for n in range(count)}
         | {"mosaic": [f"mask@{n}.out" for n in range(count)]}
     )
+
+
+def paper(figures):
+    """Many analyses with a source each and shared settings feed one paper, so layers are wide."""
+    uses = {"bounds": ["limits.csv"]}
+    for n in range(figures):
+        uses[f"analyse-{n}"] = ["bounds.out", f"measurements/campaign-{n}/all_the_readings.csv"]
+        uses[f"plot-{n}"] = ["bounds.out", f"analyse-{n}.out"]
+    return uses | {"paper": [f"plot-{n}.out" for n in range(figures)], "aside": ["notes.txt"]}
+
+
+def tangle(count, seed):
+    """Each stage reads up to three earlier outputs or sources, chosen at random."""
+    chance = random.Random(seed)
+    files, uses = [f"raw{n}.csv" for n in range(5)], {}
+    for n in range(count):
+        uses[f"s{n}"] = chance.sample(files, chance.randint(0, 3))
+        files.append(f"s{n}.out")
+    return uses
+
+
+def outdate(project, stage):
+    """Make a stage have read another version of its first input."""
+    lock = json.loads(project.read("dvc.lock"))
+    lock["stages"][stage]["deps"][0]["md5"] = "0" * 32
+    return project.write({"dvc.lock": json.dumps(lock)})

@@ -1,5 +1,9 @@
 """Build HTML elements. All text passes through `tag`, so it can never be read as markup."""
 
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
 from lxml import etree
 
 from dvc_iso_lineage.text.wording import visible
@@ -23,3 +27,34 @@ def tag(name: str, /, *children: Element | str | None, **attributes: object) -> 
         elif isinstance(child, Element):
             element.append(last := child)
     return element
+
+
+def sign(tone: str) -> Element:
+    """Build the symbol of a verdict or a finding. The style sheet has the symbol of each tone."""
+    return tag(f"i.sign.{tone}", aria_hidden="true")
+
+
+class Row(NamedTuple):
+    label: str
+    value: Element | str
+    # Whether it is a path, a hash or code.
+    is_literal: bool = False
+
+
+def panel(id: str, name: str, caption: str, rows: Iterable[Row], **data: object) -> Element:
+    """Build what the page shows at the address `id`. `data` is for the script: see model.js."""
+    cells = []
+    for label, group in groupby(rows, lambda row: row.label):
+        cells.append(tag("dt", label))
+        cells += [tag("dd.literal" if row.is_literal else "dd", row.value) for row in group]
+    return tag(
+        "details",
+        tag("summary", tag("b", name), " ", tag("small", caption)),
+        # The id is inside, so that a link to it opens the panel even without scripts.
+        tag("dl", *cells, id=id),
+        **{f"data_{key}": _spelled(value) for key, value in data.items()},
+    )
+
+
+def _spelled(value: object) -> object:
+    return (" ".join(map(str, value)) if isinstance(value, list) else value) or None

@@ -4,7 +4,7 @@ Merged records hold the `statement.`, `label.` and `remark.` lines, and are reco
 When you reword one, keep the old template in former_en.py, under the same prefix.
 """
 
-from dvc_iso_lineage.text.languages import former_en
+from dvc_iso_lineage.text.languages import former_en, page_en
 
 _STEPS = "{count:# step|# steps}"
 _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
@@ -393,53 +393,14 @@ _VERDICT_AND_TRACE = {
     "trace.cause.disclosed": "{code} at {place}, disclosed as: {reason}",
 }
 
-_DIAGRAMS_AND_PAGE = {
+_DIAGRAMS_AND_PAGE = page_en.SENTENCES | {
     "count.source": "{count:# source|# sources}",
     "count.step": _STEPS,
     "count.result": "{count:# result|# results}",
-    "count.finding": "{count:# finding|# findings}",
     "count.event": "{count:# event|# events}",
     "count.file": "{count:# file|# files}",
     "diagram.disclosed": "{code} (disclosed)",
     "diagram.findings": "Finding {code} ({severity}) for {subjects}",
-    "diagram.no_run": "no run recorded",
-    "diagram.some_unrecorded": "{count} unrecorded",
-    "diagram.some_faulty": "{count} of {total}: {codes}",
-    "diagram.description": "The pipeline, from its sources down to its results",
-    "page.title": "Lineage of {name}",
-    "page.title.default": "Lineage",
-    "page.scope.default": "Data lineage",
-    "page.heading.default": "DVC pipeline",
-    "page.footer": (
-        "Written by dvc-iso-lineage from the project's DVC files and receipts. The verdict is "
-        "that of its check, on the copy of the project in which this page was made."
-    ),
-    "page.findings": "Findings",
-    "page.disclosures": "disclosures",
-    "page.unchecked": "not checked: {code}",
-    "page.show": "Show",
-    "page.show.subject": "Show {subject}",
-    "page.graph": "Graph",
-    "page.search": "Search names, hashes, parameters, tools",
-    "page.smaller": "Zoom out",
-    "page.larger": "Zoom in",
-    "page.fit": "Fit",
-    "page.legend.source": "source",
-    "page.legend.step": "step",
-    "page.legend.result": "result",
-    "page.legend.unsure": "hashes not comparable",
-    "page.legend.broken": "✖ break",
-    "page.lanes": "Long arrows share lanes here. Select a box to see its own.",
-    "page.statement": "Statement",
-    "page.hint": "Click a box, or reach it with Tab and the arrow keys and press Enter.",
-    "page.panels": "Every record",
-    "panel.command": "Command",
-    "panel.file": "File",
-    "panel.size": "Size",
-    "panel.bytes": "{bytes:# byte|# bytes}",
-    "panel.bytes_in_files": "{bytes:# byte|# bytes} in {files:# file|# files}",
-    "panel.unchecked": "Not checked",
-    "panel.unchecked.why": "{code} for {subject}: {reason}",
 }
 
 _CHANGES = {
