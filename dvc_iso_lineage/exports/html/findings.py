@@ -82,9 +82,9 @@ def by_kind(findings: list[Finding], lineage: Lineage) -> Iterator[Element]:
 
 def not_checked(found: Iterable[NotChecked]) -> Iterator[Element]:
     groups = defaultdict(list)
-    for each in sorted(found, key=lambda each: each.reason):
-        why = say("page.unchecked.reason", reason=each.reason)
-        groups[each.code].append(Row(why, each.subject, True))
+    for each in found:
+        why = say("page.unchecked.why", subject=each.subject, reason=each.reason)
+        groups[each.code].append(Row(say("page.label.where"), why))
     for code, rows in groups.items():
         yield panel(
             f"unchecked-{code}",
