@@ -55,9 +55,12 @@ class Nodes:
             on_input = finding.paths[0] if finding.code == Code.STALE_INPUT else None
             self._about[subject_of(finding), on_input].append(finding)
 
-    def file(self, entry: Entry, depth: int, user: str = "") -> Branch:
+    def file(self, entry: Entry, depth: int, user: str = "", parts: Iterable[str] = ()) -> Branch:
+        """`parts` are the outputs inside or around an input. A break in one is a break in it."""
         stale = self._about[(Kind.STAGE, user), entry.path]
         found = (*stale, *self._about[(Kind.FILE, entry.path), None])
+        beside = (self._about[(Kind.FILE, path), None] for path in parts if path != entry.path)
+        found += tuple(each for findings in beside for each in findings if each.is_break)
         source = self._sources.get((entry.path, entry.digest))
         return Branch(depth, entry, source=source, findings=found, stops=_breaks(found))
 
@@ -68,10 +71,13 @@ class Nodes:
     def below(self, step: Step, depth: int) -> Iterator[tuple[Branch, list[Step]]]:
         """Yield each input with the steps that produce it, then other deps that have findings."""
         makers: dict[str, dict[str, Step]] = defaultdict(dict)
+        parts = defaultdict(list)
         for link in step.links:
             makers[link.input.path][link.producer] = self._steps[link.producer]
+            parts[link.input.path].append(link.output.path)
         for entry in (*step.inputs, *(Entry(file) for file in step.params if file in makers)):
-            yield self.file(entry, depth, step.id), list(makers[entry.path].values())
+            branch = self.file(entry, depth, step.id, parts[entry.path])
+            yield branch, list(makers[entry.path].values())
         software = (self.file(entry, depth) for entry in (*step.software, *step.settings))
         yield from ((branch, []) for branch in software if branch.findings)
 

@@ -1,5 +1,7 @@
 """What the page says, read without a browser."""
 
+import json
+
 import lxml.html
 import pytest
 from exports import synthetic
@@ -59,6 +61,18 @@ def test_a_trace_does_not_look_past_a_disclosed_break(wired):
     found = states(wired)
     assert (found["scale"], found["scaled.txt"]) == ("broken", "disclosed")
     assert found == {name: traced(wired, name) for name in found}
+
+
+@pytest.mark.parametrize(("made", "read"), [("d/a", "d"), ("d", "d/a")])
+def test_a_break_reaches_a_step_that_reads_its_folder_or_a_part_of_it(empty, made, read):
+    stages = {
+        "make": {"cmd": "mkdir -p d && echo 1 > d/a", "outs": [made]},
+        "copy": {"cmd": "cat d/a > copy.txt", "deps": [read], "outs": ["copy.txt"]},
+    }
+    empty.write({"dvc.yaml": json.dumps({"stages": stages})}).dvc("repro")
+    assert traced(empty, "copy.txt") == "whole"
+    empty.write({"d/a": "edited\n"})
+    assert traced(empty, "copy.txt") == states(empty)["copy.txt"] == "broken"
 
 
 def test_the_verdicts_agree_in_a_tangle_without_data(folder):
