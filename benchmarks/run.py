@@ -1,4 +1,4 @@
-"""Measure the figures in docs/performance.md. Usage: run.py [PART...]"""
+"""Measure the figures in docs/reference/performance.md. Usage: run.py [PART...]"""
 
 import os
 import statistics

@@ -1,4 +1,4 @@
-"""The library. docs/library.md describes it.
+"""The library. docs/reference/library.md describes it.
 
 Each function is imported when it is first used, so that importing this module is quick.
 """

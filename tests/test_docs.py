@@ -22,7 +22,7 @@ def blocks(page, language):
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text()
+    return (ROOT / "docs/reference" / f"{name}.md").read_text()
 
 
 @pytest.mark.parametrize("file", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.stem)
@@ -34,7 +34,7 @@ def test_the_commands_of_a_page_run_in_order(forest, file):
 
 
 def test_the_library_example_runs(forest):
-    (code,) = blocks(ROOT / "docs/library.md", "python")
+    (code,) = blocks(ROOT / "docs/reference/library.md", "python")
     assert "4 report ['results/carbon.gpkg'" in forest.run("python", "-c", code).stdout
 
 
@@ -74,7 +74,8 @@ def test_the_json_schema_is_current_and_agrees_with_the_product(wired):
     assert shipped == config_schema.text(), "Run `make schema`."
     validator = jsonschema.Draft202012Validator(json.loads(shipped))
     examples = [file.read_text() for file in ROOT.glob("examples/*/metadata/lineage.yaml")]
-    documented = blocks(ROOT / "docs/config.md", "yaml")
+    pages = ("reference/config", "secrets", "languages", "publishers")
+    documented = [text for each in pages for text in blocks(ROOT / f"docs/{each}.md", "yaml")]
     for text in (wired.read("metadata/lineage.yaml"), *examples, *documented):
         validator.validate(json.loads(json.dumps(yaml.safe_load(text), default=str)))
         wired.write({"metadata/lineage.yaml": text}).tool("emit", "-o", "-")

@@ -1,4 +1,4 @@
-"""The location and format of geodata. `Survey` is a stored format: see docs/records.md."""
+"""The location and format of geodata. `Survey` is stored: see docs/reference/geodata.md."""
 
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple

@@ -1,4 +1,4 @@
-"""What was taken from Git's history. It is a stored format, which docs/receipts.md describes."""
+"""What was taken from Git's history. It is a stored format: see docs/reference/receipts.md."""
 
 from typing import ClassVar
 

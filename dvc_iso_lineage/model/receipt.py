@@ -1,4 +1,4 @@
-"""Receipts and disclosures. Both are stored formats, which docs/receipts.md describes."""
+"""Receipts and disclosures. Both are stored formats, which docs/reference/receipts.md describes."""
 
 import re
 from datetime import datetime

@@ -1,1 +1,1 @@
-"""The code that runs inside DVC's process. docs/plugin.md says what it does there."""
+"""The code that runs inside DVC's process. docs/reference/plugin.md says what it does there."""
