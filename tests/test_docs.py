@@ -39,10 +39,10 @@ def test_the_library_example_runs(forest):
 
 
 def test_the_readme_shows_real_output(forest):
-    (shown,) = blocks(ROOT / "README.md", "xml")
+    (shown,) = blocks(ROOT / "README.md", "text")
     xml = forest.read("metadata/lineage.xml")
     # Computed hashes and versions depend on the machine's GDAL.
-    lines = [re.split(r"\(md5|: DVC", line)[0].strip() for line in shown.splitlines()]
+    lines = [re.split(r"\(md5|: DVC|\.\.\.", line)[0].strip() for line in shown.splitlines()]
     assert [line for line in lines if line not in xml] == []
 
 
