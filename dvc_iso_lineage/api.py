@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dvc_iso_lineage.commands.disclose import disclose
     from dvc_iso_lineage.commands.emit import emit, to_xml
     from dvc_iso_lineage.commands.export import export, export_tables, send_events
+    from dvc_iso_lineage.commands.follow import follow
     from dvc_iso_lineage.commands.init import init
     from dvc_iso_lineage.commands.load import load
     from dvc_iso_lineage.commands.log import log
@@ -30,6 +31,7 @@ __all__ = [
     "emit",
     "export",
     "export_tables",
+    "follow",
     "init",
     "load",
     "log",

@@ -49,7 +49,8 @@ def test_each_language_has_every_sentence_with_the_same_fields(code):
 @pytest.mark.parametrize("count", [1, 1200])
 def test_every_sentence_is_known_again_after_its_lines_were_joined(code, count):
     language = named(code)
-    values = dict.fromkeys(("subjects", "paths", "steps", "results", "sources"), ["a.txt"] * count)
+    lists = ("subjects", "paths", "steps", "results", "sources", "places")
+    values = dict.fromkeys(lists, ["a.txt"] * count)
     values |= {"count": count, "total": count, "date": date(2026, 3, 8)}
     for key in set(language.keys("statement.")) - set(former_en.SENTENCES):
         names = fields(language._sentences[key])

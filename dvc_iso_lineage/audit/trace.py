@@ -38,6 +38,7 @@ def branches(
             seen.add(branch.step.id)
             stack += [] if branch.stops else reversed([*nodes.below(branch.step, branch.depth + 1)])
         elif not branch.stops:
+            makers = [*makers, *nodes.beyond(branch)]
             stack += [(nodes.step(maker, branch.depth + 1), []) for maker in reversed(makers)]
 
 
@@ -62,7 +63,14 @@ class Nodes:
         beside = (self._about[(Kind.FILE, path), None] for path in parts if path != entry.path)
         found += tuple(each for findings in beside for each in findings if each.is_break)
         source = self._sources.get((entry.path, entry.digest))
+        for crossing in source.crossings if source else ():
+            found += (*self._about[(Kind.FILE, crossing.output.path), None],)
         return Branch(depth, entry, source=source, findings=found, stops=_breaks(found))
+
+    def beyond(self, branch: Branch) -> list[Step]:
+        """List the steps of other repositories that made an imported source."""
+        links = branch.source.links if branch.source else ()
+        return [self._steps[id] for id in dict.fromkeys(link.producer for link in links)]
 
     def step(self, step: Step, depth: int) -> Branch:
         found = tuple(self._about[(Kind.STAGE, step.id), None])
@@ -120,7 +128,7 @@ def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snaps
     past = Snapshot(
         stages, definitions, tracked=(*tracked,), config=config, receipts=snapshot.receipts
     )
-    return structs.replace(past, history=snapshot.history), gaps
+    return structs.replace(past, history=snapshot.history, parts=snapshot.parts), gaps
 
 
 def _stage(receipt: Receipt) -> Stage:

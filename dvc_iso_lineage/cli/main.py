@@ -14,6 +14,7 @@ from dvc_iso_lineage.cli.diff import diff
 from dvc_iso_lineage.cli.disclose import disclose
 from dvc_iso_lineage.cli.emit import emit
 from dvc_iso_lineage.cli.export import export
+from dvc_iso_lineage.cli.follow import follow
 from dvc_iso_lineage.cli.init import init
 from dvc_iso_lineage.cli.log import log
 from dvc_iso_lineage.cli.publish import publish
@@ -77,6 +78,7 @@ class Group(click.Group):
         disclose,
         emit,
         export,
+        follow,
         init,
         log,
         publish,

@@ -14,7 +14,7 @@ from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import GitError, LineageError
 from dvc_iso_lineage.files import trees
-from dvc_iso_lineage.graph import selection
+from dvc_iso_lineage.graph import grafting, selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import in_project
@@ -166,6 +166,10 @@ def _cited(snapshot: Snapshot, lineage: Lineage) -> Iterator[str]:
     yield from (f"{layout.RECEIPTS}/{snapshot.receipt_files[each.id]}" for each in receipts)
     for each in lineage.disclosures:
         yield f"{layout.DISCLOSURES}/{snapshot.disclosure_files[each.time]}"
+    if parts := grafting.stored(snapshot):
+        used = {file for source in lineage.sources for file in source.tracked_by}
+        bound = (each.binding for each in snapshot.tracked if each.file in used)
+        yield from (f"{layout.IMPORTS}/{parts[each]}" for each in bound if each in parts)
     early = {snapshot.stages[step.id].fingerprint for step in lineage.steps if not step.receipt}
     for name, locking in snapshot.history.items() if early else ():
         if not early.isdisjoint(each.fingerprint for each in locking.results):

@@ -38,6 +38,8 @@ def disclose(
         raise LineageError("The reason is empty. Say what happened, as an auditor should read it.")
     if code == Code.OUTDATED_XML:
         raise LineageError("An outdated XML is not a gap to disclose. Run `dvc repro`.")
+    if code == Code.LAPSED_IMPORT:
+        raise LineageError("That is not a gap to disclose. Run `dvc-iso-lineage follow`.")
     if code == Code.UNCOMMITTED_RECEIPT:
         raise LineageError(f"That is not a gap to disclose. Run `git add {layout.FOLDER}`.")
     with opened(folder) as project:

@@ -85,7 +85,7 @@ def require_valid(root: etree._Element) -> None:
 
 def lineage_xml(project: Project, lineage: Lineage, dialect: Dialect | None = None) -> bytes:
     table = dialects.of(dialect or project.config.dialect).lineage
-    root = encode.encode(mapping.tree(project.mask(lineage)), table)
+    root = encode.encode(mapping.tree(project.published(lineage)), table)
     require_valid(root)
     return encode.document(root)
 

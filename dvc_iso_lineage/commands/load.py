@@ -15,13 +15,13 @@ def load(targets: Names = (), *, folder: Folder = ".") -> Lineage:
         folder: A folder in the project, as with `-C`. Targets are relative to it.
 
     Returns:
-        The steps upstream of the targets, with their sources, findings and disclosures. Secrets are
-        masked.
+        The steps upstream of the targets, with their sources, findings and disclosures. They
+        include what `follow` has stored. Secrets are masked.
 
     Raises:
         LineageError: The project cannot be read, a target is unknown, or nothing has run.
     """
     with opened(folder) as project:
-        return project.mask(
+        return project.published(
             lineage_of(project.dated, scope_of(project, arguments.several(targets)))
         )

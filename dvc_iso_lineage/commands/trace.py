@@ -1,17 +1,20 @@
 """Follow a file, or a run, back to its sources."""
 
+from collections.abc import Iterable
+
 from msgspec import structs
 
 from dvc_iso_lineage.audit import rating, trace
 from dvc_iso_lineage.commands import arguments, check
 from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.graph import grafting
 from dvc_iso_lineage.graph.runs import Runs
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.finding import Code, Kind, subject_of
-from dvc_iso_lineage.model.lineage import Lineage, Source, Step
+from dvc_iso_lineage.model.finding import Code, Finding, Kind, subject_of
+from dvc_iso_lineage.model.lineage import Lineage, Source, Step, upstream_findings
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.trace import Branch, Trace
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
@@ -42,9 +45,12 @@ def trace_path(path: Name, *, folder: Folder = ".", progress: Progress | None = 
     with opened(folder) as stored:
         project = stored.whole
         wanted = path_of(project, path)
-        used = [each for each in lineage_of(project).sources if each.path == wanted]
+        used = [each for each in project.lineage.sources if each.path == wanted]
         if used and wanted not in project.config.deliverables:
             return _of_source(stored, used, progress)
+        if any(each.entry.path == wanted for each in grafting.borders(project.snapshot)):
+            return _of_import(project, wanted)
+        lineage_of(project)
         scope = scope_of(project, [path], orphans=True)
         assert scope
         lineage, verdict = check.judge(stored, scope, progress)
@@ -64,18 +70,38 @@ def trace_path(path: Name, *, folder: Folder = ".", progress: Progress | None = 
             )
         if not project.outputs.overlapping(path_of(project, path)) and orphans:
             _refuse_mistyped(project, path)
-        branches = tuple(trace.branches(lineage, verdict.findings, starts))
+        branches = _branches(project, lineage, verdict.findings, starts)
         return _concluded(project, "".join(scope.paths) or path, branches, len(verdict.not_checked))
 
 
 def _of_source(project: Project, versions: list[Source], progress: Progress | None) -> Trace:
     users = frozenset(source.used_by[0] for source in versions)
     lineage, verdict = check.judge(project, Scope(users), progress)
-    found = trace.branches(lineage, verdict.findings, [(each.entry, None) for each in versions])
+    found = _branches(project, lineage, verdict.findings, [(e.entry, None) for e in versions])
     not_checked = sum(
         subject_of(each) == (Kind.FILE, versions[0].path) for each in verdict.not_checked
     )
-    return _concluded(project, versions[0].path, tuple(found), not_checked)
+    return _concluded(project, versions[0].path, found, not_checked)
+
+
+def _of_import(project: Project, path: str) -> Trace:
+    """Trace a followed import that no step reads as a whole. Its data is not checked."""
+    found = next(each for each in project.snapshot.tracked if each.entry.path == path)
+    source = Source(found.entry, (), project.config.source(path), (found.file,), found.origins)
+    lineage, starts = Lineage((), (source,)), [(found.entry, None)]
+    return _concluded(
+        project, path, _branches(project, lineage, project.lineage.findings, [*starts]), 1
+    )
+
+
+def _branches(
+    project: Project,
+    lineage: Lineage,
+    findings: Iterable[Finding],
+    starts: list[tuple[Entry | None, Step | None]],
+) -> tuple[Branch, ...]:
+    followed = project.followed(lineage)
+    return tuple(trace.branches(followed, [*findings, *upstream_findings(followed)], starts))
 
 
 def _refuse_mistyped(project: Project, path: str) -> None:
@@ -108,7 +134,7 @@ def trace_run(run_id: str, *, folder: Folder = ".") -> Trace:
             lineage = _as_it_ran(project, run)
         step = next(each for each in lineage.steps if each.id == run.stage)
         start = structs.replace(step, receipt=run, reproduced=None)
-        branches = tuple(trace.branches(lineage, lineage.findings, [(None, start)]))
+        branches = _branches(project, lineage, lineage.findings, [(None, start)])
         state = ".failed" if run.failed else "" if is_current else ".superseded"
         return _concluded(
             project, say(f"trace.run{state}", id=run.id, stage=run.stage), branches, 0
@@ -147,6 +173,6 @@ def _concluded(
             return branch
         return structs.replace(branch, step=structs.replace(step, locked_in=commits.get(step.id)))
 
-    branches = project.mask(tuple(map(dated, branches)))
+    branches = project.mask_followed(tuple(map(dated, branches)))
     sentence = conclusion.of_trace(project.mask.text(subject), branches, not_checked)
     return Trace(branches, sentence, all(each.disclosure for each in conclusion.breaks(branches)))

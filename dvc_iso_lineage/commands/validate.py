@@ -91,7 +91,7 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
     With `whole`, a file with no known targets must cover the whole project. Without it, any part of
     the project will do.
     """
-    lineage = project.mask(lineage_of(project))
+    lineage = project.published(lineage_of(project))
     wirings = {each.output: each for each in project.snapshot.wirings.values()}
     records = {each.output: each for each in datasets.configured(project)}
     asked = lineage_of(project, scope_of(project, targets)) if targets or whole else None
@@ -125,9 +125,9 @@ def _compare_words(
     results = []
     for each in (scope, whole, lineage_of(project, Scope(frozenset(ids)))):
         if each and {step.id for step in each.steps} == ids:
-            results.append(wording.compare(root, project.mask(each)))
+            results.append(wording.compare(root, project.published(each)))
             if any(results[-1]) and project.dated is not project:  # It may be from `-o -`.
-                results.append(wording.compare(root, project.mask(_dated(project, each))))
+                results.append(wording.compare(root, project.published(_dated(project, each))))
             if not any(results[-1]):
                 break
     return min(results, key=lambda result: [*map(len, result)])

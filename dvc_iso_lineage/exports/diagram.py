@@ -4,8 +4,9 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from graphlib import TopologicalSorter
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dvc_iso_lineage.exports.remarks import Remark, Remarks, findings, stale_inputs
 from dvc_iso_lineage.model.content import Entry
@@ -68,6 +69,7 @@ def of(lineage: Lineage) -> Diagram:
         nodes.append(
             Node(id, Kind.SOURCE, source.path, 0, (*remarks.on_file(source.path),), source)
         )
+        edges += [(ids[link.producer], id, link.status) for link in source.links]
         for user in source.used_by:
             edges.append(
                 (id, ids[user], LinkStatus.BROKEN if (user, source.path) in stale else None)
@@ -78,11 +80,24 @@ def of(lineage: Lineage) -> Diagram:
         )
         edges += [(ids[link.producer], ids[step.id], link.status) for link in step.links]
         for out in step.outputs:
-            if (step.id, out.path) not in used:
+            if (step.id, out.path) not in used and not step.repository:
                 id, on_it = identifiers.output(step.id, out.path), remarks.on_file(out.path)
                 nodes.append(Node(id, Kind.RESULT, out.path, step.level + 1, (*on_it,), out))
                 edges.append((ids[step.id], id, None))
-    return Diagram((*nodes, *_orphans(lineage)), _worst(edges))
+    found = Diagram((*nodes, *_orphans(lineage)), _worst(edges))
+    return _levelled(found) if any(source.links for source in lineage.sources) else found
+
+
+def _levelled(diagram: Diagram) -> Diagram:
+    """Count the levels again. Those of steps start anew in each repository."""
+    before: dict[str, list[str]] = {node.id: [] for node in diagram.nodes}
+    for start, end in diagram.edges:
+        before[end].append(start)
+    levels = {node.id: node.level for node in diagram.nodes}
+    for id in TopologicalSorter(before).static_order():
+        levels[id] = max([levels[id], *(levels[each] + 1 for each in before[id])])
+    nodes = (structs.replace(node, level=levels[node.id]) for node in diagram.nodes)
+    return Diagram(tuple(sorted(nodes, key=lambda node: node.level)), diagram.edges)
 
 
 def _orphans(lineage: Lineage) -> Iterator[Node]:

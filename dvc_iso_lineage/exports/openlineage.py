@@ -18,7 +18,8 @@ from dvc_iso_lineage.exports.remarks import Remark, Remarks
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
 from dvc_iso_lineage.model.finding import Finding
-from dvc_iso_lineage.model.lineage import Link, LinkStatus, Step
+from dvc_iso_lineage.model.lineage import SEPARATOR, Link, LinkStatus, Repository, Step, joined
+from dvc_iso_lineage.model.paths import join
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.text import facts, wording
 from dvc_iso_lineage.text.language import say
@@ -49,7 +50,7 @@ def render(subject: Subject) -> str:
 
 def events(subject: Subject) -> list[Json]:
     """Return the run events in time order, then a job event for each step with no measured run."""
-    builder, lineage = _Builder(subject), subject.lineage
+    builder, lineage = _Builder(subject), joined(subject.lineage)
     runs = (each for each in subject.receipts if _is_run(each) and each.stage)
     timed = sorted((e for run in runs for e in builder.run(run)), key=lambda e: e["eventTime"])
     return [*timed, *(builder.job(step) for step in lineage.steps if not _is_run(step.receipt))]
@@ -65,11 +66,12 @@ def _content(receipt: Receipt) -> object:
 
 class _Builder:
     def __init__(self, subject: Subject) -> None:
-        lineage = subject.lineage
+        lineage = joined(subject.lineage)
         self._subject, self._remarks, self._last = subject, Remarks(lineage), lineage.steps[-1]
         name = subject.namespace
         self._namespace = name if subject.is_named else conventions.namespace(name)
         self._steps = {step.id: step for step in lineage.steps}
+        self._upstream = {s.repository.label: s.repository for s in lineage.steps if s.repository}
         self._current = {_content(step.receipt): step for step in lineage.steps if step.receipt}
         self._software = {each.path for step in lineage.steps for each in step.software}
         self._settings = {each.path for step in lineage.steps for each in step.settings}
@@ -77,6 +79,13 @@ class _Builder:
     @cached_property
     def _exported(self) -> tuple[datetime, str]:
         return conventions.time_of_export()
+
+    def _named(self, name: str) -> tuple[str, str]:
+        """Give a namespace and a name. Upstream's are its own, so that a catalogue joins them."""
+        label, _, own = name.partition(SEPARATOR)
+        if not (own and (there := self._upstream.get(label))):
+            return self._namespace, name
+        return conventions.namespace(conventions.project_at(there.url, there.folder) or label), own
 
     def job(self, step: Step) -> Json:
         if step.receipt:
@@ -139,10 +148,12 @@ class _Builder:
             disclosures=[_remark(each) for each in remarks if not isinstance(each, Finding)],
             **more,
         )
-        facets = self._code(step.commands, step.pipeline, receipt) | {f"{PREFIX}_step": ours}
+        facets = self._code(step.commands, step.pipeline, receipt, step.repository)
+        facets[f"{PREFIX}_step"] = ours
         if step.desc:
             facets["documentation"] = _facet("DocumentationJobFacet", description=step.desc)
-        return {"namespace": self._namespace, "name": step.id, "facets": facets}
+        namespace, name = self._named(step.id)
+        return {"namespace": namespace, "name": name, "facets": facets}
 
     def _former_job(self, receipt: Receipt) -> Json:
         step = self._steps.get(receipt.stage)
@@ -159,7 +170,11 @@ class _Builder:
         return {"namespace": self._namespace, "name": receipt.stage, "facets": facets}
 
     def _code(
-        self, commands: tuple[str, ...], pipeline: str | None, receipt: Receipt | None
+        self,
+        commands: tuple[str, ...],
+        pipeline: str | None,
+        receipt: Receipt | None,
+        there: Repository | None = None,
     ) -> Json:
         facets = {
             "jobType": _facet(
@@ -171,13 +186,17 @@ class _Builder:
         }
         # Without a remote, the commit's SWHID (a URI for a commit) still identifies the code.
         commit = receipt and receipt.commit
-        if url := self._subject.repository or (commit and f"swh:1:rev:{commit}"):
+        address, prefix = self._subject.repository, self._subject.prefix
+        if there:
+            address = there.url if is_url(there.url) else None
+            prefix = join(there.folder, "")
+        if url := address or (commit and f"swh:1:rev:{commit}"):
             facets["sourceCodeLocation"] = _facet(
                 "SourceCodeLocationJobFacet",
                 type="git",
                 url=quote(url, safe="/:%[]*"),
-                repoUrl=self._subject.repository,
-                path=pipeline and self._subject.prefix + pipeline,
+                repoUrl=address,
+                path=pipeline and prefix + pipeline,
                 version=receipt and receipt.code_version,
             )
         return facets
@@ -199,12 +218,12 @@ class _Builder:
         return (datasets[path] for path in sorted(datasets))
 
     def _dataset(self, entry: Entry) -> Json:
-        namespace, name = self._namespace, entry.path
-        if is_url(entry.path):
-            scheme, _, rest = entry.path.partition("://")
+        namespace, name = self._named(entry.path)
+        if is_url(name):
+            scheme, _, rest = name.partition("://")
             host, _, name = rest.partition("/")
             namespace = conventions.namespace(f"{scheme}://{host.rpartition('@')[2]}")
-        elif is_absolute(entry.path):
+        elif is_absolute(name):
             namespace = "file"
         version = _facet("DatasetVersionDatasetFacet", datasetVersion=entry.digest)
         facets = {"version": version} if entry.hash else {}

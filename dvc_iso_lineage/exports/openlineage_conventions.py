@@ -24,6 +24,17 @@ def namespace(name: str) -> str:
     return fit[: MAX_NAMESPACE - len(ending)] + ending
 
 
+def project_at(url: str, folder: str) -> str | None:
+    """Name another project as its own export does. A local path gives no name."""
+    scheme, _, address = re.split("[?#]", url)[0].rpartition("://")
+    if scheme == "file" or not (scheme or ":" in address[2:].partition("/")[0]):
+        return None
+    address = address.rpartition("@")[2].rstrip("/").removesuffix(".git")
+    # Git's short form, host:path, has no port.
+    address = re.sub(r"^([^/]*):\d+/" if scheme else r"^([^/:]*):/?", r"\1/", address)
+    return address if folder == "." else f"{address}/{folder}"
+
+
 def time_of_export() -> tuple[datetime, str]:
     """Give the time for a description that nothing dates, and the name of its basis."""
     if not (given := os.environ.get("SOURCE_DATE_EPOCH", "").strip()):

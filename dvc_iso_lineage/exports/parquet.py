@@ -10,7 +10,7 @@ from msgspec import structs
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.config import SourceConfig
 from dvc_iso_lineage.model.content import Entry, Values, encodable
-from dvc_iso_lineage.model.lineage import Lineage, Step
+from dvc_iso_lineage.model.lineage import Lineage, Step, joined
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.reports import as_json
 from dvc_iso_lineage.text import facts, identifiers, wording
@@ -64,7 +64,7 @@ def render(subject: Subject) -> dict[str, bytes]:
     rows = {
         "steps": map(_step, lineage.steps),
         "datasets": _datasets(lineage),
-        "links": _links(lineage),
+        "links": _links(joined(lineage)),
         "receipts": map(_receipt, subject.receipts),
         "findings": _findings(lineage),
         "disclosures": map(structs.asdict, lineage.disclosures),

@@ -27,7 +27,7 @@ class Subject:
         self.project, self._scope, self._namespace, self._check = project, scope, namespace, check
         # Whether the user chose the namespace.
         self.is_named = bool(namespace)
-        self.lineage = project.mask(lineage_of(project.dated, scope))
+        self.lineage = project.published(lineage_of(project.dated, scope))
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -40,7 +40,12 @@ class Subject:
         steps = self.lineage.steps
         stages = {step.id for step in steps} | {r.stage for step in steps for r in step.receipts}
         masked = map(self.project.mask, ledger.with_kept(self.project).snapshot.receipts)
-        return [each for each in masked if not self._scope or each.stage in stages]
+        ours = [each for each in masked if not self._scope or each.stage in stages]
+        # Two revisions of a repository may cite one run.
+        theirs = {each.id: each for step in steps if step.repository for each in step.receipts}
+        for each in ours:
+            theirs.pop(each.id, None)
+        return sorted([*theirs.values(), *ours], key=lambda each: each.time) if theirs else ours
 
     @cached_property
     def _has_git(self) -> bool:

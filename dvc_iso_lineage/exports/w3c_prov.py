@@ -11,9 +11,10 @@ from prov.model import PROV, ProvDocument
 
 from dvc_iso_lineage.exports.remarks import Remark, Remarks, sentence, stale_inputs
 from dvc_iso_lineage.exports.subject import Subject
+from dvc_iso_lineage.model.config import Party
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding
-from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
+from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step, joined
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.text import facts, identifiers, statement, wording
 
@@ -51,15 +52,19 @@ class _Builder:
             *_remarks(self._remarks.elsewhere),
         ]
         self._document.entity(self._names["lineage"], _attributes(about))
-        agents = [self._agent("SoftwareAgent", "DVC")]
-        if who := lineage.processor:
-            agents.append(self._agent("Organization", who.organisation, ("email", who.email)))
-        for step in lineage.steps:
-            self._step(step, agents)
+        ours = self._agents(lineage.processor)
+        for step in joined(lineage).steps:
+            self._step(step, self._agents(step.repository.processor) if step.repository else ours)
         for versions in _histories(lineage, receipts):
             for older, newer in pairwise(self._entity(each, "") for each in versions):
                 self._document.revision(newer, older)
         return self._document
+
+    def _agents(self, who: Party | None) -> list[QualifiedName]:
+        agents = [self._agent("SoftwareAgent", "DVC")]
+        if who:
+            agents.append(self._agent("Organization", who.organisation, ("email", who.email)))
+        return agents
 
     def _is_new(self, key: object) -> bool:
         known = key in self._stated
@@ -147,6 +152,7 @@ def _step_facts(step: Step) -> Facts:
     yield "prov:label", step.id
     yield "command", "\n".join(map(wording.visible, step.commands))
     yield "description", step.desc and wording.prose(step.desc)
+    yield "repository", step.repository and facts.repository(step.repository).value
     yield "workingDirectory", step.wdir
     yield "frozen", step.frozen or None
     yield from (("parameter", each) for each in wording.settings(step.params))

@@ -15,12 +15,10 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.config import Role
 from dvc_iso_lineage.model.content import Entry, matches
-from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step
+from dvc_iso_lineage.model.lineage import STATUS, Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
-
-_STATUS = {True: LinkStatus.CONFIRMED, False: LinkStatus.BROKEN, None: LinkStatus.NOT_COMPARABLE}
 
 
 def lineage(snapshot: Snapshot) -> Lineage:
@@ -82,7 +80,7 @@ def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, 
     @cache
     def links_to(dep: Entry) -> list[Link]:
         return [
-            Link(id, out, dep, _STATUS[matches(out, dep)])
+            Link(id, out, dep, STATUS[matches(out, dep)])
             for id, out in outputs.overlapping(dep.path)
         ]
 
@@ -105,7 +103,7 @@ def _settled(link: Link, directories: tuple[Entry, ...]) -> Link:
         for each in directories:
             is_same = (each.path, each.hash) == (link.output.path, link.output.hash)
             if is_same and (answer := matches(each, link.input)) is not None:
-                return structs.replace(link, status=_STATUS[answer])
+                return structs.replace(link, status=STATUS[answer])
     return link
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding, Kind, subject_of
-from dvc_iso_lineage.model.lineage import Lineage, Step
+from dvc_iso_lineage.model.lineage import Lineage, Step, joined
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import Snapshot
 
@@ -29,7 +29,7 @@ def outputs_of(steps: Iterable[Step]) -> Outputs:
 def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:
     """Return the given step ids and the ids of all the steps that they depend on."""
     found = set(ids)
-    for step in reversed(lineage.steps):
+    for step in reversed(joined(lineage).steps):
         if step.id in found:
             found.update(link.producer for link in step.links)
     return found
@@ -40,7 +40,12 @@ def select(snapshot: Snapshot, lineage: Lineage, scope: Scope) -> Lineage:
     if scope.pipelines.issuperset(pipelines.values()):
         return lineage
     named = {id for id in pipelines if pipelines[id] in scope.pipelines} | scope.stages
-    ids = upstream(lineage, named)
+    found = narrowed(lineage, upstream(lineage, named), scope.paths)
+    return structs.replace(found, targets=() if scope.pipelines else scope.paths)
+
+
+def narrowed(lineage: Lineage, ids: set[str], more_paths: Iterable[str]) -> Lineage:
+    """Keep some steps, with their sources and what is said about them or about further paths."""
     steps = tuple(step for step in lineage.steps if step.id in ids)
     made = {out.path for step in steps for out in step.outputs}
     sources = tuple(
@@ -53,7 +58,7 @@ def select(snapshot: Snapshot, lineage: Lineage, scope: Scope) -> Lineage:
         if not ids.isdisjoint(source.used_by)
     )
     used = {each.path for step in steps for each in step.deps}
-    paths = made | used | set(scope.paths)
+    paths = made | used | set(more_paths)
     from_outside = PathIndex((source.path, source) for source in sources)
 
     subjects = {(Kind.STAGE, id) for id in ids} | {(Kind.FILE, path) for path in paths}
@@ -68,10 +73,5 @@ def select(snapshot: Snapshot, lineage: Lineage, scope: Scope) -> Lineage:
     subjects.update(map(subject_of, findings))
     disclosures = tuple(each for each in lineage.disclosures if subject_of(each) in subjects)
     return structs.replace(
-        lineage,
-        steps=steps,
-        sources=sources,
-        findings=findings,
-        disclosures=disclosures,
-        targets=() if scope.pipelines else scope.paths,
+        lineage, steps=steps, sources=sources, findings=findings, disclosures=disclosures
     )

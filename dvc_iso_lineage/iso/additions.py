@@ -4,7 +4,7 @@ A seal says for certain whether a part was edited. A part with no seal is judged
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from lxml import etree
@@ -20,7 +20,11 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 def values(element: Element) -> Iterator[str]:
     """Yield all that an element says, except the labels of codes, which a catalogue may change."""
-    for each in element.iter():
+    return _values(element.iter())
+
+
+def _values(nodes: Iterable[Element]) -> Iterator[str]:
+    for each in nodes:
         texts = [each.get(host.HREF), each.get("uuidref"), each.get("codeListValue") or each.text]
         texts += [child.tail for child in each]
         yield from (text for text in texts if text and text.strip())
@@ -53,6 +57,14 @@ class Additions:
     def in_element(self, holder: Element, element: Element) -> list[str]:
         if intact := seals.is_intact(element, values(holder)):
             return []
+        # An import holds the steps and sources of its repository. Each is judged by itself.
+        parts = filter(generated.is_ours, generated.elements(holder).values())
+        found = [self._in_part(each) for each in dict.fromkeys([element, *parts])]
+        odd = [text for _, texts in found for text in texts]
+        return odd if odd or intact is None else [text for texts, _ in found for text in texts]
+
+    def _in_part(self, element: Element) -> tuple[list[str], list[str]]:
+        """List what a merge would drop, and that of it which no earlier run accounts for."""
         twin = self._twins.get(generated.plain_id(element), etree.Element("none"))
         text, now = generated.text(element, "description"), generated.text(twin, "description")
         lines = generated.lines(text, now)
@@ -62,11 +74,15 @@ class Additions:
             return is_first or generated.is_description(line)
 
         lost, odd = _lost(lines, now, is_ours)
-        others = {*map(prose, values(holder))} - {*map(prose, [text, *values(twin)])}
+        holder = element.getparent()
+        assert holder is not None
+        around = (e for e in holder.iterchildren() if e is not element)
+        nodes = [holder, *generated.own_nodes(element), *(n for e in around for n in e.iter())]
+        others = {*map(prose, _values(nodes))} - {*map(prose, [text, *values(twin)])}
         # Our other properties only repeat the description, or refer to another element.
         words = {*_WORD.findall(text)}
         odd += (e for e in sorted(others) if e[0] != "#" and self._is_new(e, words))
-        return odd if odd or intact is None else lost + sorted(others)
+        return lost + sorted(others), odd
 
     def _is_new(self, value: str, described: set[str]) -> bool:
         return any(w not in described and w not in self._words for w in _WORD.findall(value))
@@ -79,6 +95,11 @@ class Additions:
         processors = [{value for each in first for value in values(each)} for first in found]
         # The config gives every step the same processor.
         shared = set.intersection(*processors) if processors else set()
+        theirs = (e for holder in self._old for e in holder.iterfind(".//{*}sourceStep/*"))
+        named = (
+            e for step in theirs if generated.is_ours(step) for e in step.iterfind("{*}processor")
+        )
+        shared.update(value for each in named for value in values(each))
         return {*_WORD.findall(" ".join([*values(self._ours), *shared, *mapping.FIXED_WORDS]))}
 
 

@@ -5,6 +5,7 @@ The patterns come from the language files, so no sentence is spelled out a secon
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from lxml.etree import _Element as Element
@@ -55,6 +56,14 @@ def elements(root: Element) -> dict[str, Element]:
         if (id := plain_id(each)) and (id not in found or is_ours(each)):
             found[id] = each
     return found
+
+
+def own_nodes(element: Element) -> Iterator[Element]:
+    """Walk an element, but leave out the steps and sources of ours that stand inside it."""
+    yield element
+    for child in element:
+        if not (isinstance(child.tag, str) and plain_id(child) and is_ours(child)):
+            yield from own_nodes(child)
 
 
 def is_ours(element: Element) -> bool:

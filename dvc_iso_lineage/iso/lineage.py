@@ -30,30 +30,70 @@ FIXED_WORDS = (
 
 def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = ()) -> Node:
     """Map a lineage. `places` has further properties for each of its sources, in their order."""
-    sources = identifiers.sources(lineage)
-    uses = defaultdict(list)
-    for id, source in sources:
-        for step in source.used_by:
-            uses[step].append(Reference(id))
-    remarks = defaultdict(list)
-    for finding in lineage.findings:
-        remarks[subject_of(finding)].append(facts.finding(finding))
-    for disclosure in lineage.disclosures:
-        remarks[subject_of(disclosure)].append(facts.disclosure(disclosure))
-    processor = party(lineage.processor, "processor") if lineage.processor else None
+    parts = _Parts(lineage)
+    ours = ((id, source) for id, source in parts.sources if not source.repository)
     return Node(
         "Lineage",
         {
             "statement": statement.text(lineage),
-            "processStep": (
-                _step(s, uses[s.id], remarks[Kind.STAGE, s.id], processor) for s in lineage.steps
-            ),
+            "processStep": (parts.step(step) for step in lineage.steps if not step.repository),
             "source": (
-                _source(id, source, remarks[Kind.FILE, source.path], place)
-                for (id, source), place in zip(sources, chain(places, repeat({})), strict=False)
+                parts.source(id, source, place)
+                for (id, source), place in zip(ours, chain(places, repeat({})), strict=False)
             ),
         },
     )
+
+
+class _Parts:
+    """Maps steps and sources. One from another repository stands where it is first needed."""
+
+    def __init__(self, lineage: Lineage) -> None:
+        self.sources = identifiers.sources(lineage)
+        self._uses = defaultdict(list)
+        for id, source in self.sources:
+            for step in source.used_by:
+                self._uses[step].append((id, source))
+        self._remarks = defaultdict(list)
+        for finding in lineage.findings:
+            self._remarks[subject_of(finding)].append(facts.finding(finding))
+        for disclosure in lineage.disclosures:
+            self._remarks[subject_of(disclosure)].append(facts.disclosure(disclosure))
+        self._processor = party(lineage.processor, "processor") if lineage.processor else None
+        self._waiting_sources = {id for id, source in self.sources if source.repository}
+        self._waiting_steps = {s.id: (n, s) for n, s in enumerate(lineage.steps) if s.repository}
+
+    def step(self, step: Step) -> Node:
+        processor = self._processor
+        if there := step.repository:
+            processor = party(there.processor, "processor") if there.processor else None
+        sources = [self._used(id, source) for id, source in self._uses[step.id]]
+        return _step(step, sources, self._remarks[Kind.STAGE, step.id], processor)
+
+    def _used(self, id: str, source: Source) -> Node | Reference:
+        if id not in self._waiting_sources:
+            return Reference(id)
+        self._waiting_sources.remove(id)
+        return self.source(id, source, {})
+
+    def source(self, id: str, source: Source, place: dict[str, Any]) -> Node:
+        remarks = self._remarks[Kind.FILE, source.path]
+        if source.crossings:
+            paths = dict.fromkeys(each.output.path for each in source.crossings)
+            remarks = remarks + [each for p in paths for each in self._remarks[Kind.FILE, p]]
+            place = place | {"sourceStep": self._trail(source)}
+        return _source(id, source, remarks, place)
+
+    def _trail(self, source: Source) -> list[Node | Reference]:
+        """List the steps that led to an import. Refer to its makers if they stand elsewhere."""
+        makers = list(dict.fromkeys(link.producer for link in source.links))
+        placed = [Reference(identifiers.step(id)) for id in makers if id not in self._waiting_steps]
+        found = []
+        while makers:
+            if each := self._waiting_steps.pop(makers.pop(), None):
+                found.append(each)
+                makers += [link.producer for link in each[1].links]
+        return [*placed, *(self.step(step) for _, step in sorted(found))]
 
 
 def party(who: Party, role: str) -> Node:
@@ -78,7 +118,9 @@ def _citation(title: str, identified_by: list[Node], **more: Any) -> Node:
     return Node("Citation", properties | more)
 
 
-def _step(step: Step, sources: list[Reference], remarks: list[str], processor: Node | None) -> Node:
+def _step(
+    step: Step, sources: list[Node | Reference], remarks: list[str], processor: Node | None
+) -> Node:
     id = identifiers.step(step.id)
     # ISO's dateTime is when the step occurred, which only a measured run shows.
     time = step.measured and wording.moment(step.measured.time)

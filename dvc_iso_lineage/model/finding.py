@@ -39,9 +39,11 @@ class Code(StrEnum):
     UNPINNED = "unpinned", Severity.WARNING, Kind.STAGE, False
     PATH_COLLISION = "path-collision", Severity.WARNING, Kind.FILE, False
     ORPHAN_OUTPUT = "orphan-output", Severity.ERROR, Kind.FILE, True
+    IMPORT_MISMATCH = "import-mismatch", Severity.ERROR, Kind.FILE, True
     OUTDATED_XML = "outdated-xml", Severity.ERROR, Kind.FILE, False
     UNCOMMITTED_RECEIPT = "uncommitted-receipt", Severity.ERROR, Kind.FILE, False
     UNWITNESSED = "unwitnessed", Severity.WARNING, Kind.STAGE, False
+    LAPSED_IMPORT = "lapsed-import", Severity.WARNING, Kind.FILE, False
     BEFORE_ADOPTION = "before-adoption", Severity.NOTE, Kind.FILE, False
 
     severity: Severity
@@ -97,6 +99,13 @@ class Finding(Struct, frozen=True):
     def is_grave(self) -> bool:
         """Whether to report the finding in full: it is an error, or a break of any severity."""
         return self.is_break or self.severity == Severity.ERROR
+
+
+class UpstreamFinding(Finding, frozen=True, kw_only=True):
+    """A finding of another repository. It is published, but is no part of this project's check."""
+
+    # See `Repository.label`.
+    label: str
 
 
 class NotChecked(Struct, frozen=True):

@@ -1,13 +1,14 @@
 """The graph that every format is written from."""
 
+from collections import defaultdict
 from enum import StrEnum
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dvc_iso_lineage.model.config import Party, SourceConfig
 from dvc_iso_lineage.model.content import Entry, Hash, Values
-from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.finding import Finding, UpstreamFinding
 from dvc_iso_lineage.model.history import Commit
 from dvc_iso_lineage.model.receipt import Basis, Disclosure, Receipt
 
@@ -22,6 +23,22 @@ class LinkStatus(StrEnum):
 
 # When links are shown as one, the worst status wins. None means there are no hashes to compare.
 WORST_FIRST = (LinkStatus.BROKEN, LinkStatus.NOT_COMPARABLE, LinkStatus.CONFIRMED, None)
+# By whether two hashes are of the same content.
+STATUS = {True: LinkStatus.CONFIRMED, False: LinkStatus.BROKEN, None: LinkStatus.NOT_COMPARABLE}
+# Stands between a repository's label and the name of one of its steps or paths.
+SEPARATOR = "::"
+
+
+class Repository(Struct, frozen=True):
+    """Another DVC project, at the revision that an import is locked to."""
+
+    # Its short name, which no other repository in the lineage has.
+    label: str
+    url: str
+    commit: str
+    # The project's folder in the Git repository.
+    folder: str = "."
+    processor: Party | None = None
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -63,6 +80,11 @@ class Step(Struct, frozen=True):
     before_adoption: bool = False
 
     @property
+    def repository(self) -> Repository | None:
+        """Where it ran, if that was not in this project."""
+        return None
+
+    @property
     def deps(self) -> tuple[Entry, ...]:
         """All its dependencies: inputs, software and settings."""
         return (*self.inputs, *self.software, *self.settings)
@@ -77,6 +99,12 @@ class Step(Struct, frozen=True):
         return [receipt for receipt in (self.receipt, self.reproduced) if receipt]
 
 
+class UpstreamStep(Step, frozen=True, kw_only=True):
+    """A step of another repository. Its `level` counts within that repository."""
+
+    repository: Repository
+
+
 class Origin(Struct, frozen=True):
     """Where DVC imported something from."""
 
@@ -86,6 +114,25 @@ class Origin(Struct, frozen=True):
     revision: str | None = None
     hash: Hash | None = None
     query: str | None = None
+
+
+class Stop(StrEnum):
+    """Why `follow` did not go on through another repository's own import."""
+
+    CYCLE = "cycle"
+    LIMIT = "limit"
+    UNREAD = "unread"
+
+
+class Crossing(Struct, frozen=True):
+    """Connects an imported source to what its repository records of it."""
+
+    repository: Repository
+    output: Entry
+    status: LinkStatus
+    # One of these is set: the step that made it, or what is known about it there as a source.
+    producer: str | None = None
+    source: "Source | None" = None
 
 
 class Source(Struct, frozen=True):
@@ -105,6 +152,33 @@ class Source(Struct, frozen=True):
     @property
     def path(self) -> str:
         return self.entry.path
+
+    @property
+    def repository(self) -> Repository | None:
+        """Whose source it is, if it is not this project's."""
+        return None
+
+    @property
+    def crossings(self) -> tuple[Crossing, ...]:
+        return ()
+
+    @property
+    def stop(self) -> Stop | None:
+        return None
+
+    @property
+    def links(self) -> list[Link]:
+        """The links to the steps of other repositories that made it."""
+        made = (each for each in self.crossings if each.producer)
+        return [Link(each.producer or "", each.output, self.entry, each.status) for each in made]
+
+
+class FollowedSource(Source, frozen=True, kw_only=True):
+    """An import that was followed, or a source of another repository."""
+
+    repository: Repository | None = None
+    crossings: tuple[Crossing, ...] = ()
+    stop: Stop | None = None
 
 
 class Lineage(Struct, frozen=True):
@@ -126,7 +200,7 @@ class Lineage(Struct, frozen=True):
 def final_outputs(lineage: Lineage) -> list[str]:
     """Return the requested targets, or else the outputs of the steps that no step depends on."""
     followed = {link.producer for step in lineage.steps for link in step.links}
-    last = [step for step in lineage.steps if step.id not in followed]
+    last = [step for step in lineage.steps if not (step.id in followed or step.repository)]
     paths = [out.path for step in reversed(last) for out in step.outputs]
     return list(lineage.targets) or paths
 
@@ -134,5 +208,22 @@ def final_outputs(lineage: Lineage) -> list[str]:
 def results(lineage: Lineage) -> list[str]:
     """Return the requested targets, or else every output that no step reads, the last first."""
     read = {link.output.path for step in lineage.steps for link in step.links}
-    made = (out.path for step in reversed(lineage.steps) for out in step.outputs)
+    ours = (step for step in reversed(lineage.steps) if not step.repository)
+    made = (out.path for step in ours for out in step.outputs)
     return list(lineage.targets) or [path for path in made if path not in read]
+
+
+def upstream_findings(lineage: Lineage) -> list[Finding]:
+    return [each for each in lineage.findings if isinstance(each, UpstreamFinding)]
+
+
+def joined(lineage: Lineage) -> Lineage:
+    """Give each step the links of the imports that it reads, for a format that links only steps."""
+    more: dict[str, list[Link]] = defaultdict(list)
+    for source in lineage.sources:
+        for id in source.used_by if source.crossings else ():
+            more[id] += source.links
+    if not more:
+        return lineage
+    steps = (structs.replace(step, links=(*step.links, *more[step.id])) for step in lineage.steps)
+    return structs.replace(lineage, steps=(*steps,))

@@ -1,10 +1,11 @@
-"""What `backfill` and `publish` return."""
+"""What `backfill`, `follow` and `publish` return."""
 
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from dvc_iso_lineage.model.finding import Verdict
+from dvc_iso_lineage.model.lineage import LinkStatus
 from dvc_iso_lineage.model.problem import Validation
 
 
@@ -17,6 +18,28 @@ class Backfill(NamedTuple):
     changed_files: list[str]
     # False if the stage has no lock entry, because it was defined after its outputs were made.
     is_locked: bool
+
+
+class Followed(Struct, frozen=True):
+    """What `follow` stored for one import."""
+
+    path: str
+    # The steps and the repositories that are upstream of it.
+    steps: int
+    repositories: int
+    # Whether the import has the hash that its repository records.
+    status: LinkStatus
+    # The breaks upstream that nobody there has disclosed.
+    breaks: int
+
+
+class Following(Struct, frozen=True):
+    """The result of `follow`."""
+
+    imports: tuple[Followed, ...]
+    # A message for each repository that could not be read.
+    failures: tuple[str, ...]
+    changed_files: tuple[str, ...]
 
 
 class Publication(Struct, frozen=True, kw_only=True):

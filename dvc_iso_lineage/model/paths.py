@@ -28,6 +28,13 @@ def join(folder: str, name: str) -> str:
     return name if folder == "." else f"{folder}/{name}"
 
 
+def within(folder: str, path: str) -> str:
+    """Give a path from a folder, or an empty string if it is not inside that folder."""
+    if folder == ".":
+        return path
+    return path[len(folder) + 1 :] if path.startswith(f"{folder}/") else ""
+
+
 class PathIndex(Generic[Item]):
     """Items indexed by path, to find those at, above or inside a given path."""
 

@@ -14,6 +14,7 @@ from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Entry, Values
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.history import Locking
+from dvc_iso_lineage.model.imports import Part
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import folder_of
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
@@ -130,6 +131,16 @@ class Tracked(Struct, frozen=True):
     origins: tuple[Origin, ...] = ()
     desc: str | None = None
     meta: dict[str, Any] = {}
+    # Whether `dvc import` wrote the file. Its first origin is then the repository.
+    is_import: bool = False
+
+    @property
+    def binding(self) -> str:
+        """Digest an import's address, revision and path. Stored parts hold it: never change it."""
+        if not self.is_import:
+            return ""
+        origin = self.origins[0]
+        return digest([origin.location, origin.revision, origin.path])[:32]
 
 
 class Wiring(Struct, frozen=True, omit_defaults=True):
@@ -172,6 +183,8 @@ class Snapshot(Struct, frozen=True):
     history: dict[str, Locking] = {}
     # What was taken from Git's history just now, and is not stored yet.
     unstored: tuple[Locking, ...] = ()
+    # What `follow` stored, by the name of its file. Some may have lapsed.
+    parts: dict[str, Part] = {}
     warnings: tuple[str, ...] = ()
 
     @property

@@ -55,6 +55,26 @@ def read(tree: Tree, check: Check | None = None, later: Check | None = None) -> 
         faults += (e for e in more if not any(_overlap(e.path, path) for path in told))
         first, *rest = (e.error(content, layout.CONFIG, REMEDY) for e in faults[:_MOST_FAULTS])
         raise _Faults(*first.args, *map(str, rest))
+    return _resolved(config)
+
+
+def read_foreign(tree: Tree) -> tuple[Config, bool]:
+    """Read another repository's config without its faulty keys, and say whether it had any.
+
+    A fault in `mask` is still an error, because we would publish what its author meant to hide.
+    """
+    data = _filled_in(
+        yaml12.load(tree.read(layout.CONFIG) or b"", layout.CONFIG, typed=False) or {}
+    )
+    faults = [*islice(shapes.misfits(data, Config), _MOST_FAULTS)]
+    config = _without(data, faults)
+    keys = {key for each in faults for key in (*each.path[:1], each.meant)}
+    if "mask" in keys or any(_bad_patterns(config)) or (faults and data and config == Config()):
+        return read(tree), True
+    return _resolved(config), bool(faults)
+
+
+def _resolved(config: Config) -> Config:
     return structs.replace(
         config,
         sources={resolve(".", path): source for path, source in config.sources.items()},

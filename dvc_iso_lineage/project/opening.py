@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -12,16 +13,18 @@ from msgspec import structs
 from dvc_iso_lineage.audit import rating
 from dvc_iso_lineage.errors import GitError, LineageError, needs_unicode
 from dvc_iso_lineage.files import trees
-from dvc_iso_lineage.graph import build, selection
+from dvc_iso_lineage.graph import build, grafting, selection
 from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model import typed
 from dvc_iso_lineage.model.config import Config, Mask
-from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import config, dating, snapshots
-from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text import findings, wording
 
 Folder = str | os.PathLike[str]
+
+_MEMBER = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w")
 
 log = logging.getLogger("dvc_iso_lineage")
 
@@ -82,6 +85,38 @@ class Project:
     @cached_property
     def mask(self) -> masker.Masker:
         return masker.of([self.snapshot], lambda: self._linked.steps)
+
+    def followed(self, lineage: Lineage) -> Lineage:
+        """Continue a lineage in the repositories that `follow` has read. It is not masked.
+
+        Only what is published or traced goes on there. All else works on this project's stages.
+        """
+        if not self.snapshot.parts:
+            return lineage
+        found = self._upstream.onto(lineage)
+        return structs.replace(found, findings=(*map(findings.retold, found.findings),))
+
+    def published(self, lineage: Lineage) -> Lineage:
+        """Give a lineage as every format shows it: followed upstream, and masked."""
+        return self.mask_followed(self.followed(lineage))
+
+    @cached_property
+    def mask_followed(self) -> masker.Masker:
+        """A masker that also tells the names of other repositories apart."""
+        return self.mask_with(self._upstream.steps) if self.snapshot.parts else self.mask
+
+    def mask_with(self, steps: list[Step]) -> masker.Masker:
+        """Make the project's masker for a lineage that has these steps of other repositories."""
+        # `fit@a.csv` is no e-mail address, and `label::fit@a.csv` no login, if it names a step.
+        members = [name for step in steps for name in _MEMBER.findall(step.id)[:1]]
+        exempt = (*self.config.mask.exempt, *members, *(f":{name}" for name in members))
+        settings = structs.replace(self.config, mask=Mask(self.config.mask.patterns, exempt))
+        snapshot = structs.replace(self.snapshot, config=settings)
+        return masker.of([snapshot], lambda: (*self._linked.steps, *steps))
+
+    @cached_property
+    def _upstream(self) -> grafting.Upstream:
+        return grafting.Upstream(self.snapshot)
 
     @cached_property
     def outputs(self) -> selection.Outputs:

@@ -12,7 +12,14 @@ from dvc_iso_lineage.project import usage
 from dvc_iso_lineage.project.opening import Folder, Project
 from dvc_iso_lineage.project.targets import path_of
 
-_STORED = (layout.CONFIG, layout.RECEIPTS, layout.HISTORY, layout.DISCLOSURES, layout.GEODATA)
+_STORED = (
+    layout.CONFIG,
+    layout.RECEIPTS,
+    layout.HISTORY,
+    layout.DISCLOSURES,
+    layout.GEODATA,
+    layout.IMPORTS,
+)
 _WIRING = [f"{re.escape(each)}[^/]*" for each in (layout.ANCHOR, layout.DIGEST)]
 # Each owner's names, in this project or another. Even a new file there could break the owner.
 _RESERVED = {

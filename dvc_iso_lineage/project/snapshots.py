@@ -12,6 +12,7 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Values, in_project, parents
 from dvc_iso_lineage.model.history import Locking
+from dvc_iso_lineage.model.imports import Part
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import folder_of
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
@@ -32,6 +33,7 @@ def read(tree: Tree, config: Config, known: dict[str, Receipt] | None = None) ->
         disclosures=tuple(sorted(disclosures.values(), key=_time)),
         disclosure_files={each.time: name for name, each in disclosures.items()},
         history=store.read_all(tree, layout.HISTORY, Locking),
+        parts=store.read_all(tree, layout.IMPORTS, Part),
     )
 
 

@@ -60,7 +60,7 @@ class Draft:
         about = self._dated(about)
         self._note_gaps(about, geodata, dialect)
         tables, mask = dialects.of(dialect), self.project.mask
-        lineage, places = mask(self.dataset.lineage), [*self._places()]
+        lineage, places = self.project.published(self.dataset.lineage), [*self._places()]
         tree = record.tree(about, geodata, lineage, places, tables.standard, mask.prose)
         root = encode.encode(tree, tables.record)
         etree.cleanup_namespaces(root)
@@ -78,7 +78,7 @@ class Draft:
         try:
             host.table(root)  # Check the root first: this error says more than the validator's.
             old = self._problems(root)
-            lineage = self.project.mask(self.dataset.lineage)
+            lineage = self.project.published(self.dataset.lineage)
             notes = merge.merge(root, lineage, [*self._places()], replace)
         except host.HostError as error:
             raise InputError(name, *error.args) from None

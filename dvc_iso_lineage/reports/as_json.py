@@ -7,7 +7,7 @@ from msgspec import to_builtins
 
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding, Severity, Verdict
-from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.lineage import Crossing, Source, Step
 from dvc_iso_lineage.model.trace import Trace
 
 
@@ -57,7 +57,26 @@ def step(each: Step) -> dict[str, Any]:
     files = {key: [*map(entry, getattr(each, key))] for key in roles}
     receipts: dict[str, Any] = {"receipt": each.receipt, "reproduced": each.reproduced}
     receipts |= {"locked_in": each.locked_in, "before_adoption": each.before_adoption}
-    return {key: getattr(each, key) for key in keys} | files | receipts
+    return {key: getattr(each, key) for key in keys} | files | receipts | repository(each)
+
+
+def repository(each: Step | Source | Crossing) -> dict[str, Any]:
+    """Only what is from another repository has this key."""
+    if not (found := each.repository):
+        return {}
+    keys = ("label", "url", "commit", "folder")
+    return {"repository": {key: getattr(found, key) for key in keys}}
+
+
+def upstream(source: Source | None) -> dict[str, Any]:
+    """Only an import that `follow` came to has these keys."""
+    if not (source and (source.crossings or source.stop)):
+        return {}
+    crossings = [
+        entry(each.output) | {"producer": each.producer, "status": each.status} | repository(each)
+        for each in source.crossings
+    ]
+    return {"upstream": crossings, "not_followed": source.stop}
 
 
 def trace(found: Trace) -> str:
@@ -69,6 +88,7 @@ def trace(found: Trace) -> str:
             "step": each.step and ({"id": each.step.id} if each.repeated else step(each.step)),
             "findings": [*map(finding, each.findings)],
             "stops": each.stops,
+            **upstream(each.source),
         }
         for each in found.branches
     ]

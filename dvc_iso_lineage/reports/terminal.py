@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from dvc_iso_lineage.model.finding import Finding, Verdict
+from dvc_iso_lineage.model.outcomes import Following
 from dvc_iso_lineage.model.trace import Branch, Trace
 from dvc_iso_lineage.text import facts, wording
 from dvc_iso_lineage.text.conclusion import summary
@@ -37,6 +38,21 @@ def verdict(found: Verdict, strict: bool) -> str:
     return joined([*findings, *not_checked(found), summary(found, strict)])
 
 
+def following(done: Following) -> str:
+    lines = [
+        say(
+            "follow.done" if each.steps else "follow.source",
+            path=each.path,
+            steps=each.steps,
+            repositories=each.repositories,
+            status=say(f"upstream.{each.status}"),
+        )
+        + (say("follow.breaks", count=each.breaks) if each.breaks else ".")
+        for each in done.imports
+    ]
+    return joined(lines if lines or done.failures else [say("follow.nothing")])
+
+
 def trace(found: Trace) -> str:
     lines = []
     for branch in found.branches:
@@ -53,6 +69,7 @@ def _branch(branch: Branch) -> Iterator[str | Fact]:
         yield say("trace.step.repeated", step=step.id)
     elif step:
         yield say("trace.step", step=step.id, commands=" ; ".join(step.commands))
+        yield from [facts.repository(step.repository)] if step.repository else ()
         yield from (Fact("software", facts.entry(each)) for each in step.software)
         yield from (Fact("settings", facts.entry(each)) for each in step.settings)
         yield from (Fact("parameter", each) for each in wording.settings(step.params))

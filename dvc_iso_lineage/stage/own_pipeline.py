@@ -72,7 +72,7 @@ def write_digests(project: Project) -> list[str]:
         if digest_file(n) in needed
     }
     for path, wiring in wirings.items():
-        found = digest(msgspec.to_builtins(wired_lineage(project, wiring)))
+        found = digest(msgspec.to_builtins(project.followed(wired_lineage(project, wiring))))
         atomic.write(project.root / path, _DIGEST_TEXT.format(found[:32]).encode())
     return [*wirings]
 

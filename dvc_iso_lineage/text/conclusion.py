@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dvc_iso_lineage.model.finding import Code, Finding, Severity, Verdict
+from dvc_iso_lineage.model.lineage import LinkStatus
 from dvc_iso_lineage.model.trace import Branch
 from dvc_iso_lineage.text.language import Several, say
 from dvc_iso_lineage.text.wording import prose
@@ -47,6 +48,13 @@ def of_trace(subject: str, branches: Sequence[Branch], not_checked: int) -> str:
         clauses = [say("trace.is_source", subject=subject)]
     else:
         clauses = [*_unbroken(subject, branches)]
+    imports = {b.source.path: b.source for b in branches if b.source and b.source.crossings}
+    if unsure := [
+        path
+        for path, source in imports.items()
+        if any(each.status == LinkStatus.NOT_COMPARABLE for each in source.crossings)
+    ]:
+        clauses.append(say("trace.border", paths=Several(unsure, 3)))
     if not_checked:
         clauses.append(say("trace.unchecked", count=not_checked))
     return f"{'; '.join(clauses)}."
@@ -72,7 +80,7 @@ def _cause(finding: Finding) -> str:
 
 def _unbroken(subject: str, branches: Sequence[Branch]) -> Iterator[str]:
     steps = {branch.step.id: branch.step for branch in branches if branch.step}
-    sources = {(b.source.path, b.source.entry.digest) for b in branches if b.source}
+    sources = {(e.path, e.entry.digest) for b in branches if (e := b.source) and not e.links}
     key = "trace.whole" if sources else "trace.whole.no_source"
     extent = say(key, subject=subject, steps=len(steps), sources=len(sources))
     findings = (each for branch in branches for each in branch.findings)

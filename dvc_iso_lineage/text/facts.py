@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding
-from dvc_iso_lineage.model.lineage import WORST_FIRST, Link, Origin, Source, Step
+from dvc_iso_lineage.model.lineage import (
+    WORST_FIRST,
+    Crossing,
+    Link,
+    Origin,
+    Repository,
+    Source,
+    Step,
+)
 from dvc_iso_lineage.model.receipt import Basis, Disclosure, Receipt
 from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import listed, say
@@ -45,6 +53,8 @@ def headline(step: Step) -> str:
 def of_step(step: Step) -> Iterator[Fact]:
     """Yield everything that is recorded about a step, except what its headline says."""
     yield from (Fact("then", command) for command in step.commands[1:])
+    if step.repository:
+        yield repository(step.repository)
     if step.desc:
         yield Fact("purpose", prose(step.desc))
     if step.wdir != ".":
@@ -137,6 +147,23 @@ def of_source(source: Source) -> Iterator[Fact]:
         yield Fact("meta", f"{key} = {wording.value(data)}")
     if source.same_as:
         yield Fact("same_as", listed(source.same_as))
+    for each in source.crossings:
+        yield from _crossing(each)
+    if source.stop:
+        yield Fact("upstream", say(f"upstream.stop.{source.stop}"))
+
+
+def _crossing(each: Crossing) -> Iterator[Fact]:
+    key = "upstream.made" if each.producer else "upstream.source"
+    status = say(f"upstream.{each.status}")
+    yield Fact("upstream", say(key, entry=entry(each.output), step=each.producer, status=status))
+    if each.source:
+        yield from (Fact("upstream_fact", str(fact)) for fact in of_source(each.source))
+
+
+def repository(each: Repository) -> Fact:
+    folder = None if each.folder == "." else each.folder
+    return Fact("repository", origin(Origin(each.url, folder, each.commit)))
 
 
 def origin(each: Origin) -> str:

@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Sequence
 
-from dvc_iso_lineage.model.finding import Code, Finding, NotChecked
+from msgspec import structs
+
+from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, UpstreamFinding
 from dvc_iso_lineage.model.snapshot import Definition
 from dvc_iso_lineage.text.language import ENGLISH, say
 
@@ -30,6 +32,16 @@ def found(
     message, advice = say(key, **values), say(remedy, **values)
     return Finding(
         code, subject, message, advice, step=step, paths=paths, case=case, needs_repro=bool(rerun)
+    )
+
+
+def retold(finding: Finding) -> Finding:
+    """Say whose an upstream finding is. Its own remedy would not work in this project."""
+    if not isinstance(finding, UpstreamFinding):
+        return finding
+    message = say("upstream.finding", label=finding.label, message=finding.message)
+    return structs.replace(
+        finding, message=message, remedy=say("upstream.remedy", label=finding.label)
     )
 
 

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
-from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, results
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, joined, results
 from dvc_iso_lineage.model.receipt import Basis
 from dvc_iso_lineage.text import facts, wording
 from dvc_iso_lineage.text.language import ENGLISH, Language, Several
@@ -19,7 +19,7 @@ MOST_BREAKS = 5
 
 
 def sentences(lineage: Lineage, language: Language = ENGLISH) -> list[str]:
-    parts = (_making, _links, _runs, _gaps, _details)
+    parts = (_making, _upstream, _links, _runs, _gaps, _details)
     lines = (line for part in parts for line in part(lineage, language))
     return [
         wording.visible(line if line.endswith((".", "!", "?")) else f"{line}.") for line in lines
@@ -44,21 +44,30 @@ def _making(lineage: Lineage, language: Language) -> Iterator[str]:
     if not lineage.steps:
         yield say("statement.made.nothing", title=title)
         return
-    key = "statement.made" if lineage.sources else "statement.made.unrecorded"
-    yield say(key, title=title, steps=len(lineage.steps), sources=len(lineage.sources))
+    steps = [each for each in lineage.steps if not each.repository]
+    sources = [each for each in lineage.sources if not each.repository]
+    key = "statement.made" if sources else "statement.made.unrecorded"
+    yield say(key, title=title, steps=len(steps), sources=len(sources))
     if made := _results(results(lineage), language):
         yield say("statement.results", results=Several(made, len(made)))
-    if lineage.sources:
+    if sources:
         # Sources that have a title or an origin tell the reader the most.
-        named_first = sorted(lineage.sources, key=lambda each: not (each.config or each.origins))
+        named_first = sorted(sources, key=lambda each: not (each.config or each.origins))
         names = list(dict.fromkeys(_source(each, language) for each in named_first))
         yield say("statement.sources", sources=Several(names, 8))
         if silent := [_name(step) for step in lineage.steps if not (step.inputs or step.links)]:
             yield say("statement.undeclared", steps=list(dict.fromkeys(silent)))
-    groups = Counter(_name(step) for step in lineage.steps)
-    purposes = {_name(step): step.desc for step in lineage.steps} if len(groups) <= 12 else {}
+    groups = Counter(_name(step) for step in steps)
+    purposes = {_name(step): step.desc for step in steps} if len(groups) <= 12 else {}
     names = [_group(name, count, purposes.get(name), language) for name, count in groups.items()]
-    yield say("statement.steps", count=len(lineage.steps), steps=Several(names, 12))
+    yield say("statement.steps", count=len(steps), steps=Several(names, 12))
+
+
+def _upstream(lineage: Lineage, language: Language) -> Iterator[str]:
+    """Say where the trail goes on. The sentences after this one count those steps too."""
+    if found := [step.repository for step in reversed(lineage.steps) if step.repository]:
+        places = [f"{e.label} ({e.url}, {e.commit[:7]})" for e in dict.fromkeys(found)]
+        yield language.say("statement.upstream", count=len(found), places=Several(places, 8))
 
 
 def _results(paths: list[str], language: Language) -> list[str]:
@@ -98,7 +107,7 @@ def _group(name: str, count: int, purpose: str | None, language: Language) -> st
 
 
 def _links(lineage: Lineage, language: Language) -> Iterator[str]:
-    statuses = Counter(link.status for step in lineage.steps for link in step.links)
+    statuses = Counter(link.status for step in joined(lineage).steps for link in step.links)
     total = statuses.total()
     if total == 1 or 0 < total == statuses[LinkStatus.CONFIRMED]:
         yield language.say(f"statement.links.{statuses.most_common()[0][0]}")

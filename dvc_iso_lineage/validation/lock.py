@@ -12,6 +12,7 @@ from msgspec import structs
 
 from dvc_iso_lineage.graph.selection import upstream
 from dvc_iso_lineage.iso import generated
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.lineage import Lineage, Source, Step
 from dvc_iso_lineage.model.problem import Problem
 from dvc_iso_lineage.text import facts, identifiers, wording
@@ -36,8 +37,9 @@ def problems(root: etree._Element, lineage: Lineage, required: Collection[str]) 
             found += _step(written.pop(identifiers.step(step.id)), step)
         elif step.id in needed:
             message = (
-                f"The stage {step.id} is in dvc.lock, but not in this file. Write the file again, "
-                "or name the --target that it was made for."
+                f"The stage {step.id} is in {layout.IMPORTS if step.repository else 'dvc.lock'}, "
+                "but not in this file. Write the file again, or name the --target that it was "
+                "made for."
             )
             found.append(Problem("missing-stage", message, top))
     for id, source in identifiers.sources(_used_by(lineage, present)):
@@ -72,7 +74,10 @@ def _step(element: etree._Element, step: Step) -> Iterator[Problem]:
         changes = [f"dvc.lock has `{fact}`." for fact in now if fact not in lines[0]][:1]
     known = {each.digest for each in (*step.deps, *step.outputs)}
     known |= {link.input.digest for link in step.links}
-    citations = element.iter("{*}sourceCitation", "{*}softwareReference")
+    names = ("}sourceCitation", "}softwareReference")
+    # A step of another repository holds its sources, which are compared by themselves.
+    nodes = generated.own_nodes(element) if step.repository else element.iter()
+    citations = (each for each in nodes if str(each.tag).endswith(names))
     cited = [code for citation in citations for code in _codes(citation)]
     changes = changes or [f"It cites {code}." for code in cited if code not in known][:1]
     if changes:

@@ -13,7 +13,7 @@ from dvc_iso_lineage.exports.html import findings, key, panels, trails
 from dvc_iso_lineage.exports.html.markup import Element, sign, tag
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.finding import Verdict
-from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.lineage import Lineage, upstream_findings
 from dvc_iso_lineage.text import conclusion, statement, wording
 from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.text.languages import page_en
@@ -25,8 +25,9 @@ _SCRIPTS = ("dom.js", "model.js", "layout.js", "graph.js", "search.js", "views.j
 def render(subject: Subject) -> str:
     verdict, name = subject.verdict, _name(subject)
     # The page also shows what `check` found in the data and in Git.
-    lineage = structs.replace(subject.lineage, findings=verdict.findings)
-    full, found = diagram.of(lineage), findings.in_order(verdict.findings)
+    every = (*verdict.findings, *upstream_findings(subject.lineage))
+    lineage = structs.replace(subject.lineage, findings=every)
+    full, found = diagram.of(lineage), findings.in_order(every)
     items = trails.judged(lineage, full, verdict.not_checked)
     script = _asset("script", *_SCRIPTS)
     body = tag(
@@ -92,7 +93,9 @@ def _header(name: str, lineage: Lineage, verdict: Verdict) -> Element:
     outcome, counts = conclusion.outcome(verdict, strict=False), conclusion.counts(verdict)
     if not verdict.passes():
         state = "broken"
-    elif any(each.is_break for each in verdict.findings):
+    elif any(each.is_break and not each.disclosure for each in upstream_findings(lineage)):
+        state, outcome = "broken", say("verdict.with_break_upstream", outcome=outcome)
+    elif any(each.is_break for each in lineage.findings):
         state, outcome = "disclosed", say("verdict.with_break", outcome=outcome)
     else:
         state = "unchecked" if verdict.not_checked else "whole"

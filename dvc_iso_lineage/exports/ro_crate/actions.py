@@ -10,6 +10,7 @@ from dvc_iso_lineage.exports.deposit import Deposit, Json
 from dvc_iso_lineage.exports.remarks import Remark, Remarks, sentence
 from dvc_iso_lineage.exports.ro_crate.files import Files
 from dvc_iso_lineage.exports.ro_crate.graph import Graph
+from dvc_iso_lineage.model.content import is_url
 from dvc_iso_lineage.model.lineage import LinkStatus, Step
 from dvc_iso_lineage.text import facts, identifiers, wording
 
@@ -23,7 +24,7 @@ class Actions:
         self._remarks = Remarks(deposit.lineage)
 
     def add(self, step: Step) -> Json:
-        run, who = step.measured, self._deposit.lineage.processor
+        run, who = step.measured, (step.repository or self._deposit.lineage).processor
         told = (str(each) for each in facts.of_step(step) if each.kind not in _NOT_AS_TEXT)
         # A params file that another step wrote appears in `links` but not in `inputs`.
         read = (*step.inputs, *(link.input for link in step.links), *step.settings)
@@ -55,6 +56,8 @@ class Actions:
     def _instrument(self, step: Step) -> Json:
         """The stage is the one tool that ran, and it needed its scripts and the programs seen."""
         run, repository = step.measured, self._deposit.subject.repository
+        if step.repository:
+            repository = step.repository.url if is_url(step.repository.url) else None
         tools = [
             self._graph.add(
                 f"#{identifiers.named('softwareagent', f'{name} {version}')}",

@@ -1,5 +1,6 @@
 """The files of a crate. It can hold one version of a path, and only describes any others."""
 
+import re
 from collections import defaultdict
 
 from dvc_iso_lineage.exports import addresses
@@ -7,7 +8,7 @@ from dvc_iso_lineage.exports.deposit import Deposit, Json, address, is_directory
 from dvc_iso_lineage.exports.remarks import stale_inputs
 from dvc_iso_lineage.exports.ro_crate.graph import METADATA, Graph
 from dvc_iso_lineage.model.content import MASK, Entry, in_project, is_url
-from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source
+from dvc_iso_lineage.model.lineage import SEPARATOR, Lineage, LinkStatus, Source
 from dvc_iso_lineage.text import facts, identifiers, wording
 
 
@@ -17,6 +18,11 @@ class Files:
         self._current = _current(deposit.lineage)
         self._sources = {(e.path, e.entry.digest): e for e in deposit.lineage.sources}
         self._code = {each.path for step in deposit.lineage.steps for each in step.software}
+        theirs = (step for step in deposit.lineage.steps if step.repository)
+        self._upstream = {e.path for s in theirs for e in (*s.deps, *s.outputs)}
+        self._upstream |= {
+            link.input.path for s in deposit.lineage.steps if s.repository for link in s.links
+        }
         self._added: dict[str, Json] = {}
         # The files that are in the crate, for the root's `hasPart`.
         self.parts: list[Json] = []
@@ -25,7 +31,7 @@ class Files:
         version = identifiers.version(entry, step)
         if version not in self._added:
             is_current = self._current.get(entry.path, entry.digest) == entry.digest
-            place = is_current and self._place(entry)
+            place = is_current and entry.path not in self._upstream and self._place(entry)
             self._added[version] = self._describe(place or f"#{version}", version, entry)
             self.parts += [self._added[version]] * bool(place)
         return self._added[version]
@@ -53,6 +59,7 @@ class Files:
         file = self._deposit.files.get(entry)
         title = facts.source_title(source) if source else entry.path
         lines = [facts.entry(entry), *map(str, facts.of_source(source) if source else ())]
+        origins = (e for e in (source.links if source else ()) if e.status != LinkStatus.BROKEN)
         return self._graph.add(
             id,
             [kind, "SoftwareSourceCode"] if entry.path in self._code else kind,
@@ -64,12 +71,14 @@ class Files:
             md5=md5(entry),
             encodingFormat=file.media_type if file else media_type(entry),
             url=_url(entry, source),
+            isBasedOn=[self.add(link.output, link.producer) for link in origins],
             license=source and source.config and source.config.licence,
         )
 
 
 def _url(entry: Entry, source: Source | None) -> str | None:
-    own = addresses.of_path(entry.path) if is_url(entry.path) else None
+    path = re.sub(rf"^[\w.*-]+{SEPARATOR}", "", entry.path)
+    own = addresses.of_path(path) if is_url(path) else None
     return (source and address(source)) or own
 
 

@@ -10,7 +10,7 @@ from dvc_iso_lineage.exports import addresses
 from dvc_iso_lineage.exports.deposit import Deposit, Json, address, is_directory, known, md5
 from dvc_iso_lineage.exports.remarks import stale_inputs
 from dvc_iso_lineage.model.content import Entry, encodable
-from dvc_iso_lineage.model.lineage import WORST_FIRST, LinkStatus, Step
+from dvc_iso_lineage.model.lineage import WORST_FIRST, LinkStatus, Step, joined
 from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.text import facts, identifiers, wording
 
@@ -38,7 +38,8 @@ def seal(value: object) -> str:
 
 def properties(deposit: Deposit, about: RecordConfig) -> Json:
     lineage, stale = deposit.lineage, stale_inputs(deposit.lineage)
-    commands = [command for step in lineage.steps for command in step.commands]
+    ours = tuple(step for step in lineage.steps if not step.repository)
+    commands = [command for step in ours for command in step.commands]
     findings = [
         {"code": e.code, "severity": facts.severity(e), "subject": e.subject, "message": e.message}
         for e in lineage.findings
@@ -52,11 +53,11 @@ def properties(deposit: Deposit, about: RecordConfig) -> Json:
             STATEMENT: commonmark(deposit.statement(about)),
             "processing:datetime": _finished(deposit),
             "processing:facility": lineage.processor and lineage.processor.organisation,
-            "processing:software": _software(lineage.steps),
+            "processing:software": _software(ours),
             "processing:expression": {"format": "shell", "expression": commands},
             "lineage:findings": findings,
             "lineage:disclosures": disclosures,
-            "lineage:steps": [_step(step, stale) for step in lineage.steps],
+            "lineage:steps": [_step(step, stale) for step in joined(lineage).steps],
         }
     )
 
@@ -91,6 +92,7 @@ def _step(step: Step, stale: set[tuple[str | None, str]]) -> Json:
         {
             "id": identifiers.step(step.id),
             "stage": step.id,
+            "repository": step.repository and facts.repository(step.repository).value,
             "description": step.desc,
             "wdir": None if step.wdir == "." else step.wdir,
             "frozen": step.frozen or None,
@@ -112,6 +114,8 @@ def _entry(each: Entry) -> Json:
 
 def links(deposit: Deposit) -> Iterator[Json]:
     for id, source in identifiers.sources(deposit.lineage):
+        if source.repository:  # It has no address here, and `lineage:steps` describes it.
+            continue
         # An address from the config may be a page about the file, which has other bytes.
         elsewhere = address(source)
         link = known(

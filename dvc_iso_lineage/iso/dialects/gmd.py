@@ -22,7 +22,7 @@ LINEAGE = Table(
     classes={
         "Lineage": "gmd:LI_Lineage statement processStep source",
         "ProcessStep": "gmd:LI_ProcessStep description rationale dateTime processor source",
-        "Source": "gmd:LI_Source description sourceCitation",
+        "Source": "gmd:LI_Source description sourceCitation sourceStep",
         "Instant": "gco:DateTime time=.",
         "Citation": """gmd:CI_Citation title alternateTitle undated=date edition identifier
             otherCitationDetails""",
@@ -70,7 +70,7 @@ RECORD_CLASSES = SHARED | {
     "Quality": "gmd:DQ_DataQuality level=scope/DQ_Scope/level report lineage",
     "Conformity": f"gmd:DQ_DomainConsistency {REPORT}",
     "Source": """gmd:LI_Source description sourceReferenceSystem sourceCitation
-        extent=sourceExtent""",
+        extent=sourceExtent sourceStep""",
     "Anchor": "gmx:Anchor link=@xlink:href text=.",
     "Language": f"gmd:LanguageCode {LANGUAGE}",
     "Topic": "gmd:MD_TopicCategoryCode code=.",

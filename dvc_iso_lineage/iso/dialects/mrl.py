@@ -30,7 +30,7 @@ _LINEAGE = Table(
         "Lineage": "mrl:LI_Lineage statement source processStep",
         "ProcessStep": """mrl:LE_ProcessStep description rationale dateTime=stepDateTime processor
             source intermediate=source processingInformation output""",
-        "Source": "mrl:LI_Source description sourceCitation",
+        "Source": "mrl:LI_Source description sourceCitation sourceStep",
         "Product": "mrl:LE_Source description sourceCitation",
         "Processing": "mrl:LE_Processing identifier softwareReference parameter",
         "Parameter": """mrl:LE_ProcessParameter name=name/gco:MemberName/gco:aName
@@ -80,7 +80,7 @@ _RECORD_CLASSES = SHARED | {
     "Conformity": f"mdq:DQ_DomainConsistency {REPORT}",
     "Lineage": "mrl:LI_Lineage statement level=scope/mcc:MD_Scope/mcc:level source processStep",
     "Source": """mrl:LI_Source description sourceReferenceSystem sourceCitation
-        level=scope/mcc:MD_Scope/mcc:level extent=scope/mcc:MD_Scope/mcc:extent""",
+        level=scope/mcc:MD_Scope/mcc:level extent=scope/mcc:MD_Scope/mcc:extent sourceStep""",
     "Anchor": "gcx:Anchor link=@xlink:href text=.",
     "Language": f"lan:LanguageCode {LANGUAGE}",
     "Topic": "mri:MD_TopicCategoryCode code=.",

@@ -27,12 +27,22 @@ def read(content: bytes, file: str) -> tuple[list[Tracked], int | None]:
     raw = shapes.convert(data, _File, content, file, "Restore it with `git checkout`.")
     wdir = resolve(folder_of(file), raw.wdir)
     origins = () if raw.cmd else tuple(_origin(dep, wdir) for dep in raw.deps or ())
+    is_import = bool(origins and raw.deps and raw.deps[0].repo)
     outs = [
-        Tracked(file, entry(out, wdir), origins, out.desc or raw.desc, _map(raw) | _map(out))
+        Tracked(
+            file, entry(out, wdir), origins, out.desc or raw.desc, _map(raw) | _map(out), is_import
+        )
         for out in raw.outs or ()
         if out.path
     ]
     return outs, shapes.line_of(content, ["cmd"]) if raw.cmd else None
+
+
+def access(content: bytes, file: str) -> dict[str, Any]:
+    """Give an import's `repo`. It can hold credentials, so it goes to DVC and nowhere else."""
+    data = yaml12.load(content, file) or {}
+    found: dict[str, Any] = plain(data["deps"][0]["repo"])
+    return found
 
 
 def _map(holder: _File | RawEntry) -> dict[str, Any]:
@@ -41,7 +51,7 @@ def _map(holder: _File | RawEntry) -> dict[str, Any]:
 
 
 def _origin(dep: RawEntry, wdir: str) -> Origin:
-    # The rest of `repo` and `db` can hold credentials, and is never read.
+    # The rest of `repo` and `db` can hold credentials, and is left out.
     if dep.repo:
         revision = dep.repo.get("rev_lock") or dep.repo.get("rev")
         return Origin(str(dep.repo.get("url", "")), dep.path, revision and str(revision))

@@ -13,6 +13,10 @@ SENTENCES = {
     "statement.results": "{results:Das Ergebnis ist|Die Ergebnisse sind} {results}",
     "statement.sources": "{sources:Die Quelle ist|Die Quellen sind} {sources}",
     "statement.steps": "{count:Der Schritt ist|Die Schritte sind der Reihe nach} {steps}",
+    "statement.upstream": (
+        "Die Herkunft lässt sich über {count:# früheren Schritt|# frühere Schritte} "
+        "{places:im Repository|in den Repositorys} {places} weiterverfolgen"
+    ),
     "statement.links.confirmed": (
         "Jede Verbindung zwischen den Schritten ist durch übereinstimmende Prüfsummen bestätigt"
     ),
@@ -50,6 +54,10 @@ SENTENCES = {
         "{paths}"
     ),
     "statement.of.orphan-output": _BREAK + "Kein Schritt hat {subjects} erzeugt",
+    "statement.of.import-mismatch": (
+        _BREAK + "Was von {subjects} importiert wurde, weicht von der Aufzeichnung im "
+        "ursprünglichen Repository ab"
+    ),
     "statement.of.unrecorded-change.locked_code": (
         "Der Code oder die Dateinamen " + _OF_STEPS + " wurden nach dem letzten Lauf geändert"
     ),

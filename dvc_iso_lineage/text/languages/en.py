@@ -22,6 +22,10 @@ _STATEMENT = {
     "statement.results": "The {results:result is|results are} {results}",
     "statement.sources": "The {sources:source is|sources are} {sources}",
     "statement.steps": "The {count:step is|steps, in order, are} {steps}",
+    "statement.upstream": (
+        "The trail goes on through {count:# earlier step|# earlier steps} in the "
+        "{places:repository|repositories} {places}"
+    ),
     "statement.links.confirmed": "Every link between steps is confirmed by matching hashes",
     "statement.links.broken": "The one link between steps is broken",
     "statement.links.not comparable": "The one link between steps is not comparable",
@@ -51,6 +55,9 @@ _STATEMENT = {
         _BREAK + "no recorded run of " + _THE_STEPS + " explains the present version of {paths}"
     ),
     "statement.of.orphan-output": _BREAK + "no step made {subjects}",
+    "statement.of.import-mismatch": (
+        _BREAK + "what was imported of {subjects} is not what the repository of origin recorded"
+    ),
     "statement.of.unrecorded-change.locked_code": (
         "The code or file names of " + _THE_STEPS + " were changed after the last run"
     ),
@@ -145,6 +152,17 @@ _DESCRIPTION = {
     "label.tracked_by": "Versioned by",
     "label.meta": "Meta",
     "label.same_as": "Same content as",
+    "label.repository": "Repository",
+    "label.upstream": "Upstream",
+    "label.upstream_fact": "Stated upstream",
+    "upstream.made": "{entry} from {step}, {status}",
+    "upstream.source": "{entry}, which no step there made, {status}",
+    "upstream.confirmed": "link confirmed",
+    "upstream.broken": "link broken",
+    "upstream.not comparable": "hashes not comparable",
+    "upstream.stop.cycle": "not followed, as the imports form a cycle",
+    "upstream.stop.limit": "not followed, as the chain of imports is too long",
+    "upstream.stop.unread": "not followed, as its repository could not be read",
     "remark.finding": "Finding {code} ({severity}): {message}",
     "remark.disclosure": "Disclosed on {date}, for {code} of {subject}: {reason}",
     "frozen": "DVC does not rerun it when its inputs change",
@@ -311,6 +329,23 @@ _FINDINGS = {
         "Define the stage that makes it, then run `dvc-iso-lineage backfill STAGE`."
     ),
     "orphan-output.unchecked.absent": "the file that was disclosed is not here",
+    "import-mismatch.found": (
+        "{file} records {here}, but the repository has {there} at the locked revision"
+    ),
+    "import-mismatch.remedy": (
+        "Import it again with `{update}`, or say what happened with "
+        "`dvc-iso-lineage disclose import-mismatch {quoted} --reason TEXT`."
+    ),
+    "import-mismatch.committed": "{subject} was committed with {now}, but {locked} was recorded",
+    "import-mismatch.committed.remedy": "Make it again, and commit it with its lock.",
+    "lapsed-import.found": (
+        "{subject} has been updated since it was followed, so the trail now ends at it"
+    ),
+    "lapsed-import.found.remedy": "Run `dvc-iso-lineage follow {quoted}`.",
+    "lapsed-import.unneeded": "{subject} describes a version that is no longer imported",
+    "lapsed-import.remedy": "Run `dvc-iso-lineage follow`.",
+    "upstream.finding": "in {label}, {message}",
+    "upstream.remedy": "Only {label} can mend it. Then update the import, and follow it again.",
     "outdated-xml.differs": "{subject} differs from what would be written now",
     "outdated-xml.missing": "{subject} is missing",
     "outdated-xml.remedy": "Run `{command}`, and commit the result.",
@@ -358,6 +393,7 @@ _VERDICT_AND_TRACE = {
         "Run `{program}repro --all-pipelines`. --verbose has the remedy for each stage."
     ),
     "verdict.with_break": "{outcome}, with a break in the record",
+    "verdict.with_break_upstream": "{outcome}, with a break in a repository that it imports from",
     "verdict.counts": (
         "{errors:# error|# errors}, {warnings:# warning|# warnings}, {unchecked} not checked "
         "({steps:# step|# steps}, {files:# file|# files} verified)."
@@ -367,6 +403,12 @@ _VERDICT_AND_TRACE = {
         "{unchecked} not checked ({steps:# step|# steps}, {files:# file|# files} verified)."
     ),
     "verdict.unchecked": "not checked: {code} for {subjects}: {reason}",
+    "follow.done": (
+        "{path}: {steps:# step|# steps} in {repositories:# repository|# repositories}, {status}"
+    ),
+    "follow.source": "{path}: no step made it upstream, {status}",
+    "follow.breaks": "; {count:# break|# breaks} upstream, which `trace` shows.",
+    "follow.nothing": "Nothing here came from `dvc import`.",
     "trace.step": "step {step}: {commands}",
     "trace.step.repeated": "step {step} (see above)",
     "trace.source": "source {entry}",
@@ -388,6 +430,7 @@ _VERDICT_AND_TRACE = {
     "trace.unversioned": "{paths} {paths:is|are} not versioned",
     "trace.no_input": "{steps} recorded no input",
     "trace.no_run": "no run was recorded for " + _STEPS,
+    "trace.border": "{paths} could not be compared with what was recorded upstream",
     "trace.unchecked": "{count:# check|# checks} could not be made here",
     "trace.cause": "{code} at {place}",
     "trace.cause.disclosed": "{code} at {place}, disclosed as: {reason}",

@@ -13,6 +13,10 @@ SENTENCES = {
     "statement.results": "{results:El resultado es|Los resultados son} {results}",
     "statement.sources": "{sources:La fuente es|Las fuentes son} {sources}",
     "statement.steps": "{count:El paso es|Los pasos son, por orden,} {steps}",
+    "statement.upstream": (
+        "El historial continúa con {count:# paso anterior|# pasos anteriores} en "
+        "{places:el repositorio|los repositorios} {places}"
+    ),
     "statement.links.confirmed": (
         "Cada enlace entre pasos está confirmado por sumas de verificación coincidentes"
     ),
@@ -46,6 +50,10 @@ SENTENCES = {
         "{paths}"
     ),
     "statement.of.orphan-output": _BREAK + "ningún paso produjo {subjects}",
+    "statement.of.import-mismatch": (
+        _BREAK + "lo que se importó de {subjects} difiere de lo que registró el repositorio de "
+        "origen"
+    ),
     "statement.of.unrecorded-change.locked_code": (
         "El código o los nombres de archivo " + _OF_STEPS + " cambiaron tras la última ejecución"
     ),

@@ -14,6 +14,10 @@ SENTENCES = {
     "statement.results": "{results:Le résultat est|Les résultats sont} {results}",
     "statement.sources": "{sources:La source est|Les sources sont} {sources}",
     "statement.steps": "{count:L'étape est|Les étapes sont, dans l'ordre,} {steps}",
+    "statement.upstream": (
+        "L'historique se poursuit par {count:# étape antérieure|# étapes antérieures} dans "
+        "{places:le dépôt|les dépôts} {places}"
+    ),
     "statement.links.confirmed": (
         "Chaque lien entre les étapes est confirmé par des empreintes identiques"
     ),
@@ -48,6 +52,10 @@ SENTENCES = {
         "de {paths}"
     ),
     "statement.of.orphan-output": _BREAK + "aucune étape n'a produit {subjects}",
+    "statement.of.import-mismatch": (
+        _BREAK + "ce qui a été importé de {subjects} diffère de ce que le dépôt d'origine a "
+        "enregistré"
+    ),
     "statement.of.unrecorded-change.locked_code": (
         "Le code ou les noms de fichiers " + _OF_STEPS + " ont changé après la dernière exécution"
     ),

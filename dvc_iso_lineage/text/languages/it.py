@@ -14,6 +14,10 @@ SENTENCES = {
     "statement.results": "{results:Il risultato è|I risultati sono} {results}",
     "statement.sources": "{sources:La fonte è|Le fonti sono} {sources}",
     "statement.steps": "{count:La fase è|Le fasi sono, nell'ordine,} {steps}",
+    "statement.upstream": (
+        "La cronologia prosegue con {count:# fase precedente|# fasi precedenti} "
+        "{places:nel repository|nei repository} {places}"
+    ),
     "statement.links.confirmed": "Ogni collegamento tra le fasi è confermato da impronte identiche",
     "statement.links.broken": "L'unico collegamento tra le fasi è interrotto",
     "statement.links.not comparable": "L'unico collegamento tra le fasi non è verificabile",
@@ -48,6 +52,10 @@ SENTENCES = {
         "{paths}"
     ),
     "statement.of.orphan-output": _BREAK + "nessuna fase ha prodotto {subjects}",
+    "statement.of.import-mismatch": (
+        _BREAK + "ciò che è stato importato di {subjects} differisce da quanto registrato nel "
+        "repository di origine"
+    ),
     "statement.of.unrecorded-change.locked_code": (
         "Il codice o i nomi dei file " + _OF_STEPS + " sono cambiati dopo l'ultima esecuzione"
     ),

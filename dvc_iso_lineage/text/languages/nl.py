@@ -12,6 +12,10 @@ SENTENCES = {
     "statement.results": "{results:Het resultaat is|De resultaten zijn} {results}",
     "statement.sources": "{sources:De bron is|De bronnen zijn} {sources}",
     "statement.steps": "{count:De stap is|De stappen zijn achtereenvolgens} {steps}",
+    "statement.upstream": (
+        "Het spoor loopt door via {count:# eerdere stap|# eerdere stappen} in de "
+        "{places:repository|repository's} {places}"
+    ),
     "statement.links.confirmed": (
         "Elke koppeling tussen de stappen is bevestigd door gelijke controlesommen"
     ),
@@ -47,6 +51,10 @@ SENTENCES = {
         "{paths}"
     ),
     "statement.of.orphan-output": _BREAK + "geen enkele stap heeft {subjects} gemaakt",
+    "statement.of.import-mismatch": (
+        _BREAK + "wat van {subjects} is geïmporteerd, wijkt af van wat de oorspronkelijke "
+        "repository heeft vastgelegd"
+    ),
     "statement.of.unrecorded-change.locked_code": (
         "De code of de bestandsnamen van " + _STEPS + " zijn na de laatste uitvoering gewijzigd"
     ),

@@ -22,6 +22,16 @@ _FINDINGS = {
         "The file is meant to be a result, but no step made it.",
         "whether a file that no step made is still the same",
     ),
+    "import-mismatch": (
+        "Import differs from its origin",
+        "What was imported is not what the repository that it came from recorded.",
+        "whether imports are what their repositories recorded",
+    ),
+    "lapsed-import": (
+        "Import not followed since it changed",
+        "What was stored about an import's repository is for another version, so it is not shown.",
+        "whether imports were followed since they changed",
+    ),
     "definition-changed": (
         "Step edited since it ran",
         "Its command, files or parameters were edited, and it has not run since.",

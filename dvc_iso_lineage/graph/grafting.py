@@ -1,0 +1,207 @@
+"""Continue a lineage in other repositories, from the parts that `follow` stored.
+
+Steps and paths from there are named `LABEL::NAME`, so they never collide with this project's.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from msgspec import structs
+
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.graph import renaming, selection
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.content import MASK, Entry, matches, same_content
+from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.imports import Border, Part
+from dvc_iso_lineage.model.lineage import (
+    SEPARATOR,
+    STATUS,
+    WORST_FIRST,
+    Crossing,
+    FollowedSource,
+    Lineage,
+    LinkStatus,
+    Repository,
+    Source,
+    Step,
+)
+from dvc_iso_lineage.model.paths import within
+from dvc_iso_lineage.model.receipt import Disclosure
+from dvc_iso_lineage.model.snapshot import Snapshot
+
+# A commit and a folder. Two addresses of one commit lead to the same steps.
+_Key = tuple[str, str]
+
+
+def stored(snapshot: Snapshot) -> dict[str, str]:
+    """Map each binding to the name of its part's file. A merge may have brought several."""
+    names = sorted(snapshot.parts, key=lambda name: (snapshot.parts[name].reach, name))
+    return {snapshot.parts[name].bound_to: name for name in names}
+
+
+def borders(snapshot: Snapshot) -> list[Border]:
+    """List the imports that have a part which has not lapsed."""
+    if not (names := stored(snapshot)):
+        return []
+    followed = ((each, names.get(each.binding)) for each in snapshot.tracked if each.binding)
+    return [Border(each.file, each.entry, snapshot.parts[name]) for each, name in followed if name]
+
+
+class Upstream:
+    """All that a project's parts say. A step that several of them have is kept once."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        found = borders(snapshot)
+        self._borders = _by_file(found)
+        parts = _in_order([part for each in found if each.part for part in each.part.walk()])
+        self._repositories = _labelled(parts, snapshot)
+        steps: dict[str, Step] = {}
+        sources: dict[tuple[str, str | None], list[Source]] = defaultdict(list)
+        findings: dict[Finding, None] = {}
+        disclosures: dict[Disclosure, None] = {}
+        for part in parts:
+            names, beyond = self._names(part), _by_file(part.borders)
+            steps |= {step.id: step for step in map(names.step, part.lineage.steps)}
+            for each in (self._followed(source, beyond, names) for source in part.lineage.sources):
+                sources[each.path, each.entry.digest].append(each)
+            findings |= dict.fromkeys(map(names.finding, part.lineage.findings))
+            disclosures |= dict.fromkeys(map(names.disclosure, part.lineage.disclosures))
+        ranks = {each: rank for rank, each in enumerate(self._repositories.values())}
+        self.steps = sorted(
+            steps.values(), key=lambda s: (s.repository and ranks[s.repository], s.level, s.id)
+        )
+        places = {step.id: place for place, step in enumerate(self.steps)}
+        merged = [_merged(sources[key], places) for key in sorted(sources, key=str)]
+        self._all = Lineage((*self.steps,), (*merged,), (*findings,), (*disclosures,))
+
+    def onto(self, lineage: Lineage) -> Lineage:
+        """Add what is upstream of a lineage's sources. Its own sources keep their places."""
+        sources = [self._followed(each, self._borders) for each in lineage.sources]
+        makers = (link.producer for source in sources for link in source.links)
+        ids = selection.upstream(self._all, makers)
+        reached = (*sources, *(s for s in self._all.sources if not ids.isdisjoint(s.used_by)))
+        ends = [each.output.path for source in reached for each in source.crossings]
+        found = selection.narrowed(self._all, ids, ends)
+        return structs.replace(
+            lineage,
+            steps=(*found.steps, *lineage.steps),
+            sources=(*sources, *found.sources),
+            findings=(*lineage.findings, *found.findings),
+            disclosures=(*lineage.disclosures, *found.disclosures),
+        )
+
+    def _names(self, part: Part) -> renaming.Names:
+        return renaming.Names(self._repositories[part.commit, part.folder])
+
+    def _followed(
+        self,
+        source: Source,
+        by_file: dict[str, list[Border]],
+        names: renaming.Names | None = None,
+        below: str = "",
+    ) -> Source:
+        """Link a source to what made it. `below` is the path in it that is of interest."""
+        found = [b for file in source.tracked_by for b in by_file.get(file, ()) if b.is_of(source)]
+        if not (found or names):
+            return source
+        crossings = [each for border in found for each in self._cross(source.entry, border, below)]
+        return FollowedSource(
+            **structs.asdict(names.source(source) if names else source),
+            repository=names.repository if names else None,
+            crossings=(*crossings,),
+            stop=next((each.stop for each in found if each.stop), None),
+        )
+
+    def _cross(self, used: Entry, border: Border, below: str) -> Iterator[Crossing]:
+        if not (part := border.part):
+            return
+        imported = structs.replace(border.entry, files=(*border.entry.files, *part.entry.files))
+        if (is_used := matches(imported, used)) is False:
+            return  # The step read another version of this file than the import now has.
+        so_far = _worst(STATUS[is_used], STATUS[same_content(part.entry.hash, imported.hash)])
+        wanted = within(imported.path, f"{used.path}/{below}".rstrip("/"))
+        names, beyond = self._names(part), _by_file(part.borders)
+        for end in (each for each in part.ends if _overlap(each.inside, wanted)):
+            status, output = _worst(so_far, end.status), names.entry(end.entry)
+            if not end.source:
+                yield Crossing(names.repository, output, status, names.name(end.producer or ""))
+                continue
+            # The repository may have imported it in turn, and passed it on as it was.
+            rest = within(end.inside, wanted) if end.inside else wanted
+            source = self._followed(end.source, beyond, names, rest)
+            yield Crossing(
+                names.repository, output, status, source=structs.replace(source, crossings=())
+            )
+            yield from (
+                structs.replace(each, status=_worst(status, each.status))
+                for each in source.crossings
+            )
+
+
+def _worst(*statuses: LinkStatus) -> LinkStatus:
+    return min(statuses, key=WORST_FIRST.index)
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Compare two paths in one folder. An empty one is all of it, and a masked one may be any."""
+    is_open = not (one and other) or MASK in one or MASK in other
+    return is_open or f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/")
+
+
+def _by_file(found: Iterable[Border]) -> dict[str, list[Border]]:
+    by_file = defaultdict(list)
+    for border in found:
+        by_file[border.file].append(border)
+    return by_file
+
+
+def _merged(copies: list[Source], places: dict[str, int]) -> Source:
+    """Each part has only those users of a source that lead to its own path."""
+    users = {id for each in copies for id in each.used_by if id in places}
+    return structs.replace(
+        max(copies, key=lambda each: len(each.crossings)),
+        used_by=tuple(sorted(users, key=places.__getitem__)),
+        same_as=tuple(sorted({path for each in copies for path in each.same_as})),
+    )
+
+
+def _in_order(parts: list[Part]) -> list[Part]:
+    """Put each repository after those that it imports from."""
+    parts = sorted(parts, key=lambda part: (part.url, part.commit, part.folder, part.entry.path))
+    order = TopologicalSorter[_Key]()
+    for part in parts:
+        beyond = ((b.part.commit, b.part.folder) for b in part.borders if b.part)
+        order.add((part.commit, part.folder), *beyond)
+    try:
+        places = {key: place for place, key in enumerate(order.static_order())}
+    except CycleError:
+        cause, remedy = "has a commit that imports from itself", "Delete it, and follow again."
+        raise InputError(layout.IMPORTS, cause, remedy) from None
+    return sorted(parts, key=lambda part: places[part.commit, part.folder])
+
+
+def _labelled(parts: list[Part], snapshot: Snapshot) -> dict[_Key, Repository]:
+    """Label each repository by its name. Only namesakes get their commit, so diffs stay small."""
+    firsts = {(part.commit, part.folder): part for part in parts}
+    names = {key: _name(part) for key, part in firsts.items()}
+    stages = snapshot.stages.values()
+    ours = (name for s in stages for name in (s.id, *(e.path for e in (*s.deps, *s.outs))))
+    taken = {name.partition(SEPARATOR)[0] for name in ours if SEPARATOR in name}
+    counts, found = Counter([*names.values(), *taken]), {}
+    for key, part in firsts.items():
+        label = names[key] if counts[names[key]] == 1 else f"{names[key]}-{part.commit[:7]}"
+        while label in taken:
+            label += "_"
+        taken.add(label)
+        found[key] = Repository(label, part.url, part.commit, part.folder, part.lineage.processor)
+    return found
+
+
+def _name(part: Part) -> str:
+    address = re.split("[?#]", part.url)[0].replace("\\", "/").rstrip("/")
+    last = re.split("[/:]", address.removesuffix(".git").rstrip("/"))[-1]
+    words = re.findall(r"\w+(?:[.-]\w+)*", f"{last} {part.folder}")
+    return "-".join(words) or "upstream"

@@ -1,0 +1,81 @@
+"""What `follow` read in other repositories. It is a stored format: see docs/imports.md."""
+
+import re
+from collections.abc import Iterator
+from typing import ClassVar
+
+from msgspec import Struct
+
+from dvc_iso_lineage.model.content import MASK, Entry
+from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, Stop
+
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+def is_commit(revision: str | None) -> bool:
+    return bool(_COMMIT.fullmatch(revision or ""))
+
+
+class End(Struct, frozen=True, omit_defaults=True):
+    """What a repository records at, above or inside the imported path."""
+
+    entry: Entry
+    # Whether the revision holds what was recorded. Git may have another version of the file.
+    status: LinkStatus
+    # Its path within the imported folder. It is empty if it holds all that was imported.
+    inside: str = ""
+    # One of these is set: the step that made it, or what is known about it as a source.
+    producer: str | None = None
+    source: Source | None = None
+
+
+class Border(Struct, frozen=True, omit_defaults=True):
+    """An import, with what lies beyond it or the reason why that is not known."""
+
+    # Its .dvc file, and the output in that file.
+    file: str
+    entry: Entry
+    part: "Part | None" = None
+    stop: Stop | None = None
+
+    def is_of(self, source: Source) -> bool:
+        """Whether the import holds the source, or a part of it, in the version that was used."""
+        is_distinct = MASK not in self.file or self.entry.path == source.path
+        return is_distinct and self.file in source.tracked_by
+
+
+class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """The lineage of one path in another repository. Its names are that repository's own."""
+
+    # `Lineage` and all that it holds are part of the format.
+    FORMAT: ClassVar[int] = 1
+
+    # See `Tracked.binding`. When the import changes, the part lapses.
+    bound_to: str = ""
+    imported_as: str = ""
+    url: str
+    commit: str
+    # The folder of the DVC project in that repository.
+    folder: str = "."
+    # The imported path as the revision has it. `files` has those of its files that steps read.
+    entry: Entry
+    ends: tuple[End, ...]
+    lineage: Lineage
+    # That repository's own imports, as far as the path comes from them.
+    borders: tuple[Border, ...] = ()
+
+    def walk(self) -> Iterator["Part"]:
+        """Yield the part, and all those beyond it."""
+        yield self
+        for border in self.borders:
+            yield from border.part.walk() if border.part else ()
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for part in self.walk() for step in part.lineage.steps]
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        """Rate how much was found out. A repository or its remote may have been out of reach."""
+        entries = [e for part in self.walk() for e in (part.entry, *part.entry.files)]
+        return len([*self.walk()]), sum(bool(each.hash) for each in entries)

@@ -1,0 +1,238 @@
+"""Read the lineage of an imported path in its own repository, and in those that it imports from.
+
+Files are read from Git's objects, so no link or `..` in them leads out of the repository.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from msgspec import structs
+
+from dvc_iso_lineage import git
+from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files import trees
+from dvc_iso_lineage.graph import selection
+from dvc_iso_lineage.masking import masker
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Mask
+from dvc_iso_lineage.model.content import Entry, in_project, parents
+from dvc_iso_lineage.model.imports import Border, Part, is_commit
+from dvc_iso_lineage.model.lineage import Source, Stop
+from dvc_iso_lineage.model.paths import PathIndex, join, resolve, within
+from dvc_iso_lineage.model.snapshot import Tracked
+from dvc_iso_lineage.project import config, ends, snapshots
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, tracked
+from dvc_iso_lineage.project.opening import Project, masked_errors
+
+# For one import of ours: how many repositories in a row, and how many imports in all.
+MAX_DEPTH = 20
+MAX_IMPORTS = 200
+
+# Git takes these for an option, or for a program to run.
+_NO_ADDRESS = re.compile(r"-|\w+::|\s*$")
+
+
+class _Below:
+    """A DVC project in a folder of a revision. What it has followed itself is read anew."""
+
+    def __init__(self, tree: trees.Tree, folder: str) -> None:
+        self.root, self._tree, self._folder = tree.root, tree, folder
+
+    def read(self, path: str) -> bytes | None:
+        return self._tree.read(resolve(self._folder, path))
+
+    def exists(self, path: str) -> bool:
+        return self._tree.exists(resolve(self._folder, path))
+
+    def list(self, folder: str, holds_data: bool = False) -> trees.Listing:
+        if folder == layout.IMPORTS:
+            return trees.Listing([], [])
+        return self._tree.list(resolve(self._folder, folder))
+
+
+class Follower:
+    """Follows a project's imports. `failures` and `notes` hold masked messages about the last."""
+
+    def __init__(self, project: Project) -> None:
+        self.failures: list[str] = []
+        self.notes: list[str] = []
+        # The projects on the way to the one that is being read, and the path taken from each.
+        self._projects = [project]
+        self._taken: list[tuple[str, str]] = []
+        self._count = 0
+        # Many imports come from one revision, so the last few are kept, by commit and folder.
+        self._known: dict[tuple[str | None, str], Project] = {}
+
+    def follow(
+        self, copies: list[Tracked], using: Callable[[Tracked], list[Source]]
+    ) -> Part | None:
+        """Give the masked part for the copies of one import. `using` is what `users` makes."""
+        found, used = copies[0], [each for copy in copies for each in _read_in(copy, using(copy))]
+        project, self.failures, self.notes, self._count = self._projects[0], [], [], 0
+        self._known = dict([*self._known.items()][-MAX_DEPTH:])
+        border = self._border(found, used, trees.Workspace(project.root), project.root)
+        if not (part := border.part):
+            return None
+        part = structs.replace(part, bound_to=found.binding, imported_as=found.entry.path)
+        return project.mask_with(part.steps)(part)
+
+    def _border(
+        self, found: Tracked, used: list[Entry], tree: trees.Tree, home: Path | None
+    ) -> Border:
+        """`tree` holds the import's .dvc file, and `home` is its place on this machine, if any."""
+        origin, border = found.origins[0], Border(found.file, found.entry)
+        url = self._located(origin.location, found.file, home)
+        path = resolve(".", (origin.path or ".").lstrip("/"))
+        here = str(_local(url) or url.rstrip("/").removesuffix(".git")), path
+        if here in self._taken:
+            return structs.replace(border, stop=Stop.CYCLE)
+        if len(self._taken) >= MAX_DEPTH or self._count >= MAX_IMPORTS:
+            self._tell(self.notes, f"{found.file}: not followed, as there are too many imports.")
+            return structs.replace(border, stop=Stop.LIMIT)
+        self._count += 1
+        self._taken.append(here)
+        try:
+            with self._opened(found, url, path, tree) as (repository, revision):
+                part = self._read(found, used, url, path, repository, revision)
+            return structs.replace(border, part=part)
+        except (LineageError, OSError) as error:
+            cause = str(error).replace(url, origin.location)
+            self._tell(self.failures, f"{found.file}: {origin.location} cannot be read. {cause}")
+            return structs.replace(border, stop=Stop.UNREAD)
+        finally:
+            self._taken.pop()
+
+    def _tell(self, messages: list[str], text: str) -> None:
+        for project in reversed(self._projects):
+            text = project.mask.text(text)
+        messages.append(text)
+
+    def _located(self, url: str, file: str, home: Path | None) -> str:
+        """DVC keeps a relative address as it was typed, and does not say in which folder."""
+        ours = self._projects[0]
+        starts = [*(home / each for each in parents(file) if home), ours.root, ours.folder]
+        places = (os.path.normpath(each / url) for each in starts if url)
+        return next(filter(os.path.isdir, places), url)
+
+    @contextmanager
+    def _opened(
+        self, found: Tracked, url: str, path: str, tree: trees.Tree
+    ) -> Iterator[tuple[dvc_internals.Imported, trees.Tree]]:
+        commit = found.origins[0].revision or ""
+        if not is_commit(commit):
+            raise LineageError("The import is not locked to a commit. Run `dvc update` on it.")
+        if _NO_ADDRESS.match(url) or not in_project(path):
+            raise LineageError("The import does not name a path in a repository. Correct it.")
+        access = tracked.access(tree.read(found.file) or b"", found.file)
+        if isinstance(file := access.get("config"), str):
+            # Another repository may not make us read a file of this machine.
+            is_ours = len(self._projects) == 1
+            starts = [tree.root / each for each in parents(found.file) if is_ours]
+            access["config"] = next((str(e / file) for e in starts if (e / file).is_file()), None)
+        with dvc_internals.imported(url, commit, access) as repository:
+            if not git.commit_of(repository.git_folder, commit):
+                raise LineageError(f"It does not have the commit {commit}.")
+            with trees.revision(repository.git_folder, commit) as revision:
+                yield repository, revision
+
+    def _read(
+        self,
+        found: Tracked,
+        used: list[Entry],
+        url: str,
+        path: str,
+        repository: dvc_internals.Imported,
+        revision: trees.Tree,
+    ) -> Part:
+        origin = found.origins[0]
+        folder = next((e for e in (path, *parents(path)) if revision.exists(join(e, ".dvc"))), ".")
+        tree, path = _Below(revision, folder), within(folder, path) or "."
+        if not (project := self._known.get((origin.revision, folder))):
+            project = self._known[origin.revision, folder] = self._project(tree, origin.location)
+
+        def listing(top: str) -> dict[str, tuple[str, bool] | None]:
+            try:
+                files = repository.files(resolve(folder, top))
+            except LineageError as error:
+                self._tell(self.notes, f"{found.file}: its hashes may not be comparable. {error}")
+                return {}
+            return {within(folder, name): known for name, known in files.items()}
+
+        with self._inside(project):
+            wanted = Entry(path, found.entry.hash, files=(*used,))
+            entry, last, faults = ends.at(wanted, project, tree, listing)
+            ids = selection.upstream(project.lineage, filter(None, (e.producer for e in last)))
+            sources = selection.narrowed(project.lineage, ids, ()).sources
+            home = (top := _local(url)) and top / folder
+            sources += tuple(each.source for each in last if each.source)
+            borders = dict(self._borders(project, sources, tree, home))
+        # The hashes at its own borders are judged as its `check` would, with its disclosures.
+        parts = {
+            binding: structs.replace(border.part, bound_to=binding)
+            for (_, binding), border in borders.items()
+            if border.part
+        }
+        judged = project.with_(structs.replace(project.snapshot, parts=parts)) if parts else project
+        lineage = selection.narrowed(
+            judged.lineage, ids, [path, *(each.entry.path for each in last)]
+        )
+        part = Part(
+            url=origin.location,
+            commit=origin.revision or "",
+            folder=folder,
+            entry=entry,
+            ends=last,
+            lineage=structs.replace(lineage, findings=(*faults, *lineage.findings)),
+            borders=(*borders.values(),),
+        )
+        return project.mask_with(part.steps)(part)
+
+    def _project(self, tree: trees.Tree, location: str) -> Project:
+        with masked_errors(masker.Masker(Mask())):
+            settings, is_faulty = config.read_foreign(tree)
+        if is_faulty:
+            self._tell(self.notes, f"{location}: faulty keys of {layout.CONFIG} were left out.")
+        with masked_errors(masker.Masker(settings.mask)):
+            return Project(tree.root, tree.root, snapshots.read(tree, settings)).whole
+
+    @contextmanager
+    def _inside(self, project: Project) -> Iterator[None]:
+        self._projects.append(project)
+        try:
+            with masked_errors(project.mask):
+                yield
+        finally:
+            self._projects.pop()
+
+    def _borders(
+        self, project: Project, sources: Iterable[Source], tree: trees.Tree, home: Path | None
+    ) -> Iterator[tuple[tuple[str, str], Border]]:
+        using = users(sources)
+        for each in project.snapshot.tracked:
+            if each.is_import and (used := using(each)):
+                yield (
+                    (each.file, each.binding),
+                    self._border(each, _read_in(each, used), tree, home),
+                )
+
+
+def users(sources: Iterable[Source]) -> Callable[[Tracked], list[Source]]:
+    """Make a function that lists the sources that come from an import."""
+    index = PathIndex((each.path, each) for each in sources)
+    return lambda it: [s for s in index.overlapping(it.entry.path) if it.file in s.tracked_by]
+
+
+def _read_in(found: Tracked, sources: list[Source]) -> list[Entry]:
+    """List what steps read inside an imported directory, by the paths within it."""
+    inside = ((within(found.entry.path, each.path), each.entry.hash) for each in sources)
+    return [Entry(path, hash) for path, hash in inside if path]
+
+
+def _local(url: str) -> Path | None:
+    path = url2pathname(urlsplit(url).path) if url.startswith("file://") else url
+    return Path(path).resolve() if os.path.isabs(path) else None
