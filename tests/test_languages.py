@@ -14,8 +14,9 @@ from dvc_iso_lineage.audit import rules
 from dvc_iso_lineage.iso import generated
 from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.text import languages
+from dvc_iso_lineage.text.english import former
 from dvc_iso_lineage.text.language import ENGLISH, Several, named, say
-from dvc_iso_lineage.text.languages import de, en, former_en
+from dvc_iso_lineage.text.languages import de, en
 
 
 def test_numbers_and_lists_choose_their_forms():
@@ -38,7 +39,7 @@ def fields(template):
 def test_each_language_has_every_sentence_with_the_same_fields(code):
     theirs = import_module(f"{languages.__name__}.{languages.FILES[code]}").SENTENCES
     starts = ("statement.", "runs.", "links.", "when.", "terms.", "derived.", "title.", "results.")
-    needed = {key for key in en.SENTENCES if key.startswith(starts)} - set(former_en.SENTENCES)
+    needed = {key for key in en.SENTENCES if key.startswith(starts)} - set(former.SENTENCES)
     assert needed - set(theirs) == set()
     assert set(theirs) == set(de.SENTENCES)
     for key in set(theirs) - {"statement.details"}:
@@ -52,7 +53,7 @@ def test_every_sentence_is_known_again_after_its_lines_were_joined(code, count):
     lists = ("subjects", "paths", "steps", "results", "sources", "places")
     values = dict.fromkeys(lists, ["a.txt"] * count)
     values |= {"count": count, "total": count, "date": date(2026, 3, 8)}
-    for key in set(language.keys("statement.")) - set(former_en.SENTENCES):
+    for key in set(language.keys("statement.")) - set(former.SENTENCES):
         names = fields(language._sentences[key])
         line = language.say(key, **dict.fromkeys(names, "x") | values) + "."
         assert all(map(generated.is_sentence, generated.sentences(f"{line} {line}", ""))), line

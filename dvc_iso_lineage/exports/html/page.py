@@ -15,8 +15,8 @@ from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.lineage import Lineage, upstream_findings
 from dvc_iso_lineage.text import conclusion, statement, wording
+from dvc_iso_lineage.text.english.page import SCRIPT
 from dvc_iso_lineage.text.language import say
-from dvc_iso_lineage.text.languages import page_en
 
 # Each uses only those before it.
 _SCRIPTS = ("dom.js", "model.js", "layout.js", "graph.js", "search.js", "views.js", "main.js")
@@ -47,7 +47,7 @@ def render(subject: Subject) -> str:
             id="panels",
         ),
         script,
-        data_words=json.dumps(page_en.SCRIPT),
+        data_words=json.dumps(SCRIPT),
     )
     page = tag("html", _head(name, script), body, lang="en")
     return etree.tostring(page, method="html", encoding="unicode", doctype="<!DOCTYPE html>") + "\n"

@@ -1,0 +1,1 @@
+"""The sentences that are not translated. `text/language.py` explains the templates."""

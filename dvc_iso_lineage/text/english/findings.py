@@ -1,0 +1,173 @@
+"""The message and the remedy of each finding."""
+
+_REPRO = "Run {repro}."
+_UNVERSIONED = "that no stage produces, and neither DVC nor Git versions"
+_LOCKED = "{subject} was locked without being run{frozen}, although {changes}"
+_DIFFERS = "{subject} has {now} on disk, but the lock records {locked}"
+_OR_DISCLOSE = (
+    ", or say what happened with "
+    "`dvc-iso-lineage disclose unrecorded-change {quoted} --reason TEXT`."
+)
+
+# A finding has the keys CODE.CASE and CODE.CASE.remedy. If the second is absent, CODE.remedy
+# is used. The reason why it could not be checked is under CODE.unchecked.CASE.
+SENTENCES = {
+    "remedy.deleted": "{commands}, once you have deleted {files}",
+    "remedy.then": " and then ",
+    "remedy.frozen": "{commands}, once you have deleted `frozen` from {stages}",
+    "never-run.found": "{subject} is defined but is not in {lock}",
+    "never-run.remedy": _REPRO,
+    "stale-lock-entry.found": "{subject} is in {lock} but is no longer defined, so it is left out",
+    "stale-lock-entry.remedy": "Delete its entry in {lock}.",
+    "hash-mismatch.input": _DIFFERS,
+    "hash-mismatch.input.remedy": _REPRO,
+    "hash-mismatch.import": _DIFFERS,
+    "hash-mismatch.import.remedy": "Discard the change with `dvc checkout --force {quoted}`.",
+    "hash-mismatch.output": _DIFFERS,
+    "hash-mismatch.output.remedy": (
+        "Discard the change with `dvc checkout --force {quoted}`, or make it again with {repro}."
+    ),
+    "hash-mismatch.in_git": _DIFFERS,
+    "hash-mismatch.in_git.remedy": "Restore it from Git, or make it again with {repro}.",
+    "hash-mismatch.unchecked.remote": "it is remote",
+    "hash-mismatch.unchecked.no_hash": "no hash of its content was recorded",
+    "hash-mismatch.unchecked.absent": "its data is not here",
+    "hash-mismatch.unchecked.bytecode": (
+        "DVC hashes __pycache__ with it, which no clone has; add that name to .dvcignore"
+    ),
+    "missing-file.found": "{subject} is missing",
+    "missing-file.remedy": "Put it back. Neither DVC nor Git has it.",
+    "missing-file.data": "{subject} is missing",
+    "missing-file.data.remedy": "Fetch it with `dvc pull {quoted}`.",
+    "missing-file.in_git": "{subject} is missing",
+    "missing-file.in_git.remedy": "Restore it with `git checkout -- {quoted}`.",
+    "stale-input.recorded": "{subject} used {path} with {used}, but {holder} now records {now}",
+    "stale-input.in_directory": (
+        "{subject} used {path} with {used}, but {holder} now records another version"
+    ),
+    "stale-input.on_disk": "{subject} used {path} with {used}, but it is now {now}",
+    "stale-input.remedy": _REPRO,
+    "stale-input.no_writer": "no receipt shows which run wrote {path} with {used}",
+    "stale-input.no_writer.remedy": (
+        "Look for that hash in the lock's history with `dvc-iso-lineage log`."
+    ),
+    "stale-input.unchecked.absent": "only the data can show that it used the current {path}",
+    "undeclared-source.source": "{subject} is an input " + _UNVERSIONED,
+    "undeclared-source.source.remedy": (
+        "Run `dvc add {quoted}`, or add it to Git, or list it under `sources` in {config}."
+    ),
+    "undeclared-source.software": "{subject} is code " + _UNVERSIONED,
+    "undeclared-source.software.remedy": "Run `git add {quoted}`.",
+    "undeclared-source.settings": "{subject} holds settings " + _UNVERSIONED,
+    "undeclared-source.settings.remedy": (
+        "Add it to Git if it holds no secret. Otherwise, list it under `sources` in {config} "
+        "with `role: settings`."
+    ),
+    "undeclared-source.absent": "{subject} is not here, and is a dependency " + _UNVERSIONED,
+    "undeclared-source.absent.remedy": (
+        "Add it to DVC or Git in a clone that has it, or list it under `sources` in {config}."
+    ),
+    "undeclared-source.unchecked.no_git": "there is no Git repository",
+    "unrecorded-change.output": (
+        "{changes}, although {subject} has the same command, inputs and parameters"
+    ),
+    "unrecorded-change.output.remedy": "With a DVC that has the plugin, run {repro}" + _OR_DISCLOSE,
+    "unrecorded-change.locked": _LOCKED,
+    "unrecorded-change.locked_output": _LOCKED,
+    "frozen.locked": ", as it is frozen",
+    "unrecorded-change.locked_code": "{subject} has not run as it now stands: {changes}",
+    "unrecorded-change.during": "while {subject} ran, {changes}",
+    "unrecorded-change.during_code": "the code of {subject} changed while it ran: {changes}",
+    "unrecorded-change.remedy": "Run {repro}" + _OR_DISCLOSE,
+    "unrecorded-change.persist": "between two runs of {subject}, {changes}",
+    "unrecorded-change.variable": "{path} has another value in the command",
+    "unrecorded-change.command": "the command changed",
+    "unrecorded-change.params": "a parameter changed in {path}",
+    "unrecorded-change.new": "{path} is new",
+    "unrecorded-change.dropped": "{path} is no longer declared",
+    "unrecorded-change.went": "{path} went from {old} to {new}",
+    "unrecorded-change.wrapped": (
+        "{subject} is wrapped, but no measured run wrote the outputs that its lock entry has"
+    ),
+    "unrecorded-change.wrapped.remedy": (
+        "Commit {receipts}/ where it ran, or run {repro}. "
+        "The wrapper must be around the last command that writes an output."
+    ),
+    "unrecorded-change.unchecked.history": (
+        "it has no receipt, and Git's history of the lock is absent, partial or too long"
+    ),
+    "definition-changed.found": "{subject} has changed since it ran: {changes}",
+    "definition-changed.remedy": _REPRO,
+    "definition-changed.command": "dvc.yaml gives another command",
+    "definition-changed.added.deps": "the dependency {path} was added",
+    "definition-changed.removed.deps": "the dependency {path} was removed",
+    "definition-changed.added.outs": "the output {path} was added",
+    "definition-changed.removed.outs": "the output {path} was removed",
+    "definition-changed.added.params": "the params file {path} was added",
+    "definition-changed.removed.params": "the params file {path} was removed",
+    "definition-changed.added.key": "{key} is now read from {file}",
+    "definition-changed.removed.key": "{key} is no longer read from {file}",
+    "definition-changed.value": "it ran with {key} = {old} and {file} now gives {key} = {new}",
+    "definition-changed.long_value": "{file} now gives another {key}",
+    "unpinned.found": "{subject} {gaps}",
+    "unpinned.remedy": "Give it fixed values and versioned inputs, and keep its code in Git.",
+    "unpinned.no_hash": "has no hash for {path}",
+    "unpinned.weak": "has only a weak ETag for {path}, which does not identify its bytes",
+    "unpinned.script": "runs a script that is neither a dependency nor at a commit",
+    "unpinned.value": "has {key} = {value}",
+    "unpinned.latest": "has `latest` in its command",
+    "unpinned.container": "ran in a container that is named without a digest",
+    "unpinned.required": "{subject} lacks what the config requires: {pins}",
+    "unpinned.required.remedy": "Supply it and rerun the stage, or narrow `require.stages`.",
+    "unpinned.pin.container": "a container digest",
+    "unpinned.pin.commit": "committed code",
+    "unpinned.pin.parameter": "a fixed value for the parameter {name}",
+    "path-collision.found": "{subject} was used with {count:# content|# contents}: {uses}",
+    "path-collision.use": "{hash} by {step}",
+    "path-collision.remedy": _REPRO,
+    "orphan-output.found": "no stage produced {subject}",
+    "orphan-output.remedy": (
+        "Define the stage that makes it, then run `dvc-iso-lineage backfill STAGE`."
+    ),
+    "orphan-output.unchecked.absent": "the file that was disclosed is not here",
+    "import-mismatch.found": (
+        "{file} records {here}, but the repository has {there} at the locked revision"
+    ),
+    "import-mismatch.remedy": (
+        "Import it again with `{update}`, or say what happened with "
+        "`dvc-iso-lineage disclose import-mismatch {quoted} --reason TEXT`."
+    ),
+    "import-mismatch.committed": "{subject} was committed with {now}, but {locked} was recorded",
+    "import-mismatch.committed.remedy": "Make it again, and commit it with its lock.",
+    "lapsed-import.found": (
+        "{subject} has been updated since it was followed, so the trail now ends at it"
+    ),
+    "lapsed-import.found.remedy": "Run `dvc-iso-lineage follow {quoted}`.",
+    "lapsed-import.unneeded": "{subject} describes a version that is no longer imported",
+    "lapsed-import.remedy": "Run `dvc-iso-lineage follow`.",
+    "upstream.finding": "in {label}, {message}",
+    "upstream.remedy": "Only {label} can mend it. Then update the import, and follow it again.",
+    "outdated-xml.differs": "{subject} differs from what would be written now",
+    "outdated-xml.missing": "{subject} is missing",
+    "outdated-xml.remedy": "Run `{command}`, and commit the result.",
+    "outdated-xml.fails": "{subject} cannot be written now",
+    "outdated-xml.fails.remedy": "{error}",
+    "outdated-xml.missing_and_fails": "{subject} is missing",
+    "outdated-xml.missing_and_fails.remedy": "{error}",
+    "outdated-xml.unchecked.none": "no lineage has been written",
+    "uncommitted-receipt.found": (
+        "Git lacks {count:# file|# files} in {subject} that the committed lock or XML needs, "
+        "so other clones will fail"
+    ),
+    "uncommitted-receipt.remedy": "Run `git add --force {quoted}`, and commit.",
+    "unwitnessed.found": "nothing saw {subject} run, so its result is only what the lock claims",
+    "unwitnessed.remedy": "With a DVC that has the plugin, run {repro}.",
+    "before-adoption.found": (
+        "{count:# step|# steps} ran before adoption, with no recorded time or tools"
+    ),
+    "before-adoption.remedy": "Nothing is needed. Each is measured when it next runs.",
+    "before-adoption.unwired": (
+        "{count:# step|# steps} ran before adoption; `dvc-iso-lineage init` records later runs"
+    ),
+    "before-adoption.unwired.remedy": "Run `dvc-iso-lineage init`.",
+}

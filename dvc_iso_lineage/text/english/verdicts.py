@@ -1,0 +1,68 @@
+"""What `check` and `trace` conclude."""
+
+_STEPS = "{count:# step|# steps}"
+
+SENTENCES = {
+    "disclosed": "disclosed",
+    "verdict": "{outcome}: {counts}",
+    "verdict.passed": "Passed",
+    "verdict.passed_in_part": "Passed what could be checked",
+    "verdict.failed": "Failed",
+    "verdict.failed.broken": "Failed, as the record is broken",
+    "verdict.failed.outdated": "Failed, as the pipeline needs `dvc repro`",
+    "verdict.failed.broken.outdated": (
+        "Failed, as the record is broken and the pipeline needs `dvc repro`"
+    ),
+    "verdict.more": "{line} (and {count} more like it)",
+    "verdict.more.named": "{line} (and {count} more like it, for {names})",
+    "verdict.unchecked.all": "not checked: {checks}",
+    "verdict.unchecked.one": "{code} for {subject} ({reason})",
+    "verdict.unchecked.stage": "{code} for {count} stages ({reason})",
+    "verdict.unchecked.file": "{code} for {count} files ({reason})",
+    "verdict.reasons": "such as: {reason}",
+    "verdict.repro_all": (
+        "Run `{program}repro --all-pipelines`. --verbose has the remedy for each stage."
+    ),
+    "verdict.with_break": "{outcome}, with a break in the record",
+    "verdict.with_break_upstream": "{outcome}, with a break in a repository that it imports from",
+    "verdict.counts": (
+        "{errors:# error|# errors}, {warnings:# warning|# warnings}, {unchecked} not checked "
+        "({steps:# step|# steps}, {files:# file|# files} verified)."
+    ),
+    "verdict.counts.disclosed": (
+        "{errors:# error|# errors}, {warnings:# warning|# warnings}, {disclosed} disclosed, "
+        "{unchecked} not checked ({steps:# step|# steps}, {files:# file|# files} verified)."
+    ),
+    "verdict.unchecked": "not checked: {code} for {subjects}: {reason}",
+    "follow.done": (
+        "{path}: {steps:# step|# steps} in {repositories:# repository|# repositories}, {status}"
+    ),
+    "follow.source": "{path}: no step made it upstream, {status}",
+    "follow.breaks": "; {count:# break|# breaks} upstream, which `trace` shows.",
+    "follow.nothing": "Nothing here came from `dvc import`.",
+    "trace.step": "step {step}: {commands}",
+    "trace.step.repeated": "step {step} (see above)",
+    "trace.source": "source {entry}",
+    "trace.stops": "The trail stops here.",
+    "trace.run": "Run {id} of {stage}",
+    "trace.run.failed": "Run {id} of {stage}, which failed,",
+    "trace.run.superseded": "Run {id} of {stage}, since superseded,",
+    # The conclusion is one of the next five clauses, and then those of the rest that apply.
+    "trace.broken": "{subject} is traceable to {steps}; upstream unverified ({causes})",
+    "trace.untraceable": "{subject} is not traceable; upstream unverified ({causes})",
+    "trace.is_source": "{subject} is a source: no stage made it, so the record begins with it",
+    "trace.whole": (
+        "{subject} is traceable through {steps:# step|# steps} to {sources:# source|# sources}"
+    ),
+    "trace.whole.no_source": (
+        "{subject} is traceable through {steps:# step|# steps}, with no recorded source"
+    ),
+    "trace.hashed": "{clause}, identified by hash",
+    "trace.unversioned": "{paths} {paths:is|are} not versioned",
+    "trace.no_input": "{steps} recorded no input",
+    "trace.no_run": "no run was recorded for " + _STEPS,
+    "trace.border": "{paths} could not be compared with what was recorded upstream",
+    "trace.unchecked": "{count:# check|# checks} could not be made here",
+    "trace.cause": "{code} at {place}",
+    "trace.cause.disclosed": "{code} at {place}, disclosed as: {reason}",
+}
