@@ -92,7 +92,7 @@ def test_a_broken_link_is_published_and_warned_of(ran):
     done = ran.tool("emit", "-o", "-", "--dialect", "19115-2")
     assert "warning: stale-input: scale used clean.txt" in done.stderr
     root = etree.fromstring(done.stdout.encode())
-    assert "a break in the record: the step scale used another" in texts(root, "{*}statement")[0]
+    assert "a break in the trail: the step scale used another" in texts(root, "{*}statement")[0]
     used = texts(root.findall("{*}processStep")[1], "*/{*}source//{*}code")
     assert used == ["c0710d6b4f15dfa88f600b0e6b624077"]
 

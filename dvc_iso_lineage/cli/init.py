@@ -17,7 +17,7 @@ def init(pipeline: str | None, remove: bool) -> None:
     """
     changed = api.init(pipeline, remove=remove)
     for path in changed:
-        options.say(f"Changed or deleted {path}" if remove else f"Changed {path}")
+        options.say(f"Changed or deleted {path}" if remove else f"Wrote {path}")
     if remove:
         options.say(
             "The stage is removed. Commit the changes."

@@ -26,6 +26,7 @@ from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.validation import document
 
 MOST_WARNINGS = 10
+_RECORD = "dvc-iso-lineage record"
 
 
 class Document(NamedTuple):
@@ -35,6 +36,8 @@ class Document(NamedTuple):
     lineage: Callable[[], Lineage]
     # The command that writes the file. It is None if our stage or a plain `emit` writes it.
     command: str | None = None
+    # Whether it lacks facts that only that command reads from the data.
+    awaits_data: Callable[[], bool] = bool
 
 
 def render(project: Project, lineage: Lineage, dialect: Dialect | None) -> bytes:
@@ -111,7 +114,7 @@ def kept(project: Project) -> Iterator[Document]:
 
 
 def _records(project: Project) -> Iterator[Document]:
-    from dvc_iso_lineage.geodata import surveying
+    from dvc_iso_lineage.geodata import formats, surveying
     from dvc_iso_lineage.records import datasets, draft
 
     surveys = surveying.Surveys(project)
@@ -120,21 +123,25 @@ def _records(project: Project) -> Iterator[Document]:
         overwriting.guard_record(project, dataset.output, dataset.into)
         return draft.Draft(dataset, surveys).as_configured()
 
+    def awaits_data(dataset: datasets.Dataset) -> bool:
+        unread = (each.path for each in dataset.data if surveys.of(each) is None)
+        return not (dataset.into or dataset.about.bbox) and any(
+            map(formats.is_read_by_name, unread)
+        )
+
     for each in datasets.configured(project):
         file = project.root / each.output
         is_written = file.is_file() and (each.into or encode.is_generated(file.read_bytes()))
         if each.about.keep_fresh or is_written:
-            command = f"dvc-iso-lineage record {each.name}".strip()
-            yield Document(
-                each.output, partial(render, each), partial(getattr, each, "lineage"), command
-            )
+            lineage, awaits = partial(getattr, each, "lineage"), partial(awaits_data, each)
+            yield Document(each.output, partial(render, each), lineage, _RECORD, awaits)
 
 
 def is_current(root: Path, each: Document) -> bool:
     file = root / each.path
     # Git may have changed the line endings.
     content = file.read_bytes().replace(b"\r\n", b"\n") if file.is_file() else None
-    return content == each.render().replace(b"\r\n", b"\n")
+    return not each.awaits_data() and content == each.render().replace(b"\r\n", b"\n")
 
 
 def refresh(project: Project) -> list[str]:

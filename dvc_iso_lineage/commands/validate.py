@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lxml import etree
 from msgspec import structs
 
+from dvc_iso_lineage.catalogue.records import identifier
 from dvc_iso_lineage.commands import arguments
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import InputError, LineageError
@@ -94,12 +95,13 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
     lineage = project.published(lineage_of(project))
     wirings = {each.output: each for each in project.snapshot.wirings.values()}
     records = {each.output: each for each in datasets.configured(project)}
+    named = {each.about.identifier: each for each in records.values()}
     asked = lineage_of(project, scope_of(project, targets)) if targets or whole else None
 
     def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
         file, scope = path_of(project, str(path.absolute())), asked
-        if file in records and not targets:
-            scope = records[file].lineage
+        if (dataset := records.get(file) or named.get(identifier(root))) and not targets:
+            scope = dataset.lineage
         elif file in wirings and not targets:
             scope = wired_lineage(project, wirings[file])
         required = [project.mask.name(step.id) for step in scope.steps] if scope else []

@@ -65,7 +65,7 @@ class Deposit:
 
     def statement(self, about: RecordConfig) -> str:
         """Give the publisher's own text, and then ours with one sentence to a line."""
-        ours = statement.text(self.lineage, named(about.language))
+        ours = statement.text(self.lineage, named(about.language), self.line(about.title))
         return "\n\n".join(filter(None, (self.lines(about.statement), ours)))
 
     def keywords(self, about: RecordConfig) -> list[str]:

@@ -123,11 +123,26 @@ def _misfit(cause: str, shape: Any, path: Path) -> Misfit:
         name for each in _alternatives(shape) for name in getattr(each, "_value2member_map_", ())
     ]
     hint = f"Use one of: {', '.join(known)}." if cause.startswith("Invalid enum") else None
+    if cause.startswith("Expected `array"):
+        hint = "Write it like [a, b], or start the line of each item with `- `."
+    elif cause.startswith("Expected `object") and (keys := _keys(shape)):
+        hint = f"Give it keys of its own: {', '.join(keys)}."
     if cause.startswith("Expected"):
         cause = re.sub(r"`([a-z |]+)`", _in_words, cause)
     for word, plain in _WORDS.items():
         cause = cause.replace(word, plain)
     return Misfit(path, cause, hint)
+
+
+def _keys(shape: Any) -> list[str]:
+    """List the keys of a part of our config. Those of DVC's files get DVC's own remedy."""
+    strict = (e for e in _alternatives(shape) if hasattr(e, "__struct_fields__"))
+    return [
+        key
+        for e in strict
+        if e.__struct_config__.forbid_unknown_fields
+        for key in e.__struct_fields__
+    ]
 
 
 def _in_words(types: re.Match[str]) -> str:

@@ -24,7 +24,7 @@ MARK = re.compile(f"{wrapping.loose(OPENING)}|{wrapping.loose(CLOSING)}")
 # A merge appends a number to an id if the record already has that id.
 _ID = re.compile(r"((?:step|source)-[\w.-]*-[0-9a-f]{10})(?:-(\d{1,9}))?")
 _TAGS = ("{*}LI_ProcessStep", "{*}LE_ProcessStep", "{*}LI_Source", "{*}LE_Source")
-_DATE = r"\d[\d.-]+|\d+ \S+ \d+"
+_DATE = r"\d[\d.-]+|\d+(?: \S+){1,3} \d+"
 _FIELDS = {"level": r"\d+", "code": "[a-z-]+", "date": _DATE, "kind": "|".join(HashKind)}
 _SENTENCE_END = r"(?<=[\w)][.!?])\s+"
 
@@ -67,11 +67,18 @@ def own_nodes(element: Element) -> Iterator[Element]:
 
 
 def is_ours(element: Element) -> bool:
-    """Say whether we wrote a step or a source. The id is not enough, as a user may copy it."""
-    id, words = plain_id(element), wrapping.unwrapped(text(element, "description"))
-    if id.startswith("step"):
+    """Say whether we wrote a step or a source. The id is not enough, as a user may copy it.
+
+    Nor is it needed, as a catalogue may drop it.
+    """
+    if element.get("id") and not plain_id(element):
+        return False
+    words = wrapping.unwrapped(text(element, "description"))
+    if str(element.tag).endswith("ProcessStep"):
         return bool(re.search(rf"{_any_of(ENGLISH, 'headline')} {_fact('run')}", words))
-    return bool(id and re.match(_any_of(ENGLISH, "entry"), words))
+    code = element.findtext("{*}sourceCitation/*/{*}identifier/*/{*}code/*")
+    is_marked = element.get("id") or (code and f" {code.strip()})" in words)
+    return bool(is_marked and re.match(_any_of(ENGLISH, "entry"), words))
 
 
 @cache

@@ -47,11 +47,12 @@ def id_of(string: Element) -> str:
     return string.get("locale", "").removeprefix("#")
 
 
-def titles(root: Element, id: str) -> tuple[str, str]:
-    """Return the record's title, and its translation for a locale."""
+def title(root: Element, string: Element) -> str:
+    """Return the record's title, in the same locale as a string if it has that."""
     holder = root.find("{*}identificationInfo/*/{*}citation/*/{*}title")
-    texts = {id_of(each): each.text or "" for each in (() if holder is None else strings(holder))}
-    return texts.get("", ""), texts.get(id, "") if id else ""
+    found = () if holder is None else strings(holder)
+    texts = {id_of(each): (each.text or "").strip() for each in found}
+    return texts.get(id_of(string)) or texts.get("", "")
 
 
 def declare(root: Element, code: str) -> str:

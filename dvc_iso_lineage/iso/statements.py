@@ -7,7 +7,7 @@ from lxml.etree import _Element as Element
 from dvc_iso_lineage.iso import additions, editing, generated, host, locales, seals
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.text import languages, statement
-from dvc_iso_lineage.text.language import Language, named
+from dvc_iso_lineage.text.language import named
 from dvc_iso_lineage.text.wording import prose
 
 
@@ -21,16 +21,13 @@ class _Place(NamedTuple):
     old: str | None
 
 
-def told(root: Element, string: Element, lineage: Lineage, language: Language) -> list[str]:
-    """Return the sentences that one of a statement's strings would be given in a language."""
-    titles = locales.titles(root, locales.id_of(string))
-    return statement.sentences(statement.retitled(lineage, *titles), language)
-
-
 def merge(root: Element, target: Element, lineage: Lineage, was_ours: bool) -> list[str]:
     """Change the LI_Lineage `target`, and return warnings. `was_ours` says if it had our steps."""
     strings = _strings(root, target)
-    texts = {e: "\n".join(told(root, e, lineage, named(code))) for e, code in strings.items()}
+    texts = {
+        each: statement.text(lineage, named(code), locales.title(root, each))
+        for each, code in strings.items()
+    }
     # A statement that was pasted from `emit` is in English, whatever the record's language.
     english = [statement.text(lineage)] * was_ours
     places = {each: _place(each, [text] * was_ours + english) for each, text in texts.items()}

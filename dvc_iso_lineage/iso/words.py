@@ -78,8 +78,8 @@ class Words:
             return self.lines(self._given(code).statement)
 
         def both(code: str) -> str:
-            titles = self.line(self._about.title), self.line(self._given(code).title)
-            ours = statement.text(statement.retitled(lineage, *titles), named(code))
+            title = self.line(self._given(code).title or self._about.title)
+            ours = statement.text(lineage, named(code), title)
             return "\n\n".join(filter(None, (theirs(code), ours)))
 
         copies = {

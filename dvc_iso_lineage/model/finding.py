@@ -129,8 +129,10 @@ class Verdict(Struct, frozen=True):
         return sum(f.severity == severity and not f.disclosure for f in self.findings)
 
     def errors(self, needs_repro: bool) -> list[Finding]:
-        """List the undisclosed errors that `dvc repro` ends, or those that it does not."""
+        """List the undisclosed errors that `dvc repro` ends, or those of a broken trail."""
         standing = (f for f in self.findings if f.severity == Severity.ERROR and not f.disclosure)
+        # A record that `dvc repro` does not write is out of date, and nothing is broken.
+        standing = (f for f in standing if f.needs_repro or f.code != Code.OUTDATED_XML)
         return [each for each in standing if each.needs_repro == needs_repro]
 
     def passes(self, strict: bool = False) -> bool:

@@ -64,7 +64,7 @@ class Description:
             found = structs.replace(found, period=None)
         if found.bbox or not needs_box:
             return found
-        why = "none of its files is geodata with an extent"
+        why = f"there is no geodata with an extent in {listed([e.path for e in known], 3)}"
         damaged = [each.path for each in known if each in self.surveys.damaged]
         if damaged:
             why = f"{listed(damaged, 3)} could not be read"
@@ -77,7 +77,8 @@ class Description:
             if unread and not damaged
             else "Set"
         )
-        remedy += f" `{self.dataset.section}.bbox`."
+        remedy += f" `{self.dataset.section}.bbox`"
+        remedy += "." if unread or parts else ", or name the dataset's outputs in `targets`."
         # Require a box only for files named like geodata. An absent directory may hold none.
         if any(map(formats.is_read_by_name, unread)):
             self.judge.missing("bbox", remedy, f"as {why}")

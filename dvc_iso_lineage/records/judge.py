@@ -26,12 +26,13 @@ Value = TypeVar("Value")
 
 # How each plain key is read.
 _READERS: dict[str, Callable[[str], str]] = {
-    **dict.fromkeys("identifier title abstract uri purpose statement licence access".split(), str),
-    **dict.fromkeys(("format_version", "parent", "series", "edition"), str),
-    **dict.fromkeys(("created", "published", "revised", "metadata_date"), dates.iso),
+    **dict.fromkeys("title abstract purpose statement licence access".split(), str),
+    **dict.fromkeys(("format_version", "series", "edition"), str),
+    **dict.fromkeys(("identifier", "uri", "parent"), values.identifier),
+    **dict.fromkeys(("created", "published", "revised"), dates.iso),
     **dict.fromkeys(("url", "licence_url", "thumbnail"), values.url),
     "language": values.language,
-    "metadata_created": dates.time,
+    **dict.fromkeys(("metadata_date", "metadata_created"), dates.time),
     "level": partial(values.one_of, vocabularies.LEVELS),
     "frequency": partial(values.one_of, vocabularies.FREQUENCIES),
 }
@@ -212,7 +213,8 @@ class Judge:
 
     def _period(self, given: Period) -> Period | None:
         start = self.value("period.start", given.start, dates.iso)
-        end = "now" if given.end == "now" else self.value("period.end", given.end, dates.iso)
+        is_open = (given.end or "").lower() in ("now", "present", "ongoing")
+        end = "now" if is_open else self.value("period.end", given.end, dates.iso)
         if start and end and start[: len(end)] > end:
             self.fault("period", f"ends on {end}, before it starts on {start}.")
         return Period(start, end) if start or end else None

@@ -14,6 +14,7 @@ _UNITS = {
     "km": ("m", 1000.0),
     "cm": ("m", 0.01),
 }
+_SYNONYMS = {"yearly": "annually", "annual": "annually", "raster": "grid"}
 _CRS = re.compile(
     r"(?i)(?:https?://www\.opengis\.net/def/crs/|urn:ogc:def:crs:)?"
     r"(?:(\w+)[:/ ]+(?:[\d.]+[:/])?)?(\w+)"
@@ -22,6 +23,7 @@ _CRS = re.compile(
 
 def one_of(known: Sequence[str], text: str) -> str:
     plain = {_letters(name): name for name in known}
+    plain |= {other: name for other, name in _SYNONYMS.items() if name in known}
     if _letters(text) in plain:
         return plain[_letters(text)]
     close = get_close_matches(_letters(text), plain, 1)
@@ -49,8 +51,15 @@ def language(text: str) -> str:
         return text.lower()
     if code := language_codes.BIBLIOGRAPHIC.get(text.lower()):
         raise ValueError(f"`{text}` is of ISO 639-2/T, and catalogues use 639-2/B. Write `{code}`.")
-    like = f"Write `{meant}`" if (meant := languages.code_of(text)) else "Write it like eng or nor"
-    raise ValueError(f"`{text}` is not a three-letter code of ISO 639-2. {like}.")
+    meant = languages.code_of(text)
+    remedy = f"Write `{meant}`" if meant else "Give its three letters from there, as in eng or nor"
+    raise ValueError(f"`{text}` is not a language in ISO 639-2. {remedy}.")
+
+
+def identifier(text: str) -> str:
+    if text[0] in "\u201c\u201e\u2018\xab":
+        raise ValueError("is in curly quotes, which YAML keeps as text. Take them out.")
+    return text
 
 
 def email(text: str) -> str:
@@ -78,6 +87,10 @@ def box(numbers: tuple[float, ...]) -> Box:
 def resolution(text: str) -> Resolution:
     if scale := re.fullmatch(r"1 *: *([1-9]\d{0,2}(?:[ ,.]?\d{3})*)", text):
         return Resolution("scale", int(re.sub(r"\D", "", scale[1])))
+    if re.match(r"[1-9]\d{0,2}\.\d00\b", text):
+        raise ValueError(
+            f"`{text}` could have a decimal point or not. Write it like 1.5 m or 1500 m."
+        )
     size = re.fullmatch(r"(\d*\.?\d+) *(\D+)", text.lower())
     if not size or size[2] not in _UNITS or not float(size[1]):
         raise ValueError(f"cannot be `{text}`. Write it like 30 m, 0.25 deg or 1:25000.")

@@ -16,7 +16,8 @@ def summary(verdict: Verdict, strict: bool) -> str:
 def outcome(verdict: Verdict, strict: bool) -> str:
     if not verdict.passes(strict):
         reasons = {"broken": verdict.errors(False), "outdated": verdict.errors(True)}
-        return say(".".join(["verdict.failed", *filter(reasons.get, reasons)]))
+        found = [*filter(reasons.get, reasons)] or ["xml"] * bool(verdict.count(Severity.ERROR))
+        return say(".".join(["verdict.failed", *found]))
     return say("verdict.passed_in_part" if verdict.not_checked else "verdict.passed")
 
 

@@ -45,7 +45,9 @@ class Unicode(English):
     def day(self, value: date) -> str:
         from babel.dates import format_date
 
-        return format_date(value, locale=self._locale)
+        # A full stop before a space would be taken for the end of a sentence.
+        days = (format_date(value, style, self._locale) for style in ("long", "medium"))
+        return next(each for each in days if ". " not in each)
 
 
 def two_letters(code: str) -> str:

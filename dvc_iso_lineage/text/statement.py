@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
-
-from msgspec import structs
+from functools import partial
 
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
@@ -18,29 +17,30 @@ MOST_RESULTS = 40
 MOST_BREAKS = 5
 
 
-def sentences(lineage: Lineage, language: Language = ENGLISH) -> list[str]:
-    parts = (_making, _upstream, _links, _runs, _gaps, _details)
+def sentences(lineage: Lineage, language: Language = ENGLISH, title: str = "") -> list[str]:
+    """`title` is that of the record which holds the statement, if there is one."""
+    making = partial(_making, title=_subject(lineage, language, title))
+    parts = (making, _upstream, _links, _runs, _gaps, _details)
     lines = (line for part in parts for line in part(lineage, language))
     return [
         wording.visible(line if line.endswith((".", "!", "?")) else f"{line}.") for line in lines
     ]
 
 
-def text(lineage: Lineage, language: Language = ENGLISH) -> str:
-    return "\n".join(sentences(lineage, language))
+def text(lineage: Lineage, language: Language = ENGLISH, title: str = "") -> str:
+    return "\n".join(sentences(lineage, language, title))
 
 
-def retitled(lineage: Lineage, title: str, translated: str) -> Lineage:
-    """Use the translation of a record's title, if that title is also the lineage's."""
-    is_same = wording.prose(title) == wording.prose(lineage.title or "")
-    return structs.replace(lineage, title=translated) if is_same and translated else lineage
+def _subject(lineage: Lineage, language: Language, title: str) -> str:
+    if not (name := wording.prose(title or lineage.title or "")):
+        return language.say("title.default")
+    return language.say(
+        "title.part" if lineage.targets and not title else "title.named", title=name
+    )
 
 
-def _making(lineage: Lineage, language: Language) -> Iterator[str]:
+def _making(lineage: Lineage, language: Language, title: str) -> Iterator[str]:
     say = language.say
-    title = wording.prose(lineage.title or say("title.default"))
-    if lineage.title and lineage.targets:
-        title = say("title.part", title=title)
     if not lineage.steps:
         yield say("statement.made.nothing", title=title)
         return
@@ -109,6 +109,8 @@ def _group(name: str, count: int, purpose: str | None, language: Language) -> st
 def _links(lineage: Lineage, language: Language) -> Iterator[str]:
     statuses = Counter(link.status for step in joined(lineage).steps for link in step.links)
     total = statuses.total()
+    if total == statuses[LinkStatus.CONFIRMED] and any(e.is_break for e in lineage.findings):
+        return  # It would be true, and would read as if nothing were broken.
     if total == 1 or 0 < total == statuses[LinkStatus.CONFIRMED]:
         yield language.say(f"statement.links.{statuses.most_common()[0][0]}")
     elif total:
@@ -134,8 +136,11 @@ def _runs(lineage: Lineage, language: Language) -> Iterator[str]:
         for kind in kinds
         if kind in times
     ]
-    if clauses:
-        yield language.say("statement.runs", total=len(lineage.steps), clauses="; ".join(clauses))
+    if len(times) == 1 and len(lineage.steps) > 1 and Basis.MEASURED in times:
+        yield language.say("statement.runs.measured", when=_when(times[Basis.MEASURED], language))
+    elif clauses:
+        told = language.say("list.clauses").join(clauses)
+        yield language.say("statement.runs", total=len(lineage.steps), clauses=told)
 
 
 def _when(times: list[datetime | None], language: Language) -> str:

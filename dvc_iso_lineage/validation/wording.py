@@ -7,11 +7,12 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from dvc_iso_lineage.iso import dialects, encode, generated, locales, statements
+from dvc_iso_lineage.iso import dialects, encode, generated, locales
 from dvc_iso_lineage.iso import lineage as mapping
 from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.problem import Problem
+from dvc_iso_lineage.text import statement
 from dvc_iso_lineage.text.language import ENGLISH, Language
 from dvc_iso_lineage.text.wording import prose
 
@@ -28,7 +29,7 @@ def compare(root: etree._Element, lineage: Lineage) -> tuple[list[Problem], list
     told = next(holder.iterchildren("{*}statement"), holder)
     texts = {each: prose("".join(each.xpath("text()"))) for each in locales.strings(told)}
     faults = [
-        _statement(text, statements.told(root, each, lineage, language), language, told.sourceline)
+        _statement(text, lineage, language, locales.title(root, each), told.sourceline)
         for each, text in texts.items()
         if (language := generated.language_of(text) or (generated.BLOCK.search(text) and ENGLISH))
     ]
@@ -39,8 +40,13 @@ def compare(root: etree._Element, lineage: Lineage) -> tuple[list[Problem], list
     return found + outdated[:1], [] if outdated else [*filter(None, faults)][:1]
 
 
-def _statement(text: str, now: list[str], language: Language, line: int | None) -> Problem | None:
-    sentences, marked = [*map(prose, now)], generated.BLOCK.search(text)
+def _statement(
+    text: str, lineage: Lineage, language: Language, title: str, line: int | None
+) -> Problem | None:
+    # A statement that was pasted from `emit` has the config's title, and not the record's.
+    title = title if prose(title) in text else ""
+    sentences = [*map(prose, statement.sentences(lineage, language, title))]
+    marked = generated.BLOCK.search(text)
     # If the statement has no marks, allow the publisher's own text around the generated text.
     text, holds = (marked[1].strip(), re.fullmatch) if marked else (text, re.search)
     if holds(re.escape(" ".join(sentences)), text):

@@ -135,5 +135,5 @@ def test_the_manuals_bilingual_record_goes_there_and_back(forest, pycsw):
     forest.write({"back.xml": requests.get(pycsw, query, timeout=60).content})
     forest.tool("validate", "back.xml", "--against-lock")
     forest.tool("record", "--into", "back.xml")
-    assert forest.read("back.xml").count("Carbone forestier résulte") == 1
+    assert forest.read("back.xml").count("Carbone forestier » résulte") == 1
     assert "Updated" in forest.tool("publish", "back.xml", "--csw", pycsw).stdout

@@ -38,10 +38,10 @@ def test_the_overall_verdict_is_that_of_check(wired):
     assert verdict(wired) == ("whole", "Passed")
     assert verdict(wired.clone()) == ("unchecked", "Passed what could be checked")
     wired.write({"clean.txt": "edited\n"})
-    assert verdict(wired) == ("broken", "Failed, as the record is broken")
+    assert verdict(wired) == ("broken", "Failed, as the trail is broken")
     wired.tool("disclose", "hash-mismatch", "clean.txt", "--reason", REASON)
     wired.tool("emit")
-    assert verdict(wired) == ("disclosed", "Passed, with a break in the record")
+    assert verdict(wired) == ("disclosed", "Passed, with a break in the trail")
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def test_each_kind_is_told_once_and_a_broken_record_first(wired):
     assert wired.tool("check", "--verbose", status=1).stdout.count("never-run") == 4
     lines = wired.write({"report.json": "{}"}).tool("check", status=1).stdout.splitlines()
     assert lines[0].startswith("error: hash-mismatch: report.json")
-    assert lines[-1].startswith("Failed, as the record is broken and the pipeline needs")
+    assert lines[-1].startswith("Failed, as the trail is broken and the pipeline needs")
 
 
 @pytest.mark.parametrize(
@@ -60,11 +60,11 @@ def test_the_statement_is_in_plain_words(ran):
         "The source is raw.txt.",
         "The steps, in order, are clean (Sort the readings), scale and report.",
         "Of 2 links between steps, 1 is confirmed by matching hashes and 1 is broken.",
-        "Of its 3 recorded steps, 1 was entered in the record without being run, on DAY; "
+        "Of the 3 recorded steps, 1 was entered in the lock without being run, on DAY; "
         "2 have no recorded run time, and were locked in on DAY.",
-        "There is a break in the record: "
+        "There is a break in the trail: "
         "the present version of scaled.txt was not made by a run of the step scale.",
-        "There is a break in the record: "
+        "There is a break in the trail: "
         "the step report used another version of scaled.txt than the one that is recorded now.",
         "The makers disclosed on DAY, about scale: An outlier was removed.",
     ]

@@ -157,3 +157,39 @@ def test_a_full_record_passes_the_official_rules(forest, level, language):
         forest.tool("record", "--dialect", dialect, "-o", "out.xml")
         forest.run(sys.executable, official, rules, "out.xml")
     forest.tool("validate", "out.xml", "--profile=inspire", "--profile=gemini")
+
+
+@pytest.mark.parametrize("name", ["Example, Inc.", "Ministry of Housing, Trade,and 3,000 Rivers"])
+def test_a_comma_in_braces_stays_in_the_value(ran, describe, name):
+    describe(ran).edit(CONFIG, "Example Survey,", f"{name},")
+    assert texts(record(ran), "organisationName") == [name]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("keywords: a, b", "should be a list, not text. Write it like [a, b]"),
+        ("period: 2020-2024", "Give it keys of its own: start, end."),
+        ("resolution: 1.000 m", "could have a decimal point"),
+        ("parent: \u201cabc\u201d", "curly quotes"),
+    ],
+)
+def test_a_slip_gets_a_message_that_names_it(ran, describe, line, said):
+    assert said in describe(ran, f"  {line}\n").tool("record", status=2).stderr
+
+
+def test_a_record_speaks_of_its_own_dataset_and_its_copy_is_known(ran, describe):
+    describe(ran, "  title: Sorted readings\n  targets: [clean.txt]\n")
+    ran.tool("record", "-o", "copy.xml")
+    assert ">Sorted readings was made in 1 step" in ran.read("copy.xml")
+    assert "warning" not in ran.tool("validate", "copy.xml", "--against-lock").stdout
+
+
+def test_a_record_that_awaits_new_data_is_out_of_date_and_not_broken(forest):
+    forest.edit(CONFIG, "keep_fresh: true", "keep_fresh: false")
+    forest.edit("params.yaml", "bilinear", "cubic")
+    forest.dvc("repro")
+    said = forest.tool("check", status=1).stdout
+    assert "Run `dvc-iso-lineage record`" in said
+    assert "Failed, as the XML is out of date" in said
+    assert forest.paste_remedies() == set()

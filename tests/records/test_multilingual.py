@@ -24,11 +24,11 @@ FRENCH = """\
 """
 OPENINGS = {
     "eng": "Scaled readings was made in 3 steps from 1 source",
-    "ger": "(DVC) in 3 Schritten aus 1 Quelle",
-    "fre": "(DVC), de 3 étapes à partir de 1 source",
-    "spa": "(DVC), en 3 pasos a partir de 1 fuente",
-    "dut": "(DVC) gemaakt in 3 stappen uit 1 bron",
-    "ita": "(DVC), da 3 fasi a partire da 1 fonte",
+    "ger": "Control) in 3 Schritten aus einer Quelle",
+    "fre": "(DVC), de 3 étapes à partir d'une source",
+    "spa": "(DVC), en 3 pasos a partir de una fuente",
+    "dut": "Control) gemaakt in 3 stappen uit 1 bron",
+    "ita": "(DVC), in 3 fasi a partire da una fonte",
 }
 
 
@@ -94,7 +94,7 @@ def test_translations_give_a_multilingual_record(ran, describe, dialect):
     texts = statement(root)
     assert texts[""] == texts["EN"]
     assert texts["EN"].startswith(f"Read by eye.\n\n{OPENINGS['eng']}")
-    assert texts["FR"].startswith("Lu à vue.\n\nRelevés résulte")
+    assert texts["FR"].startswith("Lu à vue.\n\nLe jeu de données « Relevés » résulte")
     assert texts["NO"] == "Lest for hånd."
     assert versions(root.find(".//{*}citation/*/{*}title"))["NO"] == "Målinger"
     assert [*versions(root.find(".//{*}abstract"))] == [""]
@@ -126,7 +126,7 @@ def test_a_translation_is_inherited_only_with_its_text(ran, describe):
     describe(ran, f"{FRENCH}records:\n  part: {{identifier: part, title: Another}}\n")
     root = written(ran)
     assert versions(root.find(".//{*}citation/*/{*}title")) == {"": "Another"}
-    assert statement(root)["FR"].startswith("Lu à vue.\n\nScaled readings résulte")
+    assert statement(root)["FR"].startswith("Lu à vue.\n\nLe jeu de données « Another » résulte")
 
 
 def host(project, describe, dialect, language="eng", more=FRENCH):
@@ -157,7 +157,9 @@ def test_a_merge_writes_every_declared_language_that_we_know(ran, describe, dial
     texts = statement(merged(ran, root))
     assert texts[""] == texts["EN"]
     assert texts["EN"].startswith(f"Read by eye.\n\n{generated.OPENING}\n{OPENINGS['eng']}")
-    assert texts["FR"].startswith(f"Lu à vue.\n\n{generated.OPENING}\nRelevés résulte")
+    assert texts["FR"].startswith(
+        f"Lu à vue.\n\n{generated.OPENING}\nLe jeu de données « Relevés » résulte"
+    )
     assert texts["FR"].count("présente une rupture") == texts["EN"].count("is a break") == 1
     assert texts["NO"] == "Lest for hånd."
 
@@ -212,4 +214,18 @@ def test_a_record_in_a_csw_response_takes_the_lineage(ran, describe, name):
     assert (etree.QName(root).localname, len(root.findall(".//{*}processStep"))) == (
         "MD_Metadata",
         3,
+    )
+
+
+@pytest.mark.parametrize("lost", [["id"], ["id", "uuid"]])
+def test_steps_that_lost_their_ids_in_a_catalogue_are_not_repeated(ran, describe, lost):
+    root = merged(ran, host(ran, describe, "19139"))
+    for each in root.iter("{*}LI_ProcessStep", "{*}LI_Source"):
+        for name in lost:
+            del each.attrib[name]
+    ran.write({"params.yaml": "factor: 3\n"}).dvc("repro")
+    root = merged(ran, root)
+    assert (len(root.findall(".//{*}LI_ProcessStep")), len(root.findall(".//{*}LI_Source"))) == (
+        3,
+        1,
     )

@@ -73,7 +73,7 @@ def test_masked_prose_is_pointed_out(ran, describe, caplog):
     ("key", "value", "message"),
     [
         ("language", "deu", "Write `ger`"),
-        ("language", "xyz", "not a three-letter code of ISO 639-2"),
+        ("language", "xyz", "not a language in ISO 639-2"),
         ("themes", "[forest]", "under `keywords`"),
         ("themes", "[land covers]", "Did you mean `Land cover`"),
     ],

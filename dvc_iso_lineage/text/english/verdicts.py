@@ -8,10 +8,11 @@ SENTENCES = {
     "verdict.passed": "Passed",
     "verdict.passed_in_part": "Passed what could be checked",
     "verdict.failed": "Failed",
-    "verdict.failed.broken": "Failed, as the record is broken",
+    "verdict.failed.xml": "Failed, as the XML is out of date",
+    "verdict.failed.broken": "Failed, as the trail is broken",
     "verdict.failed.outdated": "Failed, as the pipeline needs `dvc repro`",
     "verdict.failed.broken.outdated": (
-        "Failed, as the record is broken and the pipeline needs `dvc repro`"
+        "Failed, as the trail is broken and the pipeline needs `dvc repro`"
     ),
     "verdict.more": "{line} (and {count} more like it)",
     "verdict.more.named": "{line} (and {count} more like it, for {names})",
@@ -23,7 +24,7 @@ SENTENCES = {
     "verdict.repro_all": (
         "Run `{program}repro --all-pipelines`. --verbose has the remedy for each stage."
     ),
-    "verdict.with_break": "{outcome}, with a break in the record",
+    "verdict.with_break": "{outcome}, with a break in the trail",
     "verdict.with_break_upstream": "{outcome}, with a break in a repository that it imports from",
     "verdict.counts": (
         "{errors:# error|# errors}, {warnings:# warning|# warnings}, {unchecked} not checked "
@@ -50,7 +51,7 @@ SENTENCES = {
     # The conclusion is one of the next five clauses, and then those of the rest that apply.
     "trace.broken": "{subject} is traceable to {steps}; upstream unverified ({causes})",
     "trace.untraceable": "{subject} is not traceable; upstream unverified ({causes})",
-    "trace.is_source": "{subject} is a source: no stage made it, so the record begins with it",
+    "trace.is_source": "{subject} is a source: no stage made it, so the trail begins with it",
     "trace.whole": (
         "{subject} is traceable through {steps:# step|# steps} to {sources:# source|# sources}"
     ),

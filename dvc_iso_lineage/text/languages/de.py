@@ -1,13 +1,13 @@
 """German, as translated from en.py by a language model."""
 
-_BY_DVC = "laut der Pipeline von Data Version Control (DVC)"
-_BREAK = "Die Aufzeichnung hat eine Bruchstelle: "
+_BY_DVC = "laut seiner DVC-Pipeline (Data Version Control)"
+_BREAK = "Die Nachweiskette ist unterbrochen: "
 _STEPS = "{subjects:der Schritt|die Schritte} {subjects}"
 _OF_STEPS = "{subjects:des Schritts|der Schritte} {subjects}"
-_MADE = "{title} entstand " + _BY_DVC + " in {steps:# Schritt|# Schritten}"
+_MADE = "{title} entstand " + _BY_DVC + " in {steps:einem Schritt|# Schritten}"
 
 SENTENCES = {
-    "statement.made": _MADE + " aus {sources:# Quelle|# Quellen}",
+    "statement.made": _MADE + " aus {sources:einer Quelle|# Quellen}",
     "statement.made.unrecorded": _MADE + ", ohne aufgezeichnete Quelle",
     "statement.made.nothing": "{title} hat " + _BY_DVC + " noch keinen ausgeführten Schritt",
     "statement.results": "{results:Das Ergebnis ist|Die Ergebnisse sind} {results}",
@@ -31,6 +31,7 @@ SENTENCES = {
         "{steps:Der Schritt|Die Schritte} {steps} {steps:nennt|nennen} keine Eingabe, daher ist "
         "die Herkunft etwaiger dort abgerufener Daten nicht aufgezeichnet"
     ),
+    "statement.runs.measured": "Alle Schritte wurden {when} während der Ausführung erfasst",
     "statement.runs": "Aufgezeichnet {total:ist # Schritt|sind # Schritte}: {clauses}",
     "statement.of.stale-input": (
         _BREAK + "Von {paths} {subjects:verwendete|verwendeten} " + _STEPS + " eine andere Version "
@@ -78,14 +79,16 @@ SENTENCES = {
     "statement.of.unpinned": (
         "Nicht alle Eingaben, Werte und Werkzeuge " + _OF_STEPS + " haben eine feste Version"
     ),
-    "statement.disclosure": "Die Ersteller legten am {date} zu {subject} offen: {reason}",
+    "statement.disclosure": "Die Ersteller erklärten am {date} zu „{subject}“: {reason}",
     "statement.disclosure.unnamed": (
-        "Die Ersteller legten am {date} zu einem früheren Schritt offen: {reason}"
+        "Die Ersteller erklärten am {date} zu einem früheren Schritt: {reason}"
     ),
     "statement.details": "Die einzelnen Schritte und Quellen sind auf Englisch beschrieben",
     "list.more": "{count:# weiteres|# weitere}",
+    "list.clauses": "; ",
+    "title.named": "Der Datensatz „{title}“",
     "title.default": "Dieser Datensatz",
-    "title.part": "Dieser Teil von {title}",
+    "title.part": "Dieser Teil von „{title}“",
     "source.imported": "{title} (importiert aus {location})",
     "step.repeated": "{name} ({count}-mal)",
     "step.purpose": "{name} ({purpose})",

@@ -8,7 +8,7 @@ from dvc_iso_lineage.text.english import changes, descriptions, findings, former
 
 _STEPS = "{count:# step|# steps}"
 _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
-_BREAK = "There is a break in the record: "
+_BREAK = "There is a break in the trail: "
 _THE_STEPS = "the {subjects:step|steps} {subjects}"
 
 _STATEMENT = {
@@ -34,7 +34,8 @@ _STATEMENT = {
         "The {steps:step|steps} {steps} {steps:declares|declare} no input, so where any data that "
         "{steps:it|they} fetched came from is not recorded"
     ),
-    "statement.runs": "Of its {total:# recorded step|# recorded steps}, {clauses}",
+    "statement.runs.measured": "Every step was measured while running, {when}",
+    "statement.runs": "Of the {total:# recorded step|# recorded steps}, {clauses}",
     # A finding is told by statement.of.CODE.CASE, or else by statement.of.CODE, or not at all.
     "statement.of.stale-input": (
         _BREAK + _THE_STEPS + " used another version of {paths} than the one that is recorded now"
@@ -79,6 +80,8 @@ _STATEMENT = {
     "statement.disclosure.unnamed": "The makers disclosed on {date}, about a former step: {reason}",
     # Parts of those sentences.
     "list.more": "{count} more",
+    "list.clauses": "; ",
+    "title.named": "{title}",
     "title.default": "This dataset",
     "title.part": "This part of {title}",
     "source.imported": "{title} (imported from {location})",
@@ -88,7 +91,7 @@ _STATEMENT = {
     "results.in": "{count} outputs in {folder}/",
     "results.rest": "{count} other outputs",
     "runs.measured": "{count:# was|# were} measured while running, {when}",
-    "runs.locked": "{count:# was|# were} entered in the record without being run, {when}",
+    "runs.locked": "{count:# was|# were} entered in the lock without being run, {when}",
     "runs.observed": "{count:# was|# were} not seen running, and first noticed {when}",
     "runs.committed": (
         "{count:# has|# have} no recorded run time, and {count:was|were} locked in {when}"

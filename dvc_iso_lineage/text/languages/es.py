@@ -4,10 +4,10 @@ _BY_DVC = "según su flujo de trabajo de Data Version Control (DVC)"
 _BREAK = "Hay una ruptura en el historial: "
 _STEPS = "{subjects:el paso|los pasos} {subjects}"
 _OF_STEPS = "{subjects:del paso|de los pasos} {subjects}"
-_MADE = "{title} se elaboró, " + _BY_DVC + ", en {steps:# paso|# pasos}"
+_MADE = "{title} se elaboró, " + _BY_DVC + ", en {steps:un paso|# pasos}"
 
 SENTENCES = {
-    "statement.made": _MADE + " a partir de {sources:# fuente|# fuentes}",
+    "statement.made": _MADE + " a partir de {sources:una fuente|# fuentes}",
     "statement.made.unrecorded": _MADE + ", sin ninguna fuente registrada",
     "statement.made.nothing": "{title} aún no tiene ningún paso ejecutado, " + _BY_DVC,
     "statement.results": "{results:El resultado es|Los resultados son} {results}",
@@ -27,6 +27,7 @@ SENTENCES = {
         "{steps:El paso|Los pasos} {steps} no {steps:declara|declaran} ninguna entrada, por lo "
         "que no consta el origen de los datos que {steps:haya|hayan} podido obtener"
     ),
+    "statement.runs.measured": "Todos los pasos se observaron durante su ejecución, {when}",
     "statement.runs": "De {total:# paso registrado|# pasos registrados}, {clauses}",
     "statement.of.stale-input": (
         _BREAK + _STEPS + " {subjects:usó|usaron} una versión de {paths} distinta de la que "
@@ -73,21 +74,23 @@ SENTENCES = {
     "statement.of.unpinned": (
         "No todas las entradas, valores y herramientas " + _OF_STEPS + " tienen una versión fija"
     ),
-    "statement.disclosure": "Los productores declararon el {date}, sobre {subject}: {reason}",
+    "statement.disclosure": "Los productores declararon el {date}, sobre «{subject}»: {reason}",
     "statement.disclosure.unnamed": (
         "Los productores declararon el {date}, sobre un antiguo paso: {reason}"
     ),
     "statement.details": "El detalle de los pasos y de las fuentes está en inglés",
     "list.more": "{count} más",
+    "list.clauses": "; ",
+    "title.named": "El conjunto de datos «{title}»",
     "title.default": "Este conjunto de datos",
-    "title.part": "Esta parte de {title}",
-    "source.imported": "{title} (importación desde {location})",
+    "title.part": "Esta parte de «{title}»",
+    "source.imported": "{title} (importado de {location})",
     "step.repeated": "{name} ({count} veces)",
     "step.purpose": "{name} ({purpose})",
     "variable": "su valor {name}",
     "results.in": "{count} salidas en {folder}/",
     "results.rest": "otras {count} salidas",
-    "runs.measured": "{count:# se registró|# se registraron} durante la ejecución, {when}",
+    "runs.measured": "{count:# se observó|# se observaron} durante su ejecución, {when}",
     "runs.locked": "{count:# se anotó|# se anotaron} sin ejecutarse, {when}",
     "runs.observed": (
         "{count:# no se observó|# no se observaron} en ejecución, y "

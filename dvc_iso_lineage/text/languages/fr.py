@@ -4,11 +4,10 @@ _BY_DVC = "selon sa chaîne de traitement Data Version Control (DVC)"
 _BREAK = "L'historique présente une rupture : "
 _STEPS = "{subjects:l'étape|les étapes} {subjects}"
 _OF_STEPS = "{subjects:de l'étape|des étapes} {subjects}"
-# The verb must not agree with the title, whose gender is not known.
-_MADE = "{title} résulte, " + _BY_DVC + ", de {steps:# étape|# étapes}"
+_MADE = "{title} résulte, " + _BY_DVC + ", {steps:d'une étape|de # étapes}"
 
 SENTENCES = {
-    "statement.made": _MADE + " à partir de {sources:# source|# sources}",
+    "statement.made": _MADE + " à partir {sources:d'une source|de # sources}",
     "statement.made.unrecorded": _MADE + ", sans source enregistrée",
     "statement.made.nothing": "{title} n'a encore aucune étape exécutée, " + _BY_DVC,
     "statement.results": "{results:Le résultat est|Les résultats sont} {results}",
@@ -28,10 +27,11 @@ SENTENCES = {
         "{steps:L'étape|Les étapes} {steps} ne {steps:déclare|déclarent} aucune entrée, de sorte "
         "que l'origine des données éventuellement récupérées n'est pas enregistrée"
     ),
+    "statement.runs.measured": "Toutes les étapes ont été observées lors de leur exécution, {when}",
     "statement.runs": "Sur {total:# étape enregistrée|# étapes enregistrées}, {clauses}",
     "statement.of.stale-input": (
         _BREAK + _STEPS + " {subjects:a|ont} utilisé une autre version de {paths} que celle qui "
-        "est enregistrée aujourd'hui"
+        "est actuellement enregistrée"
     ),
     "statement.of.unrecorded-change.locked": (
         _BREAK + _STEPS + " {subjects:n'a pas été relancée|n'ont pas été relancées} après la "
@@ -76,22 +76,24 @@ SENTENCES = {
         "Les entrées, valeurs et outils " + _OF_STEPS + " n'ont pas tous une version fixe"
     ),
     "statement.disclosure": (
-        "Les producteurs ont déclaré le {date}, au sujet de {subject} : {reason}"
+        "Les producteurs ont déclaré le {date}, au sujet de « {subject} » : {reason}"
     ),
     "statement.disclosure.unnamed": (
         "Les producteurs ont déclaré le {date}, au sujet d'une ancienne étape : {reason}"
     ),
     "statement.details": "Le détail des étapes et des sources est en anglais",
     "list.more": "{count:# autre|# autres}",
+    "list.clauses": " ; ",
+    "title.named": "Le jeu de données « {title} »",
     "title.default": "Ce jeu de données",
-    "title.part": "Cette partie de {title}",
-    "source.imported": "{title} (import depuis {location})",
+    "title.part": "Cette partie de « {title} »",
+    "source.imported": "{title} (importé depuis {location})",
     "step.repeated": "{name} ({count} fois)",
     "step.purpose": "{name} ({purpose})",
     "variable": "la valeur de {name}",
     "results.in": "{count} sorties dans {folder}/",
     "results.rest": "{count} autres sorties",
-    "runs.measured": "{count:# a été suivie|# ont été suivies} pendant l'exécution, {when}",
+    "runs.measured": "{count:# a été observée|# ont été observées} pendant l'exécution, {when}",
     "runs.locked": "{count:# a été inscrite|# ont été inscrites} sans exécution, {when}",
     "runs.observed": (
         "{count:# n'a pas été observée|# n'ont pas été observées} pendant l'exécution, et "

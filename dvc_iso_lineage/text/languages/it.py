@@ -1,14 +1,13 @@
 """Italian, as translated from en.py by a language model."""
 
 _BY_DVC = "secondo la sua pipeline di Data Version Control (DVC)"
-_BREAK = "C'è un'interruzione nella cronologia: "
+_BREAK = "C'è un'interruzione nella tracciabilità: "
 _STEPS = "{subjects:la fase|le fasi} {subjects}"
 _OF_STEPS = "{subjects:della fase|delle fasi} {subjects}"
-# The verb must not agree with the title, whose gender is not known.
-_MADE = "{title} deriva, " + _BY_DVC + ", da {steps:# fase|# fasi}"
+_MADE = "{title} è stato prodotto, " + _BY_DVC + ", in {steps:una fase|# fasi}"
 
 SENTENCES = {
-    "statement.made": _MADE + " a partire da {sources:# fonte|# fonti}",
+    "statement.made": _MADE + " a partire da {sources:una fonte|# fonti}",
     "statement.made.unrecorded": _MADE + ", senza alcuna fonte registrata",
     "statement.made.nothing": "{title} non ha ancora alcuna fase eseguita, " + _BY_DVC,
     "statement.results": "{results:Il risultato è|I risultati sono} {results}",
@@ -26,6 +25,7 @@ SENTENCES = {
         "{steps:La fase|Le fasi} {steps} non {steps:dichiara|dichiarano} alcun input, quindi "
         "l'origine dei dati eventualmente acquisiti non è registrata"
     ),
+    "statement.runs.measured": "Tutte le fasi sono state rilevate durante l'esecuzione, {when}",
     "statement.runs": "Su {total:# fase registrata|# fasi registrate}, {clauses}",
     "statement.of.stale-input": (
         _BREAK + _STEPS + " {subjects:ha|hanno} usato una versione di {paths} diversa da quella "
@@ -76,16 +76,18 @@ SENTENCES = {
         "Non tutti gli input, i valori e gli strumenti " + _OF_STEPS + " hanno una versione fissa"
     ),
     "statement.disclosure": (
-        "I produttori hanno dichiarato in data {date}, riguardo a {subject}: {reason}"
+        "I produttori hanno dichiarato in data {date}, riguardo a «{subject}»: {reason}"
     ),
     "statement.disclosure.unnamed": (
         "I produttori hanno dichiarato in data {date}, riguardo a una fase rimossa: {reason}"
     ),
     "statement.details": "I dettagli delle fasi e delle fonti sono in inglese",
     "list.more": "altri {count} elementi",
-    "title.default": "Questo insieme di dati",
-    "title.part": "Questa parte di {title}",
-    "source.imported": "{title} (importazione da {location})",
+    "list.clauses": "; ",
+    "title.named": "Il dataset «{title}»",
+    "title.default": "Questo dataset",
+    "title.part": "Questo estratto di «{title}»",
+    "source.imported": "{title} (importato da {location})",
     "step.repeated": "{name} ({count} volte)",
     "step.purpose": "{name} ({purpose})",
     "variable": "un valore ({name})",

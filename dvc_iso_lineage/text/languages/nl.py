@@ -1,7 +1,7 @@
 """Dutch, as translated from en.py by a language model."""
 
-_BY_DVC = "volgens de pijplijn van Data Version Control (DVC)"
-_BREAK = "Er zit een breuk in de vastlegging: "
+_BY_DVC = "volgens de DVC-pipeline (Data Version Control)"
+_BREAK = "De herkomstketen is onderbroken: "
 _STEPS = "de {subjects:stap|stappen} {subjects}"
 _MADE = "{title} is " + _BY_DVC + " gemaakt in {steps:# stap|# stappen}"
 
@@ -28,6 +28,7 @@ SENTENCES = {
         "De {steps:stap|stappen} {steps} {steps:vermeldt|vermelden} geen invoer, dus de herkomst "
         "van eventueel opgehaalde gegevens is niet vastgelegd"
     ),
+    "statement.runs.measured": "Alle stappen zijn {when} tijdens de uitvoering geregistreerd",
     "statement.runs": "Er {total:is # stap|zijn # stappen} vastgelegd: {clauses}",
     "statement.of.stale-input": (
         _BREAK + _STEPS + " {subjects:gebruikte|gebruikten} een andere versie van {paths} dan nu "
@@ -68,18 +69,20 @@ SENTENCES = {
         "De instructies voor " + _STEPS + " zijn gewijzigd sinds de resultaten zijn gemaakt"
     ),
     "statement.of.never-run": (
-        "De pijplijn definieert ook " + _STEPS + ", zonder vastgelegde uitvoering"
+        "De pipeline definieert ook " + _STEPS + ", zonder vastgelegde uitvoering"
     ),
     "statement.of.path-collision": "De stappen gebruikten meer dan één versie van {subjects}",
     "statement.of.unpinned": (
         "Niet alle invoer, waarden en hulpmiddelen van " + _STEPS + " hebben een vaste versie"
     ),
-    "statement.disclosure": "De makers meldden op {date} over {subject}: {reason}",
+    "statement.disclosure": "De makers meldden op {date} over '{subject}': {reason}",
     "statement.disclosure.unnamed": "De makers meldden op {date} over een vroegere stap: {reason}",
     "statement.details": "De afzonderlijke stappen en bronnen zijn in het Engels beschreven",
     "list.more": "nog {count}",
+    "list.clauses": "; ",
+    "title.named": "De dataset '{title}'",
     "title.default": "Deze dataset",
-    "title.part": "Dit deel van {title}",
+    "title.part": "Dit deel van '{title}'",
     "source.imported": "{title} (geïmporteerd uit {location})",
     "step.repeated": "{name} ({count} keer)",
     "step.purpose": "{name} ({purpose})",
@@ -87,7 +90,7 @@ SENTENCES = {
     "results.in": "{count} resultaten in {folder}/",
     "results.rest": "{count} andere resultaten",
     "runs.measured": "{count:# is|# zijn} {when} tijdens de uitvoering geregistreerd",
-    "runs.locked": "{count:# is|# zijn} {when} zonder uitvoering ingeschreven",
+    "runs.locked": "{count:# is|# zijn} {when} vastgelegd zonder te zijn uitgevoerd",
     "runs.observed": (
         "{count:# is|# zijn} niet tijdens de uitvoering waargenomen en {when} voor het eerst "
         "opgemerkt"
@@ -104,9 +107,9 @@ SENTENCES = {
     "when.day": "op {first}",
     "when.days": "tussen {first} en {last}",
     "telltale.sign": _BY_DVC,
-    "derived.title": "{names}, uit de pijplijn van {title}",
+    "derived.title": "{names}, uit de pipeline van {title}",
     "derived.abstract": (
-        "Deze metadata beschrijven {names}, gemaakt door de datapijplijn van {title}. "
+        "Deze metadata beschrijven {names}, gemaakt door de datapipeline van {title}. "
         "Er is geen eigen samenvatting. De herkomst noemt de stappen en de bronnen."
     ),
     "terms.noLimitations": "Geen beperkingen voor publieke toegang",

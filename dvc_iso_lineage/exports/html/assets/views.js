@@ -46,7 +46,9 @@ function overview() {
 
 // How far an unbroken trail goes, and what it leaves open.
 function extent(trail) {
-  const [steps, sources] = ["step", "source"].map((kind) => ofKind(kind, trail).length);
+  const steps = ofKind("step", trail).length;
+  // An import that was followed is no start of the trail.
+  const sources = ofKind("source", trail).filter((each) => !each.before.length).length;
   const having = (gap) => [...trail].filter((each) => split(each.data.gaps).includes(gap)).length;
   const gaps = {
     unversioned: having("unversioned"),
