@@ -150,6 +150,11 @@ def _state(project: Project, document: documents.Document) -> Written:
     path = document.path
     command = document.command or _rewriting(project.snapshot.wirings, path)
     exists = (project.root / path).exists()
+    lock = project.root / layout.lock_of(layout.PIPELINE)
+    if (
+        lock.is_file() and b"\n<<<<<<< " in lock.read_bytes()
+    ):  # DVC cannot run until that is mended.
+        command = "dvc-iso-lineage init"
     try:
         is_current = documents.is_current(project.root, document)
         if exists and not is_current and project.dated is not project:  # It may be from `-o -`.

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import structs
+
 from dvc_iso_lineage.diff.revisions import Revision
 from dvc_iso_lineage.model.changes import Cause, CauseKind, changed_values
 from dvc_iso_lineage.model.commands import unwrapped
@@ -33,7 +35,7 @@ def differ(old: Entry | None, new: Entry | None) -> bool:
 
 def of_step(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[Cause]:
     parameters = list(_parameters(old, new, was, now))
-    yield from parameters
+    yield from (_as_typed(each, now) for each in parameters)
     if old.commands != new.commands:
         used = [f"{name}." for name in now.variables]
         names = (f"{cause.name}." for cause in parameters)
@@ -42,6 +44,16 @@ def of_step(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[
             yield Cause(CauseKind.COMMAND, new.id, "\n".join(old.commands), "\n".join(new.commands))
     yield from _dependencies(old, new)
     yield from _tools(old, new)
+
+
+def _as_typed(cause: Cause, stage: Definition) -> Cause:
+    """Name a `${item}` by its key in the params file."""
+    first, dot, rest = cause.name.partition(".")
+    if first != "item" or cause.file or not stage.items_of:
+        return cause
+    return structs.replace(
+        cause, name=f"{stage.items_of}.{stage.name.partition('@')[2]}{dot}{rest}"
+    )
 
 
 def _parameters(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[Cause]:

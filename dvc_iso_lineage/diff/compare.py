@@ -118,6 +118,8 @@ class _Comparison:
             return _Why({self.note(Cause(CauseKind.STAGE, step.id, step.id, step.id), step)}, set())
         if self.new.snapshot.definitions[step.id].fetches:
             return _Why({self.note(Cause(CauseKind.FETCH, step.id, None, None), step)}, set())
+        if step.measured:
+            return _Why({self.note(Cause(CauseKind.RERUN, step.id, None, None), step)}, set())
         return why
 
     def remove(self, step: Step) -> None:

@@ -100,9 +100,10 @@ def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, 
 def _settled(link: Link, directories: tuple[Entry, ...]) -> Link:
     """Judge a link to a part of a directory by what a receipt noted of that very directory."""
     if link.status == LinkStatus.NOT_COMPARABLE:
+        outer, inner = sorted((link.output, link.input), key=lambda each: len(each.path))
         for each in directories:
-            is_same = (each.path, each.hash) == (link.output.path, link.output.hash)
-            if is_same and (answer := matches(each, link.input)) is not None:
+            is_same = (each.path, each.hash) == (outer.path, outer.hash)
+            if is_same and (answer := matches(each, inner)) is not None:
                 return structs.replace(link, status=STATUS[answer])
     return link
 

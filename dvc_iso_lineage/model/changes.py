@@ -25,6 +25,8 @@ class CauseKind(StrEnum):
     INPUT = "input"
     # A stage that fetches from outside the project gave a different result.
     FETCH = "fetch"
+    # A measured run gave other bytes from the same command, inputs and parameters.
+    RERUN = "rerun"
 
 
 class Cause(Struct, frozen=True):

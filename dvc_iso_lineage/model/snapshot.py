@@ -112,6 +112,8 @@ class Definition(Struct, frozen=True):
     variables: dict[str, Any] = {}
     # A digest of `cmd` as it is written, if the stage has templates.
     template: str | None = None
+    # The variable that a `foreach` group takes its items from.
+    items_of: str | None = None
     desc: str | None = None
     meta: Any = None
     frozen: bool = False

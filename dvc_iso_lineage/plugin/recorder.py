@@ -143,7 +143,7 @@ class Recorder:
             receipt = structs.replace(run.receipt, changes=changes)
             if entry.wrapped:
                 receipt = ledger.taken_over(self._project.root, receipt, entry)
-            around = self._directories.of(entry)
+            around = self._directories.of(entry, stages.listings(stage))
             self._keep(structs.replace(receipt, directories=around), entry, run.definition)
         elif (held := self._before.pop(entry.id, None)) is not None:
             self._record_unrun(entry, self._definition(stage), held)

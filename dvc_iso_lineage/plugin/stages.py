@@ -136,3 +136,13 @@ def _hash(info: Any, path: str) -> Hash | None:
     name = info.name.removesuffix("-dos2unix")
     fields = {name: info.value} if name in RawEntry.__struct_fields__ else {}
     return hash_of(RawEntry(**fields), path, legacy=name != info.name)
+
+
+def listings(stage: Any) -> dict[str, Iterator[tuple[str, str]]]:
+    """Give the name and the MD5 of each file in each directory that a stage has just read."""
+    held = ((dep, _as_saved(dep).tree) for dep in stage.deps if dep.hash_info.name == "md5")
+    return {
+        resolve(wdir_of(stage), dep.def_path): (("/".join(key), e.value) for key, _, e in tree)
+        for dep, tree in held
+        if tree
+    }

@@ -176,7 +176,20 @@ class Watch:
         times = [
             (path, os.stat(path).st_mtime_ns) for path in sorted(paths) if os.path.exists(path)
         ]
-        return hashlib.sha256(ascii(times).encode()).hexdigest()
+        # A variable, which may come from any file, decides what stages there are and what they say.
+        stages = sorted(
+            ascii(
+                (
+                    each.path,
+                    getattr(each, "name", ""),
+                    each.cmd,
+                    each.desc,
+                    [e.def_path for e in each.deps + each.outs],
+                )
+            )
+            for each in self.stages
+        )
+        return hashlib.sha256(ascii((times, stages)).encode()).hexdigest()
 
     def settle(self) -> None:
         """Put the receipts that the locks cite into metadata/receipts, and update the digests."""

@@ -6,6 +6,8 @@ part goes through `Watch.guard`, so no fault of ours can stop DVC.
 
 import inspect
 import os
+import shutil
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cache, partial, wraps
@@ -89,9 +91,11 @@ def _restore(restore: Wrapper, cache: Any, stage: Any, /, *args: Any, **kwargs: 
 
 def _run(cmd_run: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
     watch = Watch.of(stage.repo)
-    if not watch or args or kwargs.get("dry") or is_ours(stage):
+    if not watch or args or kwargs.get("dry"):
         return cmd_run(stage, *args, **kwargs)
     given = kwargs.get("run_env") or {}
+    if is_ours(stage):
+        return cmd_run(stage, **kwargs | {"run_env": {**given, **_path_to_us()}})
     added = watch.start(stage, {**os.environ, **given})
     try:
         result = cmd_run(stage, **kwargs | {"run_env": {**given, **added}})
@@ -100,6 +104,13 @@ def _run(cmd_run: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
         raise
     watch.end(stage, None)
     return result
+
+
+def _path_to_us() -> dict[str, str]:
+    """pipx and `uv tool` put DVC's program on the PATH, but not ours, which lies beside it."""
+    if shutil.which("dvc-iso-lineage"):
+        return {}
+    return {"PATH": os.pathsep.join([*os.get_exec_path(), os.path.dirname(sys.executable)])}
 
 
 def _lock(dump: Wrapper, lockfile: Any, given: Any, /, *args: Any, **kwargs: Any) -> Any:

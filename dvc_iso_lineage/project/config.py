@@ -6,11 +6,10 @@ from itertools import islice
 from typing import Any
 
 import msgspec
-import yaml
 from msgspec import structs
 
 from dvc_iso_lineage.errors import InputError, LineageError
-from dvc_iso_lineage.files import shapes, yaml12
+from dvc_iso_lineage.files import as_typed, shapes
 from dvc_iso_lineage.files.shapes import Misfit
 from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model import layout, typed
@@ -43,7 +42,7 @@ def read(tree: Tree, check: Check | None = None, later: Check | None = None) -> 
     `later` finds those that the caller would report next. They join an error, but cause none.
     """
     content = tree.read(layout.CONFIG) or b""
-    data = _load(content)
+    data = as_typed.load(content, layout.CONFIG)
     faults = [*islice(shapes.misfits(data, Config), _MOST_FAULTS)]
     config = _without(data, faults)
     faults += _bad_patterns(config)
@@ -63,9 +62,7 @@ def read_foreign(tree: Tree) -> tuple[Config, bool]:
 
     A fault in `mask` is still an error, because we would publish what its author meant to hide.
     """
-    data = _filled_in(
-        yaml12.load(tree.read(layout.CONFIG) or b"", layout.CONFIG, typed=False) or {}
-    )
+    data = as_typed.load(tree.read(layout.CONFIG) or b"", layout.CONFIG)
     faults = [*islice(shapes.misfits(data, Config), _MOST_FAULTS)]
     config = _without(data, faults)
     keys = {key for each in faults for key in (*each.path[:1], each.meant)}
@@ -120,42 +117,3 @@ def placeholders(config: Config) -> Iterator[Misfit]:
 
 def line_of(tree: Tree, key: typed.Key) -> int | None:
     return shapes.line_of(tree.read(layout.CONFIG) or b"", [*key])
-
-
-def _load(content: bytes) -> Any:
-    """Load scalars as text, so that `NO`, `1.10` and `2024` stay as they were typed."""
-    data = yaml12.load(content, layout.CONFIG, typed=False) or {}
-    return _as_meant(data, _after_commas(content) if b"{" in content else {})
-
-
-def _after_commas(content: bytes) -> dict[tuple[Any, Any], str]:
-    """Find where YAML cuts `{name: Example, Inc.}` into a value and a key with no colon.
-
-    Each pair of such neighbours maps to what stood between them.
-    """
-    found = {}
-    tokens: list[Any] = [*yaml.scan(content, yaml.CBaseLoader)]
-    for first, comma, second, end in zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False):
-        is_cut = isinstance(comma, yaml.FlowEntryToken) and not isinstance(end, yaml.ValueToken)
-        if is_cut and getattr(first, "plain", False) and getattr(second, "plain", False):
-            is_spaced = comma.end_mark.index < second.start_mark.index
-            found[first.value, second.value] = ", " if is_spaced else ","
-    return found
-
-
-def _as_meant(value: Any, cuts: dict[tuple[Any, Any], str]) -> Any:
-    """Join what a comma cut, and drop the keys that have no value, as commenting out leaves."""
-    if isinstance(value, list):
-        return [_as_meant(each, cuts) for each in value]
-    if not isinstance(value, dict):
-        return value
-    found: dict[Any, Any] = {}
-    last = piece = None
-    for key, item in value.items():
-        if item not in (None, ""):
-            found[key], last = _as_meant(item, cuts), key
-            piece = item if isinstance(item, str) else None
-        elif (piece, key) in cuts:
-            found[last] += cuts[piece, key] + key
-            piece = key
-    return found

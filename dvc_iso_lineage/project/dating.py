@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache, partial
+from operator import attrgetter
 from pathlib import Path
 
 from dvc_iso_lineage import git
@@ -18,6 +20,7 @@ from dvc_iso_lineage.project import history
 # The most bytes to read of one lock's versions. An entry that is older stays undated.
 MAX_BYTES = 256 * 2**20
 
+_fingerprint = attrgetter("fingerprint")
 _HEAD = b"schema: '2.0'\nstages:\n"
 # Marks a part that is a whole lock.
 _WHOLE = b"!"
@@ -34,12 +37,24 @@ def lockings(root: Path, snapshot: Snapshot, stages: Iterable[Stage]) -> list[Lo
     for stage in stages:
         by_pipeline[stage.pipeline].append(stage)
     for pipeline, waiting in by_pipeline.items():
+        unwatched = cache(partial(_unwatched, root, snapshot, pipeline))
         for commit, result in _dates(root, snapshot, pipeline, waiting):
-            by_commit[commit].append(result)
+            by_commit[commit, snapshot.is_adopted and result in unwatched(commit)].append(result)
     return [
-        Locking(commit=commit, results=(*sorted(results, key=lambda each: each.fingerprint),))
-        for commit, results in by_commit.items()
+        Locking(commit=commit, adopted=adopted, results=(*sorted(found, key=_fingerprint),))
+        for (commit, adopted), found in by_commit.items()
     ]
+
+
+def _unwatched(root: Path, snapshot: Snapshot, pipeline: str, merge: Commit) -> set[Result]:
+    """Give the entries that a merge brought in from a branch on which our stage was never added."""
+    branch = git.commit_of(root, f"{merge.id}^2")
+    if not branch or layout.PIPELINE in git.files_at(root, branch):
+        return set()
+    with suppress(InputError):
+        [content] = history.locks(root, [branch], pipeline)
+        return set(map(result_of, history.stages_in(content, snapshot, pipeline)))
+    return set()
 
 
 def _dates(

@@ -69,9 +69,10 @@ def _not_checked(found: Verdict) -> Iterator[str]:
     for code, group in groups.items():
         (reason, _), *others = Counter(each.reason for each in group).most_common()
         count = len({each.subject for each in group})
+        kind = "hashes" if code == Code.HASH_MISMATCH else code.kind
         checks.append(
             say(
-                f"verdict.unchecked.{code.kind if count > 1 else 'one'}",
+                f"verdict.unchecked.{kind if count > 1 else 'one'}",
                 code=code,
                 count=count,
                 subject=group[0].subject,

@@ -35,8 +35,8 @@ def changed_items(cause: Cause) -> str | None:
 
 def cause_change(cause: Cause, width: int = values.WIDTH) -> tuple[str, ...]:
     """Return the old and new values, or one phrase for a change such as an added stage."""
-    if cause.kind == CauseKind.FETCH:
-        return (say("diff.fetched"),)
+    if cause.kind in (CauseKind.FETCH, CauseKind.RERUN):
+        return (say(f"diff.{cause.kind}"),)
     if cause.kind == CauseKind.STAGE and not (cause.old and cause.new):
         return (say("diff.added" if cause.new else "diff.removed"),)
     if cause.kind == CauseKind.STAGE and cause.old == cause.new:

@@ -1,9 +1,10 @@
-"""Note what a directory output held when a stage wrote it, or read a part of it.
+"""Note what a directory held, where one stage writes or reads all of it and another only a part.
 
 The lock has one hash for the directory and one for the part. Nothing in it ties the two together.
 """
 
 import json
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -24,31 +25,41 @@ class Directories:
                 self.locked(stage)
         paths = {path for each in snapshot.definitions.values() for path in each.deps}
         self._read = PathIndex((path, path) for path in sorted(paths))
+        paths = {path for each in snapshot.definitions.values() for path in each.outs}
+        self._written = PathIndex((path, path) for path in sorted(paths))
 
     def locked(self, stage: Stage) -> None:
         self._outputs |= {out.path: out for out in stage.outs}
 
-    def of(self, stage: Stage) -> tuple[Entry, ...]:
+    def of(self, stage: Stage, read: Mapping[str, Iterable[tuple[str, str]]]) -> tuple[Entry, ...]:
+        """`read` lists the files of the directories that the stage depends on."""
         parts = {out.path: self._read.within(out.path) for out in stage.outs}
         for dep in stage.deps:
             for folder in (each for each in parents(dep.path) if each in self._outputs):
                 parts[folder] = [*parts.get(folder, ()), dep.path]
-        return tuple(
-            self._with(self._outputs[path], parts[path]) for path in sorted(parts) if parts[path]
-        )
-
-    def _with(self, directory: Entry, parts: list[str]) -> Entry:
-        names = (part.removeprefix(f"{directory.path}/") for part in parts)
-        listing = self._listing(directory)
-        files = (Entry(name, found) for name in names if (found := _hash_in(listing, name)))
-        return Entry(directory.path, directory.hash, files=(*files,))
+        outputs = (self._outputs[path] for path in sorted(parts) if parts[path])
+        found = [_with(each, parts[each.path], self._listing(each)) for each in outputs]
+        for dep in (each for each in stage.deps if each.path in read):
+            if inside := [path for path in self._written.within(dep.path) if path != dep.path]:
+                found.append(_with(dep, inside, _indexed(read[dep.path])))
+        return tuple(found)
 
     def _read_listing(self, directory: Entry) -> PathIndex[tuple[str, str]]:
         """DVC keeps the list of a directory's files in its cache, unless that is turned off."""
         is_current = directory.hash and directory.hash.kind == HashKind.DIRECTORY
         file = self._cache.file_of(directory) if is_current else None
         rows = json.loads(file.read_bytes()) if file else []
-        return PathIndex((row["relpath"], (row["relpath"], row["md5"])) for row in rows)
+        return _indexed((row["relpath"], row["md5"]) for row in rows)
+
+
+def _indexed(files: Iterable[tuple[str, str]]) -> PathIndex[tuple[str, str]]:
+    return PathIndex((name, (name, md5)) for name, md5 in files)
+
+
+def _with(directory: Entry, parts: list[str], listing: PathIndex[tuple[str, str]]) -> Entry:
+    names = (part.removeprefix(f"{directory.path}/") for part in parts)
+    files = (Entry(name, found) for name in names if (found := _hash_in(listing, name)))
+    return Entry(directory.path, directory.hash, files=(*files,))
 
 
 def _hash_in(listing: PathIndex[tuple[str, str]], name: str) -> Hash | None:

@@ -17,6 +17,11 @@ MARK = "# Written by dvc-iso-lineage"
 # Neither text ends in a newline, so Git's line endings cannot change their hashes.
 _ANCHOR_TEXT = b"DVC orders the lineage stages by this file."
 _DIGEST_TEXT = MARK + ". Digest of the lineage: {}"
+# A colleague who has only DVC must still be able to run the pipeline, and to keep an experiment.
+# This runs only after a failure, and in a shell of its own, as DVC uses the user's.
+_IF_NOT_INSTALLED = (
+    "sh -c '! command -v dvc-iso-lineage >/dev/null && echo The lineage was not updated.'"
+)
 
 
 def anchor(name: str) -> str:
@@ -48,7 +53,7 @@ def _stage(name: str, wiring: Wiring) -> dict[str, Any]:
     outs = _literal([wiring.output, anchor(name)])
     return {
         "wdir": "..",
-        "cmd": f"{layout.AS_STAGE} {name}",
+        "cmd": f"{layout.AS_STAGE} {name} || {_IF_NOT_INSTALLED}",
         "deps": _literal(deps),
         # `persist` stops DVC from deleting the last good XML before a run that then fails.
         "outs": [{path: {"cache": False, "persist": True}} for path in outs],

@@ -61,7 +61,7 @@ def test_the_statement_is_in_plain_words(ran):
         "The steps, in order, are clean (Sort the readings), scale and report.",
         "Of 2 links between steps, 1 is confirmed by matching hashes and 1 is broken.",
         "Of the 3 recorded steps, 1 was entered in the lock without being run, on DAY; "
-        "2 have no recorded run time, and were locked in on DAY.",
+        "2 have no recorded run time, and were committed to Git on DAY.",
         "There is a break in the trail: "
         "the present version of scaled.txt was not made by a run of the step scale.",
         "There is a break in the trail: "

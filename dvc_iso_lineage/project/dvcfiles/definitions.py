@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Set
 from functools import cache
 from typing import Any
 
@@ -48,6 +49,7 @@ class _Stage(Struct):
     expressions: list[str] = []
     by_line: bool = False
     template: str | None = None
+    items_of: str | None = None
 
 
 class _Stages(Struct):
@@ -82,20 +84,25 @@ def read(
     return [_definition(pipeline, name, typed[name], metrics) for name in sorted(typed)]
 
 
-def _split(body: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def _split(
+    body: dict[str, Any], fixed_by_name: Set[str] = frozenset({"item", "key"})
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """Split a stage into the part that DVC must expand and the fixed rest.
 
     DVC copies everything that it is given for each member of a group, so it gets only the first.
     """
     if isinstance(body.get("do"), dict):
-        template, fixed = _split(body["do"])
+        # The items of a map that comes from a params file can change, while their names stay.
+        listed = _EXPRESSION.fullmatch(str(body.get("foreach")))
+        template, fixed = _split(body["do"], {"key"} if listed else fixed_by_name)
+        fixed |= {"items_of": listed and listed[1]}
         return body | {"do": template}, fixed
     template = {k: v for k, v in body.items() if k in _STEER_EXPANSION or "${" in repr(v)}
     fixed = {key: value for key, value in body.items() if key not in template}
     if "cmd" in body:
         # Append each ${...} to the commands, so that DVC returns its value too.
         used = json.dumps([body.get(key) for key in ("cmd", "deps", "outs")], ensure_ascii=False)
-        names = sorted(set(_EXPRESSION.findall(used)) - {"item", "key"})
+        names = sorted(set(_EXPRESSION.findall(used)) - fixed_by_name)
         is_list = isinstance(body["cmd"], list)
         commands = body["cmd"] if is_list else [body["cmd"]]
         template["cmd"] = [*commands, *(f"${{{name}}}" for name in names)]
@@ -138,6 +145,7 @@ def _definition(
         params=_params(stage, wdir),
         variables=variables,
         template=stage.template,
+        items_of=stage.items_of,
         desc=None if stage.desc is None else str(stage.desc),
         meta=stage.meta,
         frozen=stage.frozen,

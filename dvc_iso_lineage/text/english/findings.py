@@ -25,7 +25,8 @@ SENTENCES = {
     "hash-mismatch.import.remedy": "Discard the change with `dvc checkout --force {quoted}`.",
     "hash-mismatch.output": _DIFFERS,
     "hash-mismatch.output.remedy": (
-        "Discard the change with `dvc checkout --force {quoted}`, or make it again with {repro}."
+        "Get the locked version with `dvc checkout --force {quoted}`, or make it again with "
+        "{repro}. The first is what you need after a change of branch."
     ),
     "hash-mismatch.in_git": _DIFFERS,
     "hash-mismatch.in_git.remedy": "Restore it from Git, or make it again with {repro}.",
@@ -161,7 +162,10 @@ SENTENCES = {
     ),
     "uncommitted-receipt.remedy": "Run `git add --force {quoted}`, and commit.",
     "unwitnessed.found": "nothing saw {subject} run, so its result is only what the lock claims",
-    "unwitnessed.remedy": "With a DVC that has the plugin, run {repro}.",
+    "unwitnessed.remedy": (
+        "If it ran in another clone, commit metadata/receipts there. Otherwise, with a DVC that "
+        "has the plugin, run {repro}."
+    ),
     "before-adoption.found": (
         "{count:# step|# steps} ran before adoption, with no recorded time or tools"
     ),

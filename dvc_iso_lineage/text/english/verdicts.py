@@ -20,6 +20,7 @@ SENTENCES = {
     "verdict.unchecked.one": "{code} for {subject} ({reason})",
     "verdict.unchecked.stage": "{code} for {count} stages ({reason})",
     "verdict.unchecked.file": "{code} for {count} files ({reason})",
+    "verdict.unchecked.hashes": "the hashes of {count} files ({reason})",
     "verdict.reasons": "such as: {reason}",
     "verdict.repro_all": (
         "Run `{program}repro --all-pipelines`. --verbose has the remedy for each stage."

@@ -90,7 +90,7 @@ SENTENCES = {
     "title.default": "Dieser Datensatz",
     "title.part": "Dieser Teil von „{title}“",
     "source.imported": "{title} (importiert aus {location})",
-    "step.repeated": "{name} ({count}-mal)",
+    "step.repeated": "{name} ({count} Varianten)",
     "step.purpose": "{name} ({purpose})",
     "variable": "Wert {name}",
     "results.in": "{count} Ausgaben in {folder}/",

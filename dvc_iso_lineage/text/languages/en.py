@@ -85,7 +85,7 @@ _STATEMENT = {
     "title.default": "This dataset",
     "title.part": "This part of {title}",
     "source.imported": "{title} (imported from {location})",
-    "step.repeated": "{name} ({count} times)",
+    "step.repeated": "{name} ({count} variants)",
     "step.purpose": "{name} ({purpose})",
     "variable": "the value of {name}",
     "results.in": "{count} outputs in {folder}/",
@@ -94,10 +94,12 @@ _STATEMENT = {
     "runs.locked": "{count:# was|# were} entered in the lock without being run, {when}",
     "runs.observed": "{count:# was|# were} not seen running, and first noticed {when}",
     "runs.committed": (
-        "{count:# has|# have} no recorded run time, and {count:was|were} locked in {when}"
+        "{count:# has|# have} no recorded run time, and {count:was|were} committed to Git {when}"
     ),
     "runs.unknown": "{count:# has|# have} no recorded time",
-    "runs.reproduced": "{count:# was|# were} later reproduced byte for byte, {when}",
+    "runs.reproduced": (
+        "{count:# of these was|# of these were} later reproduced byte for byte, {when}"
+    ),
     "links.confirmed": "{count:# is|# are} confirmed by matching hashes",
     "links.broken": "{count:# is|# are} broken",
     "links.not comparable": "{count} could not be compared",

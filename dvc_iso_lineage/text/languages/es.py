@@ -85,7 +85,7 @@ SENTENCES = {
     "title.default": "Este conjunto de datos",
     "title.part": "Esta parte de «{title}»",
     "source.imported": "{title} (importado de {location})",
-    "step.repeated": "{name} ({count} veces)",
+    "step.repeated": "{name} ({count} variantes)",
     "step.purpose": "{name} ({purpose})",
     "variable": "su valor {name}",
     "results.in": "{count} salidas en {folder}/",

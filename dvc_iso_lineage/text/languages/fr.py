@@ -88,7 +88,7 @@ SENTENCES = {
     "title.default": "Ce jeu de données",
     "title.part": "Cette partie de « {title} »",
     "source.imported": "{title} (importé depuis {location})",
-    "step.repeated": "{name} ({count} fois)",
+    "step.repeated": "{name} ({count} variantes)",
     "step.purpose": "{name} ({purpose})",
     "variable": "la valeur de {name}",
     "results.in": "{count} sorties dans {folder}/",

@@ -88,7 +88,7 @@ SENTENCES = {
     "title.default": "Questo dataset",
     "title.part": "Questo estratto di «{title}»",
     "source.imported": "{title} (importato da {location})",
-    "step.repeated": "{name} ({count} volte)",
+    "step.repeated": "{name} ({count} varianti)",
     "step.purpose": "{name} ({purpose})",
     "variable": "un valore ({name})",
     "results.in": "{count} output in {folder}/",

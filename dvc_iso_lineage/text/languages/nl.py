@@ -84,7 +84,7 @@ SENTENCES = {
     "title.default": "Deze dataset",
     "title.part": "Dit deel van '{title}'",
     "source.imported": "{title} (geïmporteerd uit {location})",
-    "step.repeated": "{name} ({count} keer)",
+    "step.repeated": "{name} ({count} varianten)",
     "step.purpose": "{name} ({purpose})",
     "variable": "de waarde van {name}",
     "results.in": "{count} resultaten in {folder}/",

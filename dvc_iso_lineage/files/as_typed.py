@@ -1,0 +1,46 @@
+"""Load a YAML file that people type by hand, as they meant it."""
+
+from typing import Any
+
+import yaml
+
+from dvc_iso_lineage.files import yaml12
+
+
+def load(content: bytes, file: str) -> Any:
+    """Load scalars as text, so that `NO`, `1.10` and `2024` stay as they were typed."""
+    data = yaml12.load(content, file, typed=False) or {}
+    return _as_meant(data, _after_commas(content) if b"{" in content else {})
+
+
+def _after_commas(content: bytes) -> dict[tuple[Any, Any], str]:
+    """Find where YAML cuts `{name: Example, Inc.}` into a value and a key with no colon.
+
+    Each pair of such neighbours maps to what stood between them.
+    """
+    found = {}
+    tokens: list[Any] = [*yaml.scan(content, yaml.CBaseLoader)]
+    for first, comma, second, end in zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False):
+        is_cut = isinstance(comma, yaml.FlowEntryToken) and not isinstance(end, yaml.ValueToken)
+        if is_cut and getattr(first, "plain", False) and getattr(second, "plain", False):
+            is_spaced = comma.end_mark.index < second.start_mark.index
+            found[first.value, second.value] = ", " if is_spaced else ","
+    return found
+
+
+def _as_meant(value: Any, cuts: dict[tuple[Any, Any], str]) -> Any:
+    """Join what a comma cut, and drop the keys that have no value, as commenting out leaves."""
+    if isinstance(value, list):
+        return [_as_meant(each, cuts) for each in value]
+    if not isinstance(value, dict):
+        return value
+    found: dict[Any, Any] = {}
+    last = piece = None
+    for key, item in value.items():
+        if item not in (None, ""):
+            found[key], last = _as_meant(item, cuts), key
+            piece = item if isinstance(item, str) else None
+        elif (piece, key) in cuts:
+            found[last] += cuts[piece, key] + key
+            piece = key
+    return found

@@ -1,0 +1,108 @@
+"""What a team meets in its first weeks."""
+
+import shutil
+
+import pytest
+from projects import ENV, PIPELINE
+
+TRAIN = {
+    "dvc.yaml": "stages:\n  train: {cmd: od -N8 /dev/urandom > model, deps: [a], outs: [model]}\n"
+}
+MATRIX = {
+    "params.yaml": "level: {north: 1, south: 2}\n",
+    "dvc.yaml": """\
+        stages:
+          part:
+            foreach: ${level}
+            do: {cmd: "mkdir -p parts; echo ${item} > parts/${key}", outs: ["parts/${key}"]}
+          join: {cmd: cat parts/* > all, deps: [parts], outs: [all]}
+        """,
+}
+
+
+def adopted(project, files):
+    project.write(files).tool("init")
+    project.dvc("repro")
+    project.commit()
+    return project
+
+
+@pytest.fixture
+def only_dvc(tmp_path):
+    """A PATH with DVC's program, but not ours."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/dvc").symlink_to(shutil.which("dvc", path=ENV["PATH"]))
+    return f"{tmp_path / 'bin'}:/usr/bin:/bin"
+
+
+def test_a_colleague_without_this_package_can_still_run_the_pipeline(wired, only_dvc):
+    without = {"PATH": only_dvc, "DVC_ISO_LINEAGE": "0"}
+    done = wired.write({"params.yaml": "factor: 3\n"}).dvc("repro", **without)
+    assert "\nThe lineage was not updated." in done.stdout
+    wired.dvc("exp", "run", "--temp", "-n", "mine", "-S", "factor=4", **without)
+    assert "mine" in wired.dvc("exp", "list").stdout
+    assert ("outdated-xml", "metadata/lineage.xml") in wired.findings()
+    wired.dvc("repro")
+    assert "factor = 3" in wired.read("metadata/lineage.xml")
+
+
+def test_a_fault_in_our_stage_still_fails_it(wired):
+    wired.write({"metadata/lineage.yaml": "titel: x\n"}).dvc("repro", status=255)
+
+
+def test_the_stage_finds_our_program_beside_dvc(wired, only_dvc):
+    wired.write({"params.yaml": "factor: 3\n"}).dvc("repro", PATH=only_dvc)
+    assert "factor = 3" in wired.read("metadata/lineage.xml")
+
+
+def test_a_shorter_matrix_reaches_the_xml_although_nothing_runs(empty):
+    stages = MATRIX["dvc.yaml"].rpartition("          join")[0]
+    adopted(empty, MATRIX | {"dvc.yaml": stages}).dvc("repro")
+    empty.write({"params.yaml": "level: {north: 1}\n"}).dvc("repro")
+    assert "part@south" not in empty.read("metadata/lineage.xml")
+
+
+def test_links_into_a_folder_of_outputs_are_judged(empty):
+    def statuses():
+        return {edge["from"]: edge["status"] for edge in empty.graph()["edges"]}
+
+    adopted(empty, MATRIX)
+    assert statuses() == {"part@north": "confirmed", "part@south": "confirmed"}
+    empty.write({"params.yaml": "level: {north: 7, south: 2}\n"}).dvc("repro", "part@north")
+    assert statuses() == {"part@north": "broken", "part@south": "confirmed"}
+    empty.dvc("repro")
+    assert "parameter  level.north  1 -> 7  2 files" in empty.tool("diff").stdout
+
+
+def test_a_retrained_model_is_explained_by_its_run(empty):
+    adopted(empty, TRAIN | {"a": "1"}).dvc("repro", "-f")
+    said = empty.tool("diff").stdout
+    assert "rerun  train  ran again" in said
+    assert "NO RECORDED CAUSE" not in said
+
+
+def test_a_branch_from_before_adoption_brings_no_fault(empty):
+    empty.write(TRAIN | {"a": "1"}).dvc("repro")
+    empty.commit()
+    empty.git("branch", "old")
+    adopted(empty, {})
+    empty.git("checkout", "-q", "old")
+    empty.dvc("repro", "-f")
+    empty.commit()
+    empty.git("checkout", "-q", "main")
+    empty.git("merge", "--no-edit", "old")
+    empty.dvc("repro")
+    empty.commit()
+    assert empty.clone().findings() == empty.findings() == {("before-adoption", "dvc.lock")}
+
+
+def test_check_names_the_command_that_ends_a_conflict(empty):
+    adopted(empty, PIPELINE).git("checkout", "-qb", "side")
+    for branch, edit in (("main", {"params.yaml": "factor: 3\n"}), ("main", {"raw.txt": "5\n"})):
+        empty.write(edit).dvc("repro")
+        empty.commit()
+        empty.git("checkout", "-q", branch)
+    empty.git("config", "--remove-section", "merge.dvc-iso-lineage")
+    empty.git("merge", "side", status=1)
+    empty.git("checkout", "--ours", "dvc.lock")
+    assert "Run `dvc-iso-lineage init`" in empty.tool("check", status=1).stdout
