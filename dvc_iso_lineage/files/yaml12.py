@@ -73,8 +73,8 @@ def _refuse_conflict(content: bytes, file: str) -> None:
 
 @lru_cache(maxsize=2**12)
 def _typed(text: str) -> Any:
-    if text in _BOOLEANS:
-        return _BOOLEANS[text]
+    if text[:1].isalpha():
+        return _BOOLEANS.get(text, text)
     with suppress(ValueError):
         if _DECIMAL.fullmatch(text):
             return int(text.replace("_", ""))

@@ -127,7 +127,8 @@ def _definition(
         split = len(cmd) - len(stage.expressions)
         variables = dict(zip(stage.expressions, map(plain, cmd[split:]), strict=True))
         cmd = str(cmd[0]) if stage.by_line else [str(each) for each in cmd[:split]]
-    outs = _paths([*stage.outs, *stage.metrics, *stage.plots], wdir)
+    written = [*stage.outs, *stage.metrics, *stage.plots]
+    outs = _paths(written, wdir)
     metrics = set(_paths(stage.metrics, wdir))
     if listed:
         metrics.update(path for out in outs for path in listed.within(out))
@@ -141,7 +142,7 @@ def _definition(
         deps=tuple(sorted({resolve(wdir, str(path)) for path in stage.deps})),
         outs=outs,
         metrics=tuple(sorted(metrics)),
-        persist=_paths(_persisting([*stage.outs, *stage.metrics, *stage.plots]), wdir),
+        persist=_paths(_persisting(written), wdir),
         params=_params(stage, wdir),
         variables=variables,
         template=stage.template,
@@ -154,7 +155,9 @@ def _definition(
 
 
 def _paths(items: _Paths, wdir: str) -> tuple[str, ...]:
-    paths = (path for item in items for path in ([item] if isinstance(item, str) else item))
+    if not items:
+        return ()
+    paths = [path for item in items for path in ([item] if isinstance(item, str) else item)]
     return tuple(sorted({resolve(wdir, path) for path in paths}))
 
 

@@ -19,7 +19,7 @@ class RawDataset(Struct):
     files: list["RawEntry"] = []
 
 
-class RawEntry(Struct, gc=False):
+class RawEntry(Struct, gc=False, eq=False):
     path: str = ""
     relpath: str = ""
     hash: str | None = None

@@ -1,6 +1,7 @@
 """dvc.lock, as DVC 1, 2 and 3 write it."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from msgspec import Struct, convert
@@ -12,10 +13,13 @@ from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.model.snapshot import Stage, Tracked
+from dvc_iso_lineage.project.dvcfiles import lock_text
 from dvc_iso_lineage.project.dvcfiles.entries import RawDataset, RawEntry, entry
 from dvc_iso_lineage.project.dvcfiles.params import plain
 
 REMEDY = "Restore it with `git checkout`, or delete it and run `dvc repro`."
+
+_ReadEntry = Callable[[RawEntry, str], Entry]
 
 
 class _Stage(Struct, forbid_unknown_fields=True):
@@ -46,11 +50,12 @@ def read(
     """Return the lock's stages, and the origin of each of its ds:// dependencies."""
     stages, datasets = [], {}
     lines: dict[Any, int] = {}
+    shared = cache(entry)  # Most files are named by several stages.
     for name, raw in sorted(_parse(content, layout.lock_of(pipeline), lines).items()):
         line = lines.get(name)
         if not all(each.path for each in (*raw.deps, *raw.outs)):
             raise InputError(layout.lock_of(pipeline), "has an entry with no path", REMEDY, line)
-        stages.append(_stage(raw, pipeline, name, wdir_of(name), line))
+        stages.append(_stage(raw, pipeline, name, wdir_of(name), line, shared))
         for dep in raw.deps:
             if dep.dataset and dep.dataset.url:
                 datasets[dep.path] = Origin(dep.dataset.url, dep.dataset.path)
@@ -67,19 +72,20 @@ def pins(content: bytes, pipeline: str) -> list[Tracked]:
 
 def stage(data: dict[str, Any], pipeline: str, name: str, wdir: str) -> Stage:
     """Read one entry that is already parsed."""
-    return _stage(convert(data, _Stage, strict=False), pipeline, name, wdir, None)
+    return _stage(convert(data, _Stage, strict=False), pipeline, name, wdir, None, entry)
 
 
-def _stage(raw: _Stage, pipeline: str, name: str, wdir: str, line: int | None) -> Stage:
+def _stage(
+    raw: _Stage, pipeline: str, name: str, wdir: str, line: int | None, read: _ReadEntry
+) -> Stage:
     params = {resolve(wdir, file): plain(keys or {}) for file, keys in raw.params.items()}
-    deps, outs = _entries(raw.deps, wdir), _entries(raw.outs, wdir)
+    deps, outs = _entries(raw.deps, wdir, read), _entries(raw.outs, wdir, read)
     address = layout.address(pipeline, name)
     return Stage(address, pipeline, commands_of(raw.cmd), deps, outs, params, line)
 
 
 def _parse(content: bytes, file: str, lines: dict[Any, int]) -> dict[str, _Stage]:
-    # Parse types only under `params`. A hash that is all digits must stay text.
-    data = yaml12.load(content, file, typed="params", lines=lines) or {}
+    data = lock_text.load(content, file, lines) or {}
     if data in ({}, {"stages": {}}, {"stages": None}):
         return {}
     if isinstance(data, dict) and "schema" not in data:  # DVC 1
@@ -91,6 +97,6 @@ def _parse(content: bytes, file: str, lines: dict[Any, int]) -> dict[str, _Stage
     return lock.stages or {}
 
 
-def _entries(raws: list[RawEntry], wdir: str) -> tuple[Entry, ...]:
-    found = {each.path: each for each in (entry(raw, wdir) for raw in raws)}
-    return tuple(found[path] for path in sorted(found))
+def _entries(raws: list[RawEntry], wdir: str, read: _ReadEntry) -> tuple[Entry, ...]:
+    found = {(each := read(raw, wdir)).path: each for raw in raws}
+    return tuple([found[path] for path in sorted(found)])
