@@ -213,7 +213,8 @@ def test_the_quick_check_never_skips_what_a_closer_look_finds(text):
 def test_an_ordinary_lineage_is_not_walked(wired):
     """A hint that matched one of our own field names would make masking ten times as slow."""
     lineage = api.load(folder=wired.root)
-    assert Masker(Mask())(lineage) is lineage
+    masked = Masker(Mask())(lineage)
+    assert [*map(id, masked.steps + masked.sources)] == [*map(id, lineage.steps + lineage.sources)]
 
 
 def test_a_password_that_is_a_plain_word_is_not_masked_inside_others():

@@ -1,28 +1,27 @@
 """Mask secrets and user names in anything that is published, stored or printed."""
 
-import json
 import re
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar
-from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct, structs
 
-from dvc_iso_lineage.masking import addresses, secret_values, secrets
+from dvc_iso_lineage.masking import addresses, known, secret_values, secrets
 from dvc_iso_lineage.masking.found import Found
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.content import MASK, Hash, Values, leaves
-from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.snapshot import Snapshot, comparable
 
 Value = TypeVar("Value")
 
 # Shorter secrets would match all over the text, so they are masked only next to their names.
 MIN_SECRET = 4
+# How many structs are checked at once. A whole lineage would take as much memory as its XML.
+_BATCH = 100
 # Fields that name a step or a file. Different names never get the same masked text.
 _NAMES = frozenset({"id", "path", "producer", "step", "subject", "used_by", "paths", "stage"})
 # Fields that we computed. They are never masked, since a pattern could corrupt them.
@@ -37,27 +36,24 @@ _PROSE = frozenset({"title", "licence", "organisation", "email", "reason", "user
 _OUR_SIGNATURE = re.compile(rb'"signature":"[0-9a-f]{32}"(?=,"time":)')
 _REST_OF_ADDRESS = re.compile(r"^[@.][\w.-]*\w")
 _NAMES_A_HOST = re.compile(f"{addresses.NAME_OF_HOST}$", re.IGNORECASE)
-_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Masker:
     def __init__(
-        self, config: Mask, known: Iterable[str] = (), names: Callable[[], Iterable[str]] = tuple
+        self, config: Mask, values: Iterable[str] = (), names: Callable[[], Iterable[str]] = tuple
     ) -> None:
         """Make a masker.
 
-        `known` are values that are secret wherever they appear. `names` gives the project's stages
+        `values` are known to be secret wherever they appear. `names` gives the project's stages
         and paths in a fixed order, and is called only if a name has to be masked.
         """
         self._exempt = frozenset(config.exempt)
         self._patterns = [re.compile(pattern) for pattern in config.patterns]
-        values = {value for value in known if len(value) >= MIN_SECRET} - self._exempt
-        forms = {form for value in values for form in _spellings(value)}
-        if forms:
-            longest_first = sorted(forms, key=lambda form: (-len(form), form))
-            self._patterns.append(re.compile("|".join(map(_whole, longest_first))))
+        secret = {value for value in values if len(value) >= MIN_SECRET} - self._exempt
+        forms = {form for value in secret for form in known.spellings(value)}
+        self._patterns += [known.in_text(forms)] if forms else []
         self._has_own_patterns = bool(config.patterns)
-        self._known_in_json = [_json(form)[1:-1].encode() for form in forms]
+        self._in_json = known.in_json(forms) if forms else None
         self._texts: dict[str, str] = {}
         self._numbered = cache(lambda: _told_apart(names(), self.text))
 
@@ -117,29 +113,37 @@ class Masker:
             mask = self.name if field in _NAMES else self.prose if field in _PROSE else self.text
             return mask(value)
         if isinstance(value, Struct):
-            if isinstance(value, Hash) or self._is_clean(value):
+            is_small = not isinstance(value, Lineage)
+            if isinstance(value, Hash) or (is_small and self._is_clean(value)):
                 return value
             fields = structs.asdict(value).items()
             changes = {k: self._walk(v, k) for k, v in fields if v and k not in _OURS}
             return structs.replace(value, **changes)
         if isinstance(value, tuple):
-            return tuple(self._walk(item, field) for item in value)
+            batches = (value[at : at + _BATCH] for at in range(0, len(value), _BATCH))
+            return tuple(item for batch in batches for item in self._batch(batch, field))
         if isinstance(value, dict) and field in ("params", "metrics"):
             files = _told_apart(sorted(value), self.name)
             return {files[file]: self.parameter("", each) for file, each in value.items()}
         return self.parameter("", value) if isinstance(value, (dict, list)) else value
 
-    def _is_clean(self, value: Struct) -> bool:
-        """Check a whole struct for secrets at once. This is ten times as fast as walking it."""
+    def _batch(self, items: tuple[Any, ...], field: str) -> Iterable[Any]:
+        is_clean = len(items) == _BATCH and isinstance(items[0], Struct) and self._is_clean(items)
+        return items if is_clean else (self._walk(item, field) for item in items)
+
+    def _is_clean(self, value: Struct | tuple[Struct, ...]) -> bool:
+        """Check whole structs for secrets at once. This is ten times as fast as walking them."""
         if self._has_own_patterns:
             return False
         try:
             text = _OUR_SIGNATURE.sub(b"", msgspec.json.encode(value))
         except UnicodeEncodeError:  # A file name that is not UTF-8.
             return False
+        if self._in_json and self._in_json.search(text):
+            return False
         # No hint has a digit or a comma. Without digits most pieces repeat and are scanned once.
         distinct = b" ".join(set(text.translate(None, b"0123456789").split(b",")))
-        return not (secrets.may_hold_one(distinct) or any(k in text for k in self._known_in_json))
+        return not secrets.may_hold_one(distinct)
 
     def parameter(self, key: str, value: Any) -> Any:
         """Mask the secrets in a value, or the whole value if its dotted key names a secret."""
@@ -167,12 +171,12 @@ def of(snapshots: Sequence[Snapshot], steps: Callable[[], Iterable[Step]]) -> Ma
     way whatever the targets are and whatever was masked before it.
     """
     config = snapshots[0].config.mask
-    known = (value for each in snapshots for value in _known(each, frozenset(config.exempt)))
+    values = (value for each in snapshots for value in _known(each, frozenset(config.exempt)))
     # `fetch@example.org` is no e-mail address if `fetch` is a group of stages.
     members = (each.name for snapshot in snapshots for each in snapshot.definitions.values())
     groups = {f"{name.partition('@')[0]}@" for name in members if "@" in name}
     settings = structs.replace(config, exempt=(*config.exempt, *groups))
-    return Masker(settings, known, lambda: _names(snapshots, steps()))
+    return Masker(settings, values, lambda: _names(snapshots, steps()))
 
 
 def _names(snapshots: Sequence[Snapshot], steps: Iterable[Step]) -> Iterator[str]:
@@ -232,14 +236,15 @@ def _known(snapshot: Snapshot, exempt: frozenset[str]) -> set[str]:
         *snapshot.current_params.values(),
     ]
     maps = {id(values): values for holder in holders for values in holder.values()}
-    known = {value for values in maps.values() for value in _secret_values(values, exempt)}
+    found = {value for values in maps.values() for value in _secret_values(values, exempt)}
     for address, definition in snapshot.definitions.items():
         if used := set(_secret_values(definition.variables, exempt)):
-            known |= used
-            if stage := snapshot.stages.get(address):
-                known.update(_former(definition.commands, stage.commands, used))
+            found |= used
+            stage = snapshot.stages.get(address)
+            if stage and stage.commands != definition.commands:
+                found.update(_former(definition.commands, stage.commands, used))
     # A path under a name such as `credentials` says where the secret is, not what.
-    return known and known - {dep.path for stage in snapshot.stages.values() for dep in stage.deps}
+    return found and found - {dep.path for stage in snapshot.stages.values() for dep in stage.deps}
 
 
 def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str]) -> Iterator[str]:
@@ -250,17 +255,6 @@ def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str])
     for change, start, end, old_start, old_end in SequenceMatcher(None, now, then).get_opcodes():
         if change == "replace" and any(value in " ".join(now[start:end]) for value in values):
             yield from then[old_start:old_end]
-
-
-def _spellings(value: str) -> set[str]:
-    quoted = shlex.quote(value).removeprefix("'").removesuffix("'")
-    return {value, quoted, quote(value, safe=""), _json(value)[1:-1]}
-
-
-def _whole(form: str) -> str:
-    """Make a pattern for a secret. A short or plain one must match a whole word."""
-    is_distinct = len(form) >= 8 and not (form.isalpha() and form.islower())
-    return re.escape(form) if is_distinct else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
 
 
 def _cover(text: str, spans: list[Found]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from dvc_iso_lineage.masking.secret_names import Rank, rank
 
@@ -70,6 +71,7 @@ def weigh(name: Rank, value: str) -> bool:
     return name > Rank.INNOCENT and name + shape(value) > Rank.CERTAIN
 
 
+@lru_cache(maxsize=2**12)
 def is_secret(name: str, value: str) -> bool:
     # A satellite's pass and a text's token are numbers, codes, or words that are short or known.
     least = {"pass": 6, "token": 10}.get(name.lower().lstrip("-").rpartition(".")[2])

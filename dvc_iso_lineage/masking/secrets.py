@@ -45,7 +45,7 @@ _OF_FORMS = """:// oci: odbc: georaster: thin: sqlplus sqlldr expdp @tcp identif
     npm_ dapi sk- -stdin""".split()
 # Whatever can be found holds one of these, once its digits are taken out.
 _HINTS = [
-    each.encode().translate(None, b"0123456789")
+    each.encode().translate(None, b"0123456789").decode("latin-1")
     for each in {*_OF_FORMS, *secret_names.HINTS, *words.HINTS, *addresses.HINTS, "ароль"}
 ]
 
@@ -53,7 +53,9 @@ _HINTS = [
 def may_hold_one(text: bytes) -> bool:
     """Check quickly whether a text needs a closer look."""
     bare = text.translate(None, b"0123456789").lower().replace(b"path", b"")
-    return any(hint in bare for hint in _HINTS) or bool(addresses.AT_HINT.search(bare))
+    # A search in a string starts several times as fast as one in bytes.
+    holds = bare.decode("latin-1").__contains__
+    return any(map(holds, _HINTS)) or bool(addresses.AT_HINT.search(bare))
 
 
 def find(text: str) -> Iterator[Found]:
