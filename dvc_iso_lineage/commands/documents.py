@@ -1,6 +1,5 @@
 """List the XML files that a project keeps, and render what each should contain."""
 
-import fnmatch
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -57,9 +56,10 @@ def warn_of_breaks(project: Project, lineage: Lineage) -> None:
     if readers := [each.id for each in project.snapshot.defined_after_ours]:
         project.warn(f"Left out, as they use the lineage: {', '.join(readers)}.")
     if patterns := project.config.sources:
-        used = {e.path for step in project.lineage.steps for e in step.deps}
+        paths = {e.path for step in project.lineage.steps for e in step.deps}
+        used = {each for path in paths for each in project.config.source_patterns.matching(path)}
         for each in patterns:
-            if each not in used and not fnmatch.filter(used, each):
+            if each not in used:
                 project.warn(f"{layout.CONFIG} describes the source {each}, which no step uses")
 
 

@@ -58,7 +58,7 @@ def scripts(commands: tuple[str, ...]) -> list[str]:
 
 
 def role_of(path: str, config: Config, params_files: Container[str] = ()) -> Role:
-    given = config.source(path) if config.sources else None
+    given = config.source(path)
     if given and given.role:
         return given.role
     if looks_like_code(path) or path.endswith("dvc.lock"):  # Another pipeline is no dataset.

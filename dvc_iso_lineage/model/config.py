@@ -1,7 +1,7 @@
 """The contents of metadata/lineage.yaml. Descriptions end up in its JSON Schema."""
 
 from enum import StrEnum
-from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Annotated
 
 from msgspec import Meta, structs
@@ -10,6 +10,7 @@ from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.finding import Code, Severity
 from dvc_iso_lineage.model.profile import PROFILES
 from dvc_iso_lineage.model.record_config import Box, Crs, RecordConfig, Section
+from dvc_iso_lineage.model.wildcards import Wildcards
 
 
 class Party(Section, frozen=True):
@@ -63,7 +64,7 @@ class Tools(Section, frozen=True):
     libraries: Annotated[tuple[str, ...], Meta(description="As Python imports them.")] = ()
 
 
-class Config(Section, frozen=True):
+class Config(Section, frozen=True, dict=True):
     """Settings of dvc-iso-lineage."""
 
     title: Annotated[str | None, Meta(description="The name of what the pipeline makes.")] = None
@@ -87,11 +88,14 @@ class Config(Section, frozen=True):
         names = (self.profile,) if isinstance(self.profile, str) else self.profile or ()
         return tuple(dict.fromkeys(filter(None, names)))
 
+    @cached_property
+    def source_patterns(self) -> Wildcards:
+        return Wildcards(self.sources)
+
     def source(self, path: str) -> SourceConfig | None:
         """Combine the entries that match a path. The exact one wins, then the later ones."""
         found = None
-        for pattern in sorted(self.sources, key=path.__eq__):
-            if pattern == path or fnmatchcase(path, pattern):
-                given = {k: v for k, v in structs.asdict(self.sources[pattern]).items() if v}
-                found = structs.replace(found or SourceConfig(), **given)
+        for pattern in self.source_patterns.matching(path) if self.sources else ():
+            given = {k: v for k, v in structs.asdict(self.sources[pattern]).items() if v}
+            found = structs.replace(found or SourceConfig(), **given)
         return found
