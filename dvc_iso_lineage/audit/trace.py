@@ -105,19 +105,18 @@ def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snaps
     waiting = [stages[run.stage]]
     while waiting:
         stage = waiting.pop()
+        user, definition = snapshot.stages.get(stage.id), stage.as_definition()
+        used_now = {(dep.path, dep.digest) for dep in user.deps} if user else set()
         for dep in stage.deps:
             makers = current.overlapping(dep.path)
-            user = snapshot.stages.get(stage.id)
-            unchanged = user and any(
-                (d.path, d.digest) == (dep.path, dep.digest) for d in user.deps
-            )
+            unchanged = (dep.path, dep.digest) in used_now
             if dep.hash and (writer := writers.get((dep.path, dep.digest))):
                 upstream = [_stage(writer)]
             else:
                 still = (s for s, out in makers if matches(out, dep) or unchanged)
                 upstream = [snapshot.stages[step.id] for step in still]
             if makers and not upstream:
-                gaps.append(stale(stage.as_definition(), dep, "no_writer"))
+                gaps.append(stale(definition, dep, "no_writer"))
             new = {each.id: each for each in upstream if each.id not in stages}
             stages |= new
             waiting += new.values()

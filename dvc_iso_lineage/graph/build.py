@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 
 from msgspec import structs
 
@@ -14,11 +15,13 @@ from dvc_iso_lineage.graph.runs import Runs
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.config import Role
-from dvc_iso_lineage.model.content import Entry, matches
+from dvc_iso_lineage.model.content import Entry, Hash, matches
 from dvc_iso_lineage.model.lineage import STATUS, Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
+
+_path = attrgetter("path")
 
 
 def lineage(snapshot: Snapshot) -> Lineage:
@@ -84,10 +87,15 @@ def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, 
             for id, out in outputs.overlapping(dep.path)
         ]
 
-    seen = {id: receipt.directories for id, receipt in receipts.items() if receipt.directories}
+    seen = {
+        # Masking may have changed the order of the files.
+        (id, each.path, each.hash): structs.replace(each, files=(*sorted(each.files, key=_path),))
+        for id, receipt in receipts.items()
+        for each in receipt.directories
+    }
     return {
         id: tuple(
-            _settled(link, (*seen.get(link.producer, ()), *seen.get(id, ()))) if seen else link
+            _settled(link, id, seen) if seen else link
             for dep in (*stage.deps, *map(Entry, sorted(stage.params)))
             for link in links_to(dep)
             # A stage may write into a directory that it reads. That is not a cycle.
@@ -97,13 +105,13 @@ def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, 
     }
 
 
-def _settled(link: Link, directories: tuple[Entry, ...]) -> Link:
+def _settled(link: Link, user: str, seen: dict[tuple[str, str, Hash | None], Entry]) -> Link:
     """Judge a link to a part of a directory by what a receipt noted of that very directory."""
     if link.status == LinkStatus.NOT_COMPARABLE:
         outer, inner = sorted((link.output, link.input), key=lambda each: len(each.path))
-        for each in directories:
-            is_same = (each.path, each.hash) == (outer.path, outer.hash)
-            if is_same and (answer := matches(each, inner)) is not None:
+        for id in (link.producer, user):
+            directory = seen.get((id, outer.path, outer.hash))
+            if directory and (answer := matches(directory, inner)) is not None:
                 return structs.replace(link, status=STATUS[answer])
     return link
 

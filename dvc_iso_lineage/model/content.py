@@ -1,5 +1,6 @@
 """Paths and the hashes that DVC records for them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
@@ -57,7 +58,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     hash: Hash | None = None
     size: int | None = None
     nfiles: int | None = None
-    # Cloud-versioned directories list their files; others keep that list in the cache.
+    # Cloud-versioned directories list their files, by path; others keep that list in the cache.
     files: tuple["Entry", ...] = ()
 
     @property
@@ -106,7 +107,9 @@ def matches(one: Entry, other: Entry) -> bool | None:
         return same_content(one.hash, other.hash)
     outer, inner = (one, other) if len(one.path) < len(other.path) else (other, one)
     name = inner.path.removeprefix(f"{outer.path}/")
-    return same_content(next((f.hash for f in outer.files if f.path == name), None), inner.hash)
+    at = bisect_left(outer.files, name, key=lambda file: file.path)
+    found = next((file.hash for file in outer.files[at : at + 1] if file.path == name), None)
+    return same_content(found, inner.hash)
 
 
 def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

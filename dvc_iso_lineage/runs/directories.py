@@ -33,10 +33,10 @@ class Directories:
 
     def of(self, stage: Stage, read: Mapping[str, Iterable[tuple[str, str]]]) -> tuple[Entry, ...]:
         """`read` lists the files of the directories that the stage depends on."""
-        parts = {out.path: self._read.within(out.path) for out in stage.outs}
+        parts = {out.path: [*self._read.within(out.path)] for out in stage.outs}
         for dep in stage.deps:
             for folder in (each for each in parents(dep.path) if each in self._outputs):
-                parts[folder] = [*parts.get(folder, ()), dep.path]
+                parts.setdefault(folder, []).append(dep.path)
         outputs = (self._outputs[path] for path in sorted(parts) if parts[path])
         found = [_with(each, parts[each.path], self._listing(each)) for each in outputs]
         for dep in (each for each in stage.deps if each.path in read):

@@ -1,5 +1,6 @@
 """A step used another version of an input than the one that is recorded now."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from dvc_iso_lineage.audit.evidence import Clone, Recorded, doubtful_inputs
@@ -37,12 +38,14 @@ def of_clone(clone: Clone) -> Iterator[Result]:
     """Check the links whose hashes cannot be compared against the data on disk."""
     disk = clone.disk
     for step in clone.lineage.steps:
+        outputs = defaultdict(list)
+        for link in step.links:
+            outputs[link.input.path].append(link.output)
         for entry in (each for each in doubtful_inputs(step) if not disk.verifies(each)):
             now = disk.found(entry) if can_hash(entry) else None
-            outputs = [link.output for link in step.links if link.input.path == entry.path]
             if not now:
                 yield unchecked(Code.STALE_INPUT, step.id, "absent", path=entry.path)
-            elif all(map(disk.verifies, outputs)):  # Otherwise the output has its own finding.
+            elif all(map(disk.verifies, outputs[entry.path])):  # Or else that has its own finding.
                 yield stale(clone.snapshot.definitions[step.id], entry, "on_disk", now=now.hash)
 
 
