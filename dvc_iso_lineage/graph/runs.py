@@ -51,9 +51,10 @@ class Runs:
         found = self.all_of(stage)
         written = [each for each in found if each.basis != Basis.REPRODUCED]
         reproduced = [each for each in found if each.basis == Basis.REPRODUCED]
-        return min(written, key=self.flaws, default=None), min(
-            reproduced, key=self.flaws, default=None
-        )
+        return self._best(written), self._best(reproduced)
+
+    def _best(self, receipts: list[Receipt]) -> Receipt | None:
+        return min(receipts, key=self.flaws) if receipts[1:] else next(iter(receipts), None)
 
     def flaws(self, receipt: Receipt) -> tuple[bool, ...]:
         """List what a better receipt for the same entry could improve on, the gravest first."""

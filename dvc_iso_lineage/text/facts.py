@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding
@@ -22,7 +23,7 @@ from dvc_iso_lineage.text.language import listed, say
 from dvc_iso_lineage.text.wording import moment, prose, settings
 
 
-class Fact(NamedTuple):
+class Fact(Struct, frozen=True, gc=False):
     # The language files have its label under `label.KIND`.
     kind: str
     value: str

@@ -35,6 +35,8 @@ class Language:
 
     def say(self, key: str, /, **values: object) -> str:
         for name, value in values.items():
+            if type(value) is str:
+                continue
             if type(value) in (int, list, Several):
                 values[name] = _Counted(self, value)
             elif type(value) is date:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
 from dvc_iso_lineage.model.content import Values
 
 # Control characters, characters that XML forbids, and those that break or reorder a line.
@@ -32,7 +34,8 @@ def value(data: Any) -> str:
 
 
 def moment(time: datetime) -> str:
-    return time.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    # Several times as fast as `isoformat`, and each step has three.
+    return f"{msgspec.to_builtins(time.astimezone(UTC))[:19]}Z"
 
 
 def settings(values: Values) -> Iterator[str]:
