@@ -1,5 +1,6 @@
 """The command group. Commands import the library when they run, to keep `--help` quick."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,6 +52,7 @@ class Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # At its usual pace, the collector goes over a large model again and again for nothing.
         gc.set_threshold(3_000_000)
+        atexit.register(gc.freeze)  # Nor need it take the model apart when the process ends.
         ctx.with_resource(_messages_on_stderr())
         try:
             with needs_unicode():

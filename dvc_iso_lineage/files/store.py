@@ -3,8 +3,10 @@
 Two branches therefore never write different content to one name, and damage is noticed.
 """
 
+import hashlib
 import json
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +18,8 @@ from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model.snapshot import digest
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
+
+_in_order = msgspec.json.Encoder(order="sorted").encode
 
 
 def _version(shape: type[msgspec.Struct]) -> int:
@@ -41,12 +45,12 @@ def read_all(
 
 def read(tree: Tree, path: str, shape: type[Stored]) -> Stored:
     try:
-        data = json.loads(tree.read(path) or b"")
+        data, is_whole = _parse(tree.read(path) or b"", path.rpartition("/")[2])
         version = data.get("version") if isinstance(data, dict) else None
         if isinstance(version, int) and version > _version(shape):
             cause = f"has format version {version}, and this release reads {_version(shape)}"
             raise InputError(path, cause, "Upgrade dvc-iso-lineage.")
-        if not (isinstance(version, int) and version > 0 and path.endswith(f"/{file_name(data)}")):
+        if not (isinstance(version, int) and version > 0 and is_whole):
             raise ValueError("its content does not match its name")
         if "version" not in shape.__struct_fields__:
             del data["version"]
@@ -54,6 +58,17 @@ def read(tree: Tree, path: str, shape: type[Stored]) -> Stored:
     except (ValueError, RecursionError) as error:
         remedy = "These files are never edited: restore it with `git checkout`."
         raise InputError(path, f"is damaged: {error}", remedy) from None
+
+
+def _parse(content: bytes, name: str) -> tuple[Any, bool]:
+    """Give a file's data, and whether that is what the file is named after."""
+    # msgspec is four times as fast, but spells some numbers and letters differently.
+    with suppress(ValueError):
+        data = msgspec.json.decode(content)
+        if name == f"{hashlib.sha256(_in_order(data)).hexdigest()[:20]}.json":
+            return data, True
+    data = json.loads(content)
+    return data, name == file_name(data)
 
 
 def add(root: Path, folder: str, items: Iterable[msgspec.Struct]) -> list[str]:

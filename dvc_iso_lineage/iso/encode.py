@@ -1,5 +1,6 @@
 """Encode a tree as XML, following a dialect's table."""
 
+import io
 from functools import cache
 from types import GeneratorType
 from typing import Any, NamedTuple
@@ -32,8 +33,12 @@ def copy(locale: str, text: str) -> Node:
 
 
 def document(root: Element) -> bytes:
-    head = f"{DECLARATION}<!--{NOTICE}-->\n"
-    return head.encode() + etree.tostring(root, encoding="UTF-8", pretty_print=True)
+    # Written in pieces, since `tostring` would hold three copies of a large document.
+    stream = io.BytesIO()
+    stream.write(f"{DECLARATION}<!--{NOTICE}-->\n".encode())
+    with etree.xmlfile(stream, encoding="UTF-8") as file:
+        file.write(root, pretty_print=True)
+    return stream.getvalue()
 
 
 def is_generated(content: bytes) -> bool:
@@ -75,9 +80,11 @@ class _Encoder:
             element.set(id_attribute, node.id)
         for slot in slots:
             found = node.properties.get(slot.name)
-            for value in found if isinstance(found, (list, GeneratorType)) else (found,):
-                if value:
+            if isinstance(found, (list, GeneratorType)):
+                for value in filter(None, found):
                     self.fill(element, slot, value)
+            elif found:
+                self.fill(element, slot, found)
         return element
 
     def fill(self, element: Element, slot: _Slot, value: Any) -> None:

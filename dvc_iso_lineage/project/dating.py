@@ -67,8 +67,11 @@ def _dates(
         texts = whole or [_HEAD + b"".join(parts)]
         return {result_of(s) for t in texts for s in history.stages_in(t, snapshot, pipeline)}
 
-    file, waiting = layout.lock_of(pipeline), set(map(result_of, stages))
+    file = layout.lock_of(pipeline)
     commits = [Commit(*each) for each in git.dated_commits(root, [f":(literal){file}"])]
+    if not commits:
+        return
+    waiting = set(map(result_of, stages))
     later: Commit | None = None  # The version before this one in the walk. None is the workspace.
     parts, allowance = _parts(Workspace(root).read(file) or b""), MAX_BYTES
     versions = history.locks(root, (each.id for each in commits), pipeline)

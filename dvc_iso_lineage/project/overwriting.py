@@ -56,8 +56,8 @@ def _reserved_for(root: Path, file: Path) -> str | None:
 
 
 def _is_used(project: Project, file: Path, is_merge: bool) -> bool:
-    root, holders = project.root, {file, *file.parents}
-    if holders & {usage.place(root / path) for path in usage.our_outputs(project)}:
+    root, holders = project.root, {*map(str, (file, *file.parents))}
+    if holders & usage.places(root, usage.our_outputs(project), follow=False):
         return False
     data = usage.places(root, usage.data(project))
     if holders & data:
@@ -68,7 +68,7 @@ def _is_used(project: Project, file: Path, is_merge: bool) -> bool:
     if encode.is_generated(start):
         return False
     is_record = re.search(rb"M[DI]_Metadata", start.replace(b"\0", b""))  # It may be UTF-16.
-    if is_merge and is_record and file in usage.places(root, usage.merged_records(project)):
+    if is_merge and is_record and str(file) in usage.places(root, usage.merged_records(project)):
         return False
     # Our own files are here too, in case they are links.
     used = data | usage.places(root, [*usage.inputs(project), *_STORED, ".dvc/config"])

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from dvc_iso_lineage.files.trees import Workspace
@@ -51,25 +52,27 @@ def merged_records(project: Project) -> Iterator[str]:
             yield from (resolve(".", path) for path in (each.into, each.output) if path)
 
 
-def place(path: Path) -> Path:
-    """Follow the links in a path's folders, but not a link that the path itself names."""
-    return Path(os.path.realpath(path.parent), path.name)
+def places(root: Path, paths: Iterable[str], follow: bool = True) -> set[str]:
+    """Give where the paths are, with the links in their folders followed.
+
+    With `follow`, also give where those that are themselves links lead.
+    """
+    real = cache(lambda folder: os.path.join(os.path.realpath(root / folder), ""))
+    found = set()
+    for folder, name in (os.path.split(path) for path in set(paths) if not is_url(path)):
+        place = real(folder) + name
+        found.add(place)
+        if name in ("", ".", "..") or (follow and os.path.islink(place)):
+            found.add(os.path.realpath(place))
+    return found
 
 
-def places(root: Path, paths: Iterable[str]) -> set[Path]:
-    """Give where the paths are, and where they lead."""
-    placed = {place(root / path) for path in paths if not is_url(path)}
-    # `place` has resolved all but the last name.
-    leading_on = (each for each in placed if each.name == ".." or os.path.islink(each))
-    return placed | {Path(os.path.realpath(each)) for each in leading_on}
-
-
-def linked_from(folders: Iterable[Path]) -> Iterator[Path]:
+def linked_from(folders: Iterable[str]) -> Iterator[str]:
     """Yield where the links in some folders lead. This walks through the data."""
-    return (Path(os.path.realpath(link)) for folder in folders for link in _links(folder))
+    return (os.path.realpath(link) for folder in folders for link in _links(folder))
 
 
-def _links(folder: str | Path) -> Iterator[str]:
+def _links(folder: str) -> Iterator[str]:
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_symlink():

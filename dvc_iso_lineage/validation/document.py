@@ -17,7 +17,9 @@ _GML_IDS = [
     etree.XPath("descendant::*/@gml:id", namespaces={"gml": gml}, smart_strings=False)
     for gml in (namespaces.GML, namespaces.OLD_GML)
 ]
-_REFERENCES = etree.XPath("descendant::*/@xlink:href", namespaces={"xlink": namespaces.XLINK})
+_REFERENCES = etree.XPath(
+    "descendant::*/@xlink:href", namespaces={"xlink": namespaces.XLINK}, smart_strings=False
+)
 _HREF = f"{{{namespaces.XLINK}}}href"
 
 
@@ -63,11 +65,13 @@ def warnings(root: etree._Element) -> list[Problem]:
 
 def _dangling_references(root: etree._Element) -> Iterator[Problem]:
     ids = {name.strip() for select in (_IDS, *_GML_IDS) for name in select(root)}
-    for href in _REFERENCES(root):
-        # "#xpointer(...)" and the like are not ids, and a lone "#" is the document itself.
-        if href[:1] == "#" and href[1:] and "(" not in href and unquote(href[1:]) not in ids:
-            message = f"The reference {str(href)!r} points to no id in this document."
-            yield Problem("dangling-reference", message, href.getparent().sourceline)
+    # "#xpointer(...)" and the like are not ids, and a lone "#" is the document itself.
+    local = (h for h in set(_REFERENCES(root)) if h[:1] == "#" and h[1:] and "(" not in h)
+    dangling = {href for href in local if unquote(href[1:]) not in ids}
+    for element in root.iterdescendants("*") if dangling else ():
+        if (href := element.get(_HREF)) in dangling:
+            message = f"The reference {href!r} points to no id in this document."
+            yield Problem("dangling-reference", message, element.sourceline)
 
 
 def _undescribed_sources(root: etree._Element) -> Iterator[Problem]:
