@@ -83,19 +83,22 @@ def write(root: Path, shape, level: int = 1) -> None:
 
     def locked(stage):
         values = {key: settings[key.split(".")[1]] for key in stage.get("params", ())}
-        entry = {
+        return {
             "cmd": stage["cmd"],
             "deps": entries(stage["deps"]),
+            **({"params": {"params.yaml": values}} if values else {}),
             "outs": entries(stage["outs"]),
         }
-        return entry | ({"params": {"params.yaml": values}} if values else {})
 
     documents = {
         "params.yaml": params | {step: dict(settings) for step in STEPS},
         "dvc.yaml": {"stages": defined},
         "dvc.lock": {"schema": "2.0", "stages": {n: locked(s) for n, s in members.items()}},
     }
-    files = {name: yaml.dump(data, Dumper=yaml.CSafeDumper) for name, data in documents.items()}
+    files = {
+        name: yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False)
+        for name, data in documents.items()
+    }
     files |= {".dvc/config": "[core]\ncheck_update = false\n", layout.CONFIG: CONFIG}
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -109,10 +112,12 @@ def write(root: Path, shape, level: int = 1) -> None:
 def receipt(stage):
     return Receipt(
         id=str(uuid.uuid4()),
-        basis=Basis.OBSERVED,
+        basis=Basis.MEASURED,
         stage=stage.id,
         signature=stage.signature,
         time=datetime.now(UTC),
+        started=datetime.now(UTC),
+        exit_status=0,
         commit="0" * 40,
         uncommitted=False,
         tools=TOOLS,
