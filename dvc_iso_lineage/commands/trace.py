@@ -167,12 +167,17 @@ def _concluded(
 ) -> Trace:
     commits = {step.id: step.locked_in for step in project.dated.lineage.steps if step.locked_in}
 
-    def dated(branch: Branch) -> Branch:
-        step = branch.step
-        if not step or step.receipt or step.locked_in:
-            return branch
-        return structs.replace(branch, step=structs.replace(step, locked_in=commits.get(step.id)))
+    def dated(step: Step) -> Step:
+        is_dated = step.receipt or step.locked_in
+        return step if is_dated else structs.replace(step, locked_in=commits.get(step.id))
 
-    branches = project.mask_followed(tuple(map(dated, branches)))
+    # A step is on the branch of each of its outputs, and is masked only once.
+    steps = {id(each.step): dated(each.step) for each in branches if each.step}
+    masked = dict(zip(steps, project.mask_followed((*steps.values(),)), strict=True))
+    bare = project.mask_followed(tuple(structs.replace(each, step=None) for each in branches))
+    branches = tuple(
+        structs.replace(new, step=masked.get(id(old.step)))
+        for old, new in zip(branches, bare, strict=True)
+    )
     sentence = conclusion.of_trace(project.mask.text(subject), branches, not_checked)
     return Trace(branches, sentence, all(each.disclosure for each in conclusion.breaks(branches)))

@@ -46,13 +46,17 @@ class Mask(Section, frozen=True):
     exempt: Annotated[tuple[str, ...], Meta(description="Names or values to leave.")] = ()
 
 
-class Require(Section, frozen=True):
+class Require(Section, frozen=True, dict=True):
     """Pins without which `check` fails and `run` does not start."""
 
     stages: Annotated[tuple[str, ...], Meta(description="Stage ids or wildcards.")] = ("*",)
     container: Annotated[bool, Meta(description="A container digest.")] = False
     commit: Annotated[bool, Meta(description="Committed code.")] = False
     params: Annotated[tuple[str, ...], Meta(description="Parameters with a fixed value.")] = ()
+
+    @cached_property
+    def stage_patterns(self) -> Wildcards:
+        return Wildcards(self.stages)
 
 
 class Tools(Section, frozen=True):

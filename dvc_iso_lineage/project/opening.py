@@ -3,9 +3,11 @@
 import logging
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from msgspec import structs
@@ -121,6 +123,15 @@ class Project:
     @cached_property
     def outputs(self) -> selection.Outputs:
         return selection.outputs_of(self.lineage.steps)
+
+    @cached_property
+    def stages_by_name(self) -> dict[str, list[str]]:
+        """The ids that each name stands for: its own stage's, or those of its group's members."""
+        found = defaultdict(list)
+        for id in self.snapshot.definitions:
+            for name in accumulate(id.split("@"), "{}@{}".format):
+                found[name].append(id)
+        return found
 
     def warn(self, message: str) -> None:
         if message not in self._warned:

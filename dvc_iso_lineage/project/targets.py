@@ -32,9 +32,8 @@ def stages_of(project: Project, target: str, folder: Path | None = None) -> set[
     file, is_addressed, name = target.partition("dvc.yaml:")
     pipeline = path_of(project, f"{file}dvc.yaml" if is_addressed else "dvc.yaml", folder)
     for address in (layout.address(pipeline, name if is_addressed else target), target):
-        ids = project.snapshot.definitions
-        if found := {id for id in ids if id == address or id.startswith(f"{address}@")}:
-            return found
+        if found := project.stages_by_name.get(address):
+            return {*found}
     return set()
 
 

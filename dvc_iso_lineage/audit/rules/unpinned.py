@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec import structs
@@ -66,7 +65,7 @@ def required(
 ) -> list[str]:
     """Return the required pins that a run lacks, or would lack if it started."""
     names = (definition.id, group_of(definition.id))
-    if not any(fnmatchcase(name, pattern) for name in names for pattern in require.stages):
+    if not any(map(require.stage_patterns.matching, names)):
         return []
     missing = []
     if require.container and not (receipt and receipt.has_container_digest):
