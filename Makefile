@@ -46,7 +46,7 @@ lint: $(VENV)/installed
 	"$(BIN)/mypy"
 
 benchmark: $(VENV)/installed
-	"$(BIN)/python" benchmarks/run.py
+	"$(BIN)/python" benchmarks/run.py $(PARTS)
 
 schema: $(VENV)/installed
 	"$(BIN)/python" tests/config_schema.py > schemas/lineage.schema.json

@@ -1,5 +1,7 @@
-"""Measure the figures in docs/reference/performance.md. Usage: run.py [PART...]"""
+"""Measure the figures in docs/reference/performance.md."""
 
+import argparse
+import compileall
 import os
 import statistics
 import subprocess
@@ -10,8 +12,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import shapes
 import synthetic
 
+import dvc_iso_lineage
 from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
@@ -19,7 +23,7 @@ from dvc_iso_lineage.project.snapshots import read_dvc_files
 
 TOOL = "dvc-iso-lineage"
 EMIT = f"{TOOL} emit -o emitted.xml"
-FORMATS = "json html mermaid dot prov-json prov-n openlineage parquet".split()
+FORMATS = "json html mermaid dot prov-json prov-n openlineage stac ro-crate parquet".split()
 
 
 class Cost(NamedTuple):
@@ -37,12 +41,13 @@ def cost(root: Path, command: str, times: int = 1, **env: str) -> Cost:
             process = subprocess.Popen(
                 command.split(),
                 cwd=root,
-                env={**os.environ, "DVC_NO_ANALYTICS": "1", "DVC_SITE_CACHE_DIR": cold, **env},
+                env={**os.environ, "DVC_SITE_CACHE_DIR": cold, **env},
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
             )
             _, status, used = os.wait4(process.pid, 0)
-            if status:
+            is_finding = status == 1 << 8 and command.startswith(f"{TOOL} check")
+            if status and not is_finding:
                 errors.seek(0)
                 sys.exit(f"`{command}` failed: {errors.read().decode()}")
             costs.append(
@@ -51,39 +56,57 @@ def cost(root: Path, command: str, times: int = 1, **env: str) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
-def project(scratch: Path, name: str, shape, levels=(1,)) -> Path:
-    """Build it in a child: on Linux, ours would count towards the peak memory of later ones."""
-    root = scratch / name
-    if not root.exists():
-        with ProcessPoolExecutor(1) as pool:
-            for level in levels:
-                pool.submit(synthetic.write, root, shape, level).result()
+def in_child(function, *arguments):
+    """Build in a child: on Linux, our memory would count towards the peak of later processes."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def project(scratch: Path, shape, count: int, commits: int = 1) -> Path:
+    """Give a project with at least that many commits. The parts share them, to save time."""
+    root = scratch / f"{shape.__name__}-{count}"
+    for level in range(1, commits + 1):
+        if not (done := scratch / f"{root.name}.{level}").exists():
+            in_child(synthetic.write, root, shape, count, level)
+            done.touch()
     return root
 
 
 def emit(scratch: Path) -> None:
     for stages, times in ((10, 9), (1000, 3), (10_000, 1)):
-        root = project(scratch, f"once{stages}", synthetic.scenes(stages))
+        root = project(scratch, synthetic.scenes, stages)
         ours, dag = cost(root, EMIT, max(times, 3)), cost(root, "dvc dag --dot", times)
         ratio = dag.cpu / ours.cpu
         print(f"emit, {stages}: {ours.cpu:.2f} s, {ratio:.1f}x dvc dag, {ours.megabytes:.0f} MB")
-    print(f"--help: {cost(scratch, f'{TOOL} --help', 9).wall:.3f} s")
 
 
-def scale(scratch: Path) -> None:
-    roots = [project(scratch, f"twice{n}", synthetic.scenes(n), (1, 2)) for n in (1000, 10_000)]
+def commands(scratch: Path) -> None:
+    roots = [project(scratch, synthetic.scenes, count, 2) for count in (1000, 10_000)]
     exports = (f"export --format {form} -o exported.{form}" for form in FORMATS)
     for command in ("check", "trace mosaic", "diff HEAD~", "record -o record.xml", *exports):
         small, large = (cost(root, f"{TOOL} {command}").cpu for root in roots)
-        print(f"{command}: {small:.1f} s at 1,000, {large:.1f} s at 10,000, {large / small:.1f}x")
+        print(f"{command}: {small:.1f} s at 1,000, {large:.1f} s at 10,000")
+
+
+def growth(scratch: Path) -> None:
+    """Leave out the start-up, so that linear growth gives about 10, and quadratic up to 100."""
+
+    def cpu(shape, count: int) -> float:
+        root = scratch / f"{shape.__name__}-{count}"
+        return cost(root, f"{TOOL} {in_child(shape, root, count)}").cpu
+
+    for shape in shapes.ALL:
+        start, large = cpu(shape, 2), cpu(shape, 5000)
+        small = max(cpu(shape, 500) - start, start / 2)  # Any less is lost in the noise.
+        print(f"{shape.__name__}: {large:.1f} s at 5,000, {(large - start) / small:.0f}x 500")
 
 
 def awkward(scratch: Path) -> None:
-    root = project(scratch, "chain", synthetic.chain(5000), (1, 2))
+    root = project(scratch, synthetic.chain, 5000, 2)
     for command in ("emit -o -", "trace f5000", "diff HEAD~", "export --format html"):
         print(f"a chain 5,000 deep, {command}: {cost(root, f'{TOOL} {command}').cpu:.1f} s")
 
-    root = project(scratch, "data", synthetic.scenes(10))
+    root = project(scratch / "apart", synthetic.scenes, 10)
     print(f"emit, 10 stages: {cost(root, EMIT, 5).cpu:.2f} s")
     fill(root / "reference/terrain.tif", 200_000, 0)
     print(f"with 200,000 files in an input: {cost(root, EMIT, 5).cpu:.2f} s")
@@ -98,29 +121,32 @@ def hashing(scratch: Path) -> None:
         fill(root / "data", count, size)
         (root / "dvc.yaml").write_text("stages: {s: {cmd: 'true', deps: [data]}, bare: {cmd: x}}")
         for command in ("init --no-scm", "config core.check_update false", "commit -f"):
-            cost(root, f"dvc {command}", CI="1")
-        ours, dvc = cost(root, f"{TOOL} check", 5), cost(root, "dvc status", 5)
+            cost(root, f"dvc {command}")
+        ours, dvc = cost(root, f"{TOOL} check", 3), cost(root, "dvc status", 3)
         print(f"{name}: check {ours.wall:.2f} s, cold dvc status {dvc.wall:.2f} s")
-    root = project(scratch, "once10", synthetic.scenes(10))
+    root = project(scratch, synthetic.scenes, 10)
     (root / "warp.py").touch()
     added = cost(root, f"{TOOL} run -- true", 9, DVC_STAGE="warp@S00000").wall
     print(f"run adds {added:.2f} s")
+    print(f"--help: {cost(scratch, f'{TOOL} --help', 9).wall:.2f} s")
 
 
 def plugin(scratch: Path) -> None:
-    stages = (f"s{n}: {{cmd: date +%N > {n}, deps: [raw], outs: ['{n}']}}" for n in range(25))
-    text = "stages:\n" + "".join(f"  {stage}\n" for stage in stages)
-    plain, wired = scratch / "plain", scratch / "wired"
-    for root in (plain, wired):
-        root.mkdir()
-        (root / "dvc.yaml").write_text(text)
-        (root / "raw").write_text("1")
-        wire = [f"{TOOL} init"] if root == wired else []
-        for command in ("git init", "dvc init", *wire, "dvc repro"):
-            cost(root, command, CI="1")
-    for command in ("dvc repro -f", "dvc repro"):
-        pairs = ([cost(root, command, CI="1").cpu for root in (wired, plain)] for _ in range(9))
-        print(f"{command}: {statistics.median(a / b for a, b in pairs):.2f}x DVC alone")
+    """DVC rewrites its lock after each stage, so running a thousand would take half an hour."""
+    for count, forced, times in ((25, "every stage", 5), (1000, "one stage", 1)):
+        roots = [scratch / f"{name}-{count}" for name in ("wired", "plain")]
+        wired = roots[0]
+        for root in roots:
+            in_child(synthetic.runnable, root, count, root == wired)
+        for command in (f"{TOOL} init", "dvc repro"):
+            cost(wired, command)
+        for runs in ("nothing", forced):
+            command = "dvc repro -f" if runs == "every stage" else "dvc repro"
+            for root in roots if runs == "one stage" else ():
+                (root / "raw/0").write_text("changed")
+            pairs = [[cost(root, command).cpu for root in roots] for _ in range(times)]
+            ours, alone = map(statistics.median, zip(*pairs, strict=True))
+            print(f"{count} stages, {runs} runs: {ours / alone:.2f}x DVC alone ({alone:.1f} s)")
     starts = (
         subprocess.getoutput("python -X importtime -c pass 2>&1 | grep _dvc_iso") for _ in range(99)
     )
@@ -138,9 +164,8 @@ def geodata(scratch: Path) -> None:
         (root / layout.CONFIG).write_text(config)
         stage = f"{{cmd: make, outs: [{{{name}: {{cache: false}}}}]}}"
         (root / "dvc.yaml").write_text(f"stages: {{make: {stage}}}")
-        with ProcessPoolExecutor(1) as pool:  # A child starts with its parent's peak memory.
-            pool.submit(make, root / name, size).result()
-        saved = {"CI": "1", "DVC_SITE_CACHE_DIR": str(root / "site")}
+        in_child(make, root / name, size)
+        saved = {"DVC_SITE_CACHE_DIR": str(root / "site")}
         for command in ("git init", "dvc init", "dvc commit -f"):
             cost(root, command, **saved)
         used = cost(root, f"{TOOL} record", **saved)
@@ -154,8 +179,19 @@ def fill(folder: Path, count: int, size: int) -> None:
             file.writelines(os.urandom(min(size, 2**20)) for _ in range(max(1, size >> 20)))
 
 
+PARTS = {f.__name__: f for f in (emit, commands, growth, awkward, hashing, plugin, geodata)}
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (emit, scale, awkward, hashing, plugin, geodata)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    chosen = parser.parse_args().parts or PARTS
+    if unknown := [name for name in chosen if name not in PARTS]:
+        parser.error(f"{unknown[0]} is not one of {', '.join(PARTS)}")
+    os.environ.update(DVC_NO_ANALYTICS="1", CI="1")  # In CI, DVC does not look for updates.
+    # An installed package has its bytecode, and a checkout may not.
+    compileall.compile_dir(Path(dvc_iso_lineage.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        for name in sys.argv[1:] or parts:
-            parts[name](Path(folder))
+        for name in chosen:
+            began = time.perf_counter()
+            PARTS[name](Path(folder))
+            print(f"({name} took {time.perf_counter() - began:.0f} s)\n", flush=True)

@@ -4,6 +4,7 @@ import hashlib
 import subprocess
 import uuid
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -28,6 +29,8 @@ record:
   bbox: [0, 0, 1, 1]
 """
 STEPS = ("warp", "mask", "index")
+
+_dump = partial(yaml.dump, Dumper=yaml.CSafeDumper, sort_keys=False)  # Keys are in DVC's order.
 
 
 def scenes(count):
@@ -70,9 +73,9 @@ def chain(count):
     return stages, stages, {}
 
 
-def write(root: Path, shape, level: int = 1) -> None:
+def write(root: Path, shape, count: int, level: int = 1) -> None:
     """Write and commit a project with a receipt for each stage. Each level changes every output."""
-    defined, members, params = shape
+    defined, members, params = shape(count)
     settings = {"level": level, "method": "bilinear", "size": 512}
     made = {path for stage in members.values() for path in stage["outs"]}
 
@@ -95,15 +98,44 @@ def write(root: Path, shape, level: int = 1) -> None:
         "dvc.yaml": {"stages": defined},
         "dvc.lock": {"schema": "2.0", "stages": {n: locked(s) for n, s in members.items()}},
     }
-    files = {
-        name: yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False)
-        for name, data in documents.items()
-    }
+    files = {name: _dump(data) for name, data in documents.items()}
     files |= {".dvc/config": "[core]\ncheck_update = false\n", layout.CONFIG: CONFIG}
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
+    add_receipts(root)
+    commit(root)
+
+
+def runnable(root: Path, count: int, with_receipts: bool) -> None:
+    """Write and commit a project with data, whose stages are up to date and each copy a file."""
+
+    def entry(path: str, text: str):
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+        md5 = hashlib.md5(text.encode()).hexdigest()
+        return {"path": path, "hash": "md5", "md5": md5, "size": len(text)}
+
+    defined, locked = {}, {}
+    for n in map(str, range(count)):
+        raw, out = f"raw/{n}", f"copy/{n}"
+        cmd = {"cmd": f"cp {raw} {out}"}
+        defined[f"s{n}"] = cmd | {"deps": [raw], "outs": [{out: {"cache": False}}]}
+        locked[f"s{n}"] = cmd | {"deps": [entry(raw, n)], "outs": [entry(out, n)]}
+    (root / "dvc.yaml").write_text(_dump({"stages": defined}))
+    (root / "dvc.lock").write_text(_dump({"schema": "2.0", "stages": locked}))
+    for command in ("git init -q", "dvc init -q"):
+        subprocess.run(command.split(), cwd=root, check=True)
+    if with_receipts:
+        add_receipts(root)
+    commit(root)
+
+
+def add_receipts(root: Path) -> None:
     store.add(root, layout.RECEIPTS, map(receipt, read_dvc_files(Workspace(root)).stages.values()))
+
+
+def commit(root: Path) -> None:
     git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.org"]
     for command in ("init -q", "add -A", "-c gc.auto=0 commit -qm step"):
         subprocess.run([*git, *command.split()], cwd=root, check=True)
