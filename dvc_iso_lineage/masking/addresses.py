@@ -6,8 +6,9 @@ from ipaddress import ip_address, ip_network
 
 from dvc_iso_lineage.masking.found import Found, in_match
 
+# Most projects need none of these patterns, so `re` compiles each when it is first used.
 _HOST = r"[A-Za-z0-9][\w-]{0,62}+(?:\.[A-Za-z0-9][\w-]{0,62}+){0,9}+"
-_AT = re.compile(
+_AT = (
     rf"(?:(?P<scheme>[a-z][\w+]{{1,30}})://)?(?<![\w.+%-])(?P<user>[\w.+%-]{{1,100}}+)"
     rf"(?::\$[\w{{}}]+)?@(?P<host>{_HOST})"
     r"(?P<colon>:(?!\s))?"
@@ -19,26 +20,21 @@ _ROLES = frozenset(
     """admin contact data enquiries gis help helpdesk info metadata no-reply noreply office opendata
     sales service servicedesk support team webmaster""".split()
 )
-_DOMAIN = re.compile(r".+\.(?:[a-z]{2}|app|biz|cloud|com|dev|earth|edu|gov|info|int|mil|net|org)")
+_DOMAIN = r".+\.(?:[a-z]{2}|app|biz|cloud|com|dev|earth|edu|gov|info|int|mil|net|org)"
 # These endings of countries are more often those of files.
-_FILE = re.compile(r"[^.]+\.(?:cc|db|gz|in|jl|js|md|ml|nc|pl|pt|py|rb|rs|sh|so|tf|ts|xz)")
-_REMOTE_SHELL = re.compile(r"\b(?:ssh|sftp|scp|rsync|mosh|sshfs)\b[^;&|]*$")
+_FILE = r"[^.]+\.(?:cc|db|gz|in|jl|js|md|ml|nc|pl|pt|py|rb|rs|sh|so|tf|ts|xz)"
+_REMOTE_SHELL = r"\b(?:ssh|sftp|scp|rsync|mosh|sshfs)\b[^;&|]*$"
 
-_PRIVATE_NAME = re.compile(
-    r"(?<![\w.-])(?P<e>[A-Za-z0-9][\w-]{0,62}+(?:\.[\w-]{1,63}+){0,8}?)"
+_PRIVATE_NAME = (
+    r"(?i)(?<![\w.-])(?P<e>[A-Za-z0-9][\w-]{0,62}+(?:\.[\w-]{1,63}+){0,8}?)"
     r"\.(?:(?P<sure>corp|home\.arpa|internal|intra|intranet|localdomain)|home|lan|local|private)"
-    r"(?![\w-]|\.\w)(?P<port>:[\d/]|,\d)?",
-    re.IGNORECASE,
+    r"(?![\w-]|\.\w)(?P<port>:[\d/]|,\d)?"
 )
 NAME_OF_HOST = r"(?:host|server|endpoint|proxy|addr|broker)\w*"
-_BEFORE_HOST = re.compile(
-    rf"""(?://|\\\\|@|\s-[hHS] ?|{NAME_OF_HOST}["']?\s?[=: ]\s?["']?)$""", re.IGNORECASE
-)
-_BEFORE_MODULE = re.compile(r"(?:[^/]/|-m |module[ =]|import |from )$")
-_IP = re.compile(
-    r"(?<![\w.-])(?<!==)\d{1,3}(?:\.\d{1,3}){3}(?![\w-]|\.\w)|(?<=\[)f[\da-f:]{4,38}(?=\])"
-)
-_BEFORE_VERSION = re.compile(r"(?i:version|release|build)\w*\W{1,4}$|[^/]/$|[a-z]:$")
+_BEFORE_HOST = rf"""(?i)(?://|\\\\|@|\s-[hHS] ?|{NAME_OF_HOST}["']?\s?[=: ]\s?["']?)$"""
+_BEFORE_MODULE = r"(?:[^/]/|-m |module[ =]|import |from )$"
+_IP = r"(?<![\w.-])(?<!==)\d{1,3}(?:\.\d{1,3}){3}(?![\w-]|\.\w)|(?<=\[)f[\da-f:]{4,38}(?=\])"
+_BEFORE_VERSION = r"(?i:version|release|build)\w*\W{1,4}$|[^/]/$|[a-z]:$"
 _NETWORKS = (
     "10.0.0.0/8 100.64.0.0/10 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16 fc00::/7 fe80::/10"
 )
@@ -49,14 +45,14 @@ AT_HINT = re.compile(rb"@[\w-]*[.:]")
 
 
 def find(text: str) -> Iterator[Found]:
-    for match in _AT.finditer(text) if "@" in text else ():
+    for match in re.finditer(_AT, text) if "@" in text else ():
         if kind := _kind(match, _before(match, 200)):
             yield Found(*match.span("user"), kind)
-    for match in _PRIVATE_NAME.finditer(text):
+    for match in re.finditer(_PRIVATE_NAME, text):
         if _is_host(match, _before(match, 200)) and not match["e"].endswith("docker"):
             yield Found(*match.span("e"), "private host")
-    for match in _IP.finditer(text):
-        if _is_private(match[0]) and not _BEFORE_VERSION.search(_before(match, 30)):
+    for match in re.finditer(_IP, text):
+        if _is_private(match[0]) and not re.search(_BEFORE_VERSION, _before(match, 30)):
             yield in_match(match, "private host")
 
 
@@ -70,21 +66,23 @@ def _kind(match: re.Match[str], before: str) -> str | None:
         return None
     if before.endswith(("/", ":")) and not before.endswith("mailto:") and not match["scheme"]:
         return None  # It is in a path, or is a password, which is found by other means.
-    is_private = _PRIVATE_NAME.fullmatch(host) or _IP.fullmatch(host)
-    if match["scheme"] or match["colon"] or is_private or _REMOTE_SHELL.search(before):
+    is_private = re.fullmatch(_PRIVATE_NAME, host) or re.fullmatch(_IP, host)
+    if match["scheme"] or match["colon"] or is_private or re.search(_REMOTE_SHELL, before):
         return "login"
-    is_mail = _DOMAIN.fullmatch(host) and ("." in user or not _FILE.fullmatch(host))
+    is_mail = re.fullmatch(_DOMAIN, host) and ("." in user or not re.fullmatch(_FILE, host))
     return "e-mail address" if is_mail and user.lower() not in _ROLES else None
 
 
 def _is_host(match: re.Match[str], before: str) -> bool:
     """`config.local` may be a file, and `forest.internal` a module."""
-    if match["port"] or _BEFORE_HOST.search(before):
+    if match["port"] or re.search(_BEFORE_HOST, before):
         return True
     is_likely = (
-        match["sure"] or re.search(r"\d.*\.|\.\D*\d", match["e"]) or _REMOTE_SHELL.search(before)
+        match["sure"]
+        or re.search(r"\d.*\.|\.\D*\d", match["e"])
+        or re.search(_REMOTE_SHELL, before)
     )
-    return bool(is_likely) and not _BEFORE_MODULE.search(before)
+    return bool(is_likely) and not re.search(_BEFORE_MODULE, before)
 
 
 def _is_private(address: str) -> bool:

@@ -23,44 +23,44 @@ _VOCABULARY = frozenset(
     kerberos negotiate netrc no none ntlm null oauth oauth2 off on optional prompt required sigv4
     true yes backward forward second single double""".split()
 )
-_HARMLESS = re.compile(
-    r"""(?:(?i:bearer|basic|token)\ )?(?:\w+:)?(?:
+# Most projects need none of these patterns, so `re` compiles each when it is first used.
+_HARMLESS = r"""(?sx)(?:(?i:bearer|basic|token)\ )?(?:\w+:)?(?:
         \$(?:[A-Z_][A-Z0-9_]*|[a-z][a-z_]*|\d)(?:[:/].*)? | \$env:\w+ | \$[({].* | %\w+%
         | `.* | \{\{.*
         | (?:os\.environ|os\.getenv|Sys\.getenv|getenv|getpass|process\.env)\b.*
     )
     | (?:id|name|src|type)=.+
     | (?:env|file|fd|vault|keyring|secret|ssm|op|arn):.+ | @[\w./~-]+ | (?i:your|my)[_-][A-Za-z_-]+
-    | <[\w|/ -]*> | \[\w*\] | [\W_]* | -?\d{1,3} | -?\d*\.\d+ | [xX]{3,}""",
-    re.VERBOSE | re.DOTALL,
-)
-_FILE = re.compile(r"(?:[\w+]+://|[A-Z]:)?[\w./\\~=${}-]*\.[a-z][a-z0-9]{1,7}")
-_SEPARATORS = re.compile(r"[\s_\-./\\:,=~]+")
+    | <[\w|/ -]*> | \[\w*\] | [\W_]* | -?\d{1,3} | -?\d*\.\d+ | [xX]{3,}"""
+_FILE = r"(?:[\w+]+://|[A-Z]:)?[\w./\\~=${}-]*\.[a-z][a-z0-9]{1,7}"
+_SEPARATORS = r"[\s_\-./\\:,=~]+"
 _WORDS = r"(?:[A-Z]{1,5}(?=[A-Z][a-z]{2})|[a-z]{1,24}+)?(?:[A-Z][a-z]{1,20}+){0,5}+"
-_PLAIN = re.compile(
-    r"[^\W\d_]+|\d+|[a-z\d]{1,5}|[A-Z\d]{1,10}|[A-Z]?\d+[A-Z]\d*Z?|[a-z]\d+[a-z]\d+|\d+[a-z]+"
-)
-_INVENTED = re.compile(rf"\d{{0,4}}(?:{_WORDS}|[A-Z]+)\d{{1,8}}(?:[A-Z]?[a-z]{{3,}})?")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_PLAIN = r"[^\W\d_]+|\d+|[a-z\d]{1,5}|[A-Z\d]{1,10}|[A-Z]?\d+[A-Z]\d*Z?|[a-z]\d+[a-z]\d+|\d+[a-z]+"
+_INVENTED = rf"\d{{0,4}}(?:{_WORDS}|[A-Z]+)\d{{1,8}}(?:[A-Z]?[a-z]{{3,}})?"
+_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # Letters that are no word: six consonants in a row, or a case that keeps changing.
-_GIBBERISH = re.compile(r"(?i:[b-df-hj-np-tv-xz]{6})|(?:[a-z]{1,2}[A-Z]+){3}|[A-Za-z]{32}")
+_GIBBERISH = r"(?i:[b-df-hj-np-tv-xz]{6})|(?:[a-z]{1,2}[A-Z]+){3}|[A-Za-z]{32}"
 
 
 def shape(value: str) -> Shape:
-    if value.lower() in _VOCABULARY or _HARMLESS.fullmatch(value):
+    if value.lower() in _VOCABULARY or re.fullmatch(_HARMLESS, value):
         return Shape.HARMLESS
-    found = max(map(_of_piece, _SEPARATORS.split(value)))
+    found = max(map(_of_piece, re.split(_SEPARATORS, value)))
     has_folder = "/" in value and "://" not in value
-    is_file = _FILE.fullmatch(value) and (has_folder or found < Shape.RANDOM)
+    is_file = re.fullmatch(_FILE, value) and (has_folder or found < Shape.RANDOM)
     if is_file or (has_folder and found == Shape.PLAIN):
         return Shape.HARMLESS
-    return Shape.RANDOM if _UUID.search(value) else found
+    return Shape.RANDOM if re.search(_UUID, value) else found
 
 
 def _of_piece(piece: str) -> Shape:
-    if not piece or (_PLAIN.fullmatch(piece) and not (len(piece) > 7 and _GIBBERISH.search(piece))):
+    if not piece or (
+        re.fullmatch(_PLAIN, piece) and not (len(piece) > 7 and re.search(_GIBBERISH, piece))
+    ):
         return Shape.PLAIN
-    is_invented = len(piece) < 6 or (_INVENTED.fullmatch(piece) and not _GIBBERISH.search(piece))
+    is_invented = len(piece) < 6 or (
+        re.fullmatch(_INVENTED, piece) and not re.search(_GIBBERISH, piece)
+    )
     # Brackets and wildcards alone make a pattern or an expression.
     is_pattern = re.fullmatch(r"[A-Za-z*?()\[\]{}<>|+'\"]+", piece) and not piece.isalpha()
     return Shape.PLAIN if is_pattern else Shape.INVENTED if is_invented else Shape.RANDOM

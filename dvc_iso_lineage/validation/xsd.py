@@ -11,39 +11,36 @@ from dvc_iso_lineage.model.problem import Problem
 _NAMESPACE = re.compile(r"\{((?:https?://|urn:)[^{}\s]*)\}(?=[\w*])")
 _ELEMENT = r"Element '(?P<element>[^']+)'"
 _WORDING = [
-    (re.compile(_ELEMENT + pattern, re.DOTALL), wording)
-    for pattern, wording in [
-        (
-            r": This element is not expected\. Expected is (?:one of )?\( (.*) \)\.",
-            r"\1 is not allowed here. Expected: \2.",
-        ),
-        (r": This element is not expected\.", r"\1 is not allowed here."),
-        (
-            r": Missing child element\(s\)\. Expected is (?:one of )?\( (.*) \)\.",
-            r"\1 ends too soon. Expected next: \2.",
-        ),
-        (r": The attribute '(.*)' is required but missing\.", r"\1 needs the attribute \2."),
-        (
-            r", attribute '(.*?)': The attribute .* not allowed\.",
-            r"\1 cannot have the attribute \2.",
-        ),
-        (r": Character content other than .*", r"\1 holds text, but may hold only elements."),
-        (r": No matching global declaration .*", r"The schema does not declare \1 as a root."),
-        (
-            r", attribute '(.*?)': ('.*') is not a valid value of the atomic type 'xs:ID'\.",
-            r"\1 has the \2 \3, which is used twice or is not an XML name.",
-        ),
-        (
-            r": ('.*') is not a valid value of the \w+ type '(.*)'\.",
-            r"\1 holds \2, which is not a valid \3.",
-        ),
-        (
-            r": \[facet 'enumeration'\] The value ('.*') is not an element of the set \{(.*)\}\.",
-            r"\1 holds \2, which is not one of \3.",
-        ),
-        (r", attribute '(.*?)': (?:\[facet '\w+'\] )?(.*)", r"\1, attribute \2: \3"),
-        (r": (?:\[facet '\w+'\] )?(.*)", r"\1: \2"),
-    ]
+    (
+        r": This element is not expected\. Expected is (?:one of )?\( (.*) \)\.",
+        r"\1 is not allowed here. Expected: \2.",
+    ),
+    (r": This element is not expected\.", r"\1 is not allowed here."),
+    (
+        r": Missing child element\(s\)\. Expected is (?:one of )?\( (.*) \)\.",
+        r"\1 ends too soon. Expected next: \2.",
+    ),
+    (r": The attribute '(.*)' is required but missing\.", r"\1 needs the attribute \2."),
+    (
+        r", attribute '(.*?)': The attribute .* not allowed\.",
+        r"\1 cannot have the attribute \2.",
+    ),
+    (r": Character content other than .*", r"\1 holds text, but may hold only elements."),
+    (r": No matching global declaration .*", r"The schema does not declare \1 as a root."),
+    (
+        r", attribute '(.*?)': ('.*') is not a valid value of the atomic type 'xs:ID'\.",
+        r"\1 has the \2 \3, which is used twice or is not an XML name.",
+    ),
+    (
+        r": ('.*') is not a valid value of the \w+ type '(.*)'\.",
+        r"\1 holds \2, which is not a valid \3.",
+    ),
+    (
+        r": \[facet 'enumeration'\] The value ('.*') is not an element of the set \{(.*)\}\.",
+        r"\1 holds \2, which is not one of \3.",
+    ),
+    (r", attribute '(.*?)': (?:\[facet '\w+'\] )?(.*)", r"\1, attribute \2: \3"),
+    (r": (?:\[facet '\w+'\] )?(.*)", r"\1: \2"),
 ]
 
 
@@ -73,7 +70,7 @@ def with_prefixes(message: str, root: etree._Element) -> str:
 
 def _reword(message: str) -> str:
     for pattern, wording in _WORDING:
-        if match := pattern.fullmatch(message.strip()):
+        if match := re.fullmatch(_ELEMENT + pattern, message.strip(), re.DOTALL):
             message = match.expand(wording)
             break
     return " ".join(message.split())
