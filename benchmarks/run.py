@@ -56,9 +56,14 @@ def cost(root: Path, command: str, times: int = 1, **env: str) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
+def without_waiting_for_the_disk() -> None:
+    """Only for building: flushing each of 10,000 receipts would take a minute."""
+    os.fsync = lambda _: None
+
+
 def in_child(function, *arguments):
     """Build in a child: on Linux, our memory would count towards the peak of later processes."""
-    with ProcessPoolExecutor(1) as pool:
+    with ProcessPoolExecutor(1, initializer=without_waiting_for_the_disk) as pool:
         return pool.submit(function, *arguments).result()
 
 
@@ -81,11 +86,12 @@ def emit(scratch: Path) -> None:
 
 
 def commands(scratch: Path) -> None:
-    roots = [project(scratch, synthetic.scenes, count, 2) for count in (1000, 10_000)]
+    daily = ("check", "trace mosaic", "diff HEAD~")
     exports = (f"export --format {form} -o exported.{form}" for form in FORMATS)
-    for command in ("check", "trace mosaic", "diff HEAD~", "record -o record.xml", *exports):
-        small, large = (cost(root, f"{TOOL} {command}").cpu for root in roots)
-        print(f"{command}: {small:.1f} s at 1,000, {large:.1f} s at 10,000")
+    for stages, chosen in ((1000, (*daily, "record -o record.xml", *exports)), (10_000, daily)):
+        root = project(scratch, synthetic.scenes, stages, 2)
+        for command in chosen:
+            print(f"{command}, {stages}: {cost(root, f'{TOOL} {command}').cpu:.1f} s")
 
 
 def growth(scratch: Path) -> None:
@@ -96,9 +102,9 @@ def growth(scratch: Path) -> None:
         return cost(root, f"{TOOL} {in_child(shape, root, count)}").cpu
 
     for shape in shapes.ALL:
-        start, large = cpu(shape, 2), cpu(shape, 5000)
-        small = max(cpu(shape, 500) - start, start / 2)  # Any less is lost in the noise.
-        print(f"{shape.__name__}: {large:.1f} s at 5,000, {(large - start) / small:.0f}x 500")
+        start, large = cpu(shape, 2), cpu(shape, 3000)
+        small = max(cpu(shape, 300) - start, start / 2)  # Any less is lost in the noise.
+        print(f"{shape.__name__}: {large:.1f} s at 3,000, {(large - start) / small:.0f}x 300")
 
 
 def awkward(scratch: Path) -> None:

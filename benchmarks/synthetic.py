@@ -23,10 +23,13 @@ record:
   abstract: A synthetic pipeline.
   language: eng
   created: 2026-01-01
+  published: 2026-01-01
+  licence: CC0-1.0
   contact: {organisation: Example, email: data@example.org}
   topics: [environment]
   crs: EPSG:4326
   bbox: [0, 0, 1, 1]
+  period: {start: 2025-01-01, end: 2025-12-31}
 """
 STEPS = ("warp", "mask", "index")
 
