@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
-from operator import attrgetter
 
 from msgspec import structs
 
@@ -15,13 +14,11 @@ from dvc_iso_lineage.graph.runs import Runs
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.config import Role
-from dvc_iso_lineage.model.content import Entry, Hash, matches
+from dvc_iso_lineage.model.content import Entry, Hash, matches, with_files
 from dvc_iso_lineage.model.lineage import STATUS, Lineage, Link, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
-
-_path = attrgetter("path")
 
 
 def lineage(snapshot: Snapshot) -> Lineage:
@@ -89,7 +86,7 @@ def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, 
 
     seen = {
         # Masking may have changed the order of the files.
-        (id, each.path, each.hash): structs.replace(each, files=(*sorted(each.files, key=_path),))
+        (id, each.path, each.hash): with_files(each, each.files)
         for id, receipt in receipts.items()
         for each in receipt.directories
     }

@@ -13,7 +13,7 @@ from msgspec import structs
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.graph import renaming, selection
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import MASK, Entry, matches, same_content
+from dvc_iso_lineage.model.content import MASK, Entry, matches, same_content, with_files
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.imports import Border, Part
 from dvc_iso_lineage.model.lineage import (
@@ -118,7 +118,7 @@ class Upstream:
     def _cross(self, used: Entry, border: Border, below: str) -> Iterator[Crossing]:
         if not (part := border.part):
             return
-        imported = structs.replace(border.entry, files=(*border.entry.files, *part.entry.files))
+        imported = with_files(border.entry, (*border.entry.files, *part.entry.files))
         if (is_used := matches(imported, used)) is False:
             return  # The step read another version of this file than the import now has.
         so_far = _worst(STATUS[is_used], STATUS[same_content(part.entry.hash, imported.hash)])

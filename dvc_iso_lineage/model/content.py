@@ -1,11 +1,11 @@
 """Paths and the hashes that DVC records for them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 # {file: {key: value}}, for parameters and metrics. Values are what JSON can hold.
 Values = dict[str, dict[str, Any]]
@@ -69,6 +69,11 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 def brief(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     """Keep only the paths and hashes, which is all that we store of an entry."""
     return tuple(Entry(each.path, each.hash) for each in entries)
+
+
+def with_files(directory: Entry, files: Iterable[Entry]) -> Entry:
+    """Give a directory a listing, in the order that `matches` relies on."""
+    return structs.replace(directory, files=(*sorted(files, key=lambda file: file.path),))
 
 
 def same_content(one: Hash | None, other: Hash | None) -> bool | None:
