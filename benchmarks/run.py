@@ -138,7 +138,7 @@ def hashing(scratch: Path) -> None:
 
 
 def plugin(scratch: Path) -> None:
-    """DVC rewrites its lock after each stage, so running a thousand would take half an hour."""
+    """DVC rewrites its lock after each stage, so running all of a thousand takes too long."""
     for count, forced, times in ((25, "every stage", 5), (1000, "one stage", 1)):
         roots = [scratch / f"{name}-{count}" for name in ("wired", "plain")]
         wired = roots[0]
