@@ -5,6 +5,7 @@ import os
 import shutil
 
 import pytest
+from exports.reading import RECORD
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
@@ -194,7 +195,9 @@ def test_half_a_character_in_a_parameter_does_no_harm(ran, file, text):
 
 
 def test_every_format_spells_out_text_that_is_not_utf_8(wired, tmp_path):
-    wired.write({ODD: "drawn"}).tool("disclose", "orphan-output", ODD, "--reason", ODD)
+    wired.write({ODD: "drawn", CONFIG: RECORD}).tool(
+        "disclose", "orphan-output", ODD, "--reason", ODD
+    )
     wired.tool("backfill", "clean", "--container", ODD)
     wired.git("remote", "add", "origin", f"https://example.org/{ODD}.git")
     assert wired.verdict(ODD)["passed"]
