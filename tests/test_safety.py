@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from exports.reading import RECORD
+from exports.reading import RECORD as DESCRIBED
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
@@ -195,7 +195,7 @@ def test_half_a_character_in_a_parameter_does_no_harm(ran, file, text):
 
 
 def test_every_format_spells_out_text_that_is_not_utf_8(wired, tmp_path):
-    wired.write({ODD: "drawn", CONFIG: RECORD}).tool(
+    wired.write({ODD: "drawn", CONFIG: DESCRIBED}).tool(
         "disclose", "orphan-output", ODD, "--reason", ODD
     )
     wired.tool("backfill", "clean", "--container", ODD)
