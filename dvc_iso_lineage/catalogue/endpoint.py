@@ -38,7 +38,7 @@ class Endpoint:
 
     def safe(self, text: str) -> str:
         """Mask and shorten a server's text for printing. The server may echo our credentials."""
-        return wording.visible(wording.prose(self._mask.prose(text)))[:500]
+        return wording.line(self._mask.prose(text))[:500]
 
     def beside(self, url: str) -> str:
         """Return the address for a URL that the server named, if it has the origin of ours.

@@ -57,11 +57,10 @@ class Deposit:
         return self.description.read(needs)
 
     def line(self, text: str | None) -> str:
-        return wording.visible(wording.prose(self.project.mask.prose(text or "")))
+        return wording.line(self.project.mask.prose(text or ""))
 
     def lines(self, text: str | None) -> str:
-        masked = self.project.mask.prose(text or "").expandtabs()
-        return "\n".join(map(wording.visible, masked.splitlines()))
+        return wording.lines(self.project.mask.prose(text or ""))
 
     def statement(self, about: RecordConfig) -> str:
         """Give the publisher's own text, and then ours with one sentence to a line."""

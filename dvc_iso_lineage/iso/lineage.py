@@ -126,7 +126,7 @@ def _step(
     time = step.measured and wording.moment(step.measured.time)
     properties = {
         "description": _lines([facts.headline(step)], facts.of_step(step), remarks),
-        "rationale": step.desc and visible(wording.prose(step.desc)),
+        "rationale": step.desc and wording.line(step.desc),
         "dateTime": time and Node("Instant", {"time": time}, f"{id}-time"),
         "processor": processor,
         "source": sources,

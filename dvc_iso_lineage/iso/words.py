@@ -6,9 +6,8 @@ from typing import Any
 from dvc_iso_lineage.iso.tree import UNKNOWN, Code, Node, Translated
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.record_config import RecordConfig, Translation
-from dvc_iso_lineage.text import grammar, languages, statement
+from dvc_iso_lineage.text import grammar, languages, statement, wording
 from dvc_iso_lineage.text.language import Language, named
-from dvc_iso_lineage.text.wording import prose, visible
 
 Mask = Callable[[str], str]
 
@@ -30,7 +29,7 @@ def locale_id(code: str) -> str:
 
 
 def linked(text: str, link: str | None) -> Node | str:
-    return Node("Anchor", {"text": text, "link": visible(link)}) if link else text
+    return Node("Anchor", {"text": text, "link": wording.visible(link)}) if link else text
 
 
 class Words:
@@ -45,10 +44,10 @@ class Words:
         self.ids = {code: locale_id(code) for code in codes} if len(codes) > 1 else {}
 
     def line(self, text: str | None) -> str:
-        return visible(prose(self._mask(text or "")))
+        return wording.line(self._mask(text or ""))
 
     def lines(self, text: str | None) -> str:
-        return "\n".join(map(visible, self._mask(text or "").expandtabs().splitlines()))
+        return wording.lines(self._mask(text or ""))
 
     def of(self, key: str) -> Any:
         """Give the title, the abstract or the purpose, with its translations."""

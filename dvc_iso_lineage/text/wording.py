@@ -28,6 +28,16 @@ def prose(text: str) -> str:
     return " ".join(text.split())
 
 
+def line(text: str) -> str:
+    """Make a user's text fit to publish on one line."""
+    return visible(prose(text))
+
+
+def lines(text: str) -> str:
+    """Make a user's text fit to publish, and keep its line breaks."""
+    return "\n".join(map(visible, text.expandtabs().splitlines()))
+
+
 def value(data: Any) -> str:
     """Format a parameter as JSON, which distinguishes 1 from "1" and shows where the value ends."""
     return str(data) if type(data) is int else _json(data)
