@@ -12,6 +12,7 @@ from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError, RejectedError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.geodata.surveying import Surveys
+from dvc_iso_lineage.iso import responses
 from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.project import overwriting, storing
@@ -20,7 +21,7 @@ from dvc_iso_lineage.project.opening import Folder, Project, log, opened
 from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.records import datasets, draft
 from dvc_iso_lineage.records.datasets import Dataset
-from dvc_iso_lineage.records.draft import Draft, record_in
+from dvc_iso_lineage.records.draft import Draft
 from dvc_iso_lineage.text.language import listed, say
 
 
@@ -156,7 +157,8 @@ def _refuse_to_borrow(dataset: Dataset, into: Folder | None) -> None:
         return
     known = datasets.configured(project)
     files = {path for each in known for path in (each.into, each.output)}
-    identifier = records.identifier(record_in(xml.parse(xml.read(project.root / name), name), name))
+    root = xml.parse(xml.read(project.root / name), name).getroot()
+    identifier = records.identifier(responses.record_in(root, name))
     if name in files or identifier in {each.about.identifier for each in known}:
         raise LineageError(
             f"{name} is the record of another dataset than {listed(dataset.about.targets)}, so "

@@ -156,11 +156,7 @@ def _schema_check(path: Path) -> Check:
 
 def read(path: Path) -> etree._Element:
     """Read a document, or the record in a saved CSW response."""
-    root = xml.parse(xml.read(path), str(path)).getroot()
-    try:
-        return responses.record_in(root)
-    except ValueError as error:
-        raise InputError(str(path), str(error), responses.REMEDY) from None
+    return responses.record_in(xml.parse(xml.read(path), str(path)).getroot(), str(path))
 
 
 def _validate(path: Path, checks: list[Check], iso_decides: bool) -> Validation:

@@ -4,34 +4,37 @@ from __future__ import annotations
 
 from lxml import etree
 
+from dvc_iso_lineage.errors import InputError
+
 _CSW = ("http://www.opengis.net/cat/csw/2.0.2", "http://www.opengis.net/cat/csw/3.0")
 # Where each response keeps its records.
 _RECORDS = {"GetRecordByIdResponse": "*", "GetRecordsResponse": "{*}SearchResults/*"}
 
-REMEDY = "Save one record in full, from GetRecordById with ISO's namespace as the outputSchema."
+_REMEDY = "Save one record in full, from GetRecordById with ISO's namespace as the outputSchema."
 
 
-def record_in(root: etree._Element) -> etree._Element:
+def record_in(root: etree._Element, file: str) -> etree._Element:
     """Move the one record of a CSW response into a document of its own. Return any other root.
 
-    The record keeps its line numbers.
-
-    Raises:
-        ValueError: There is not exactly one ISO record. The text follows the file's name.
+    The record keeps its line numbers. A response with no ISO record, or with several, is an error.
     """
+
+    def refusal(cause: str) -> InputError:
+        return InputError(file, cause, _REMEDY)
+
     name = etree.QName(root)
     if name.localname == "ExceptionReport":
-        raise ValueError("is a catalogue's error report, and holds no record")
+        raise refusal("is a catalogue's error report, and holds no record")
     if name.namespace not in _CSW:
         return root
     if name.localname not in _RECORDS and not name.localname.endswith("Record"):
-        raise ValueError(f"is a CSW {name.localname}, which holds no record")
+        raise refusal(f"is a CSW {name.localname}, which holds no record")
     # CSW 3.0 answers GetRecordById with the record alone.
     found = root.findall(_RECORDS.get(name.localname, "."))
     if len(found) != 1:
-        raise ValueError(f"is a CSW response with {len(found) or 'no'} records, and one is needed")
+        raise refusal(f"is a CSW response with {len(found) or 'no'} records, and one is needed")
     if etree.QName(found[0]).namespace in _CSW:
-        raise ValueError("holds a Dublin Core record, as CSW gives when no outputSchema is named")
+        raise refusal("holds a Dublin Core record, as CSW gives when no outputSchema is named")
     return _detached(found[0])
 
 

@@ -73,7 +73,7 @@ class Draft:
     def merged(self, file: Path, name: str, replace: bool = False) -> bytes:
         original = xml.read(file)
         tree = xml.parse(original, name)
-        root = record_in(tree, name)
+        root = responses.record_in(tree.getroot(), name)
         before = etree.tostring(root, encoding="unicode")
         try:
             host.table(root)  # Check the root first: this error says more than the validator's.
@@ -164,13 +164,6 @@ def faults(config: Config) -> Iterator[Misfit]:
             for key, _, detail in judge.faults.values():
                 cause, _, remedy = detail.partition(". ")
                 yield Misfit(typed.key_of(key), cause, remedy or "Correct it.")
-
-
-def record_in(tree: "etree._ElementTree[etree._Element]", name: str) -> etree._Element:
-    try:
-        return responses.record_in(tree.getroot())
-    except ValueError as error:
-        raise InputError(name, str(error), responses.REMEDY) from None
 
 
 def _gist(problem: Problem) -> tuple[str, str]:
