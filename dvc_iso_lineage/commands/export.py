@@ -14,14 +14,13 @@ from dvc_iso_lineage.errors import LineageError, needs_extra
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.model import layout, typed
+from dvc_iso_lineage.model import typed
 from dvc_iso_lineage.model.content import encodable
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.project import overwriting
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
-from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import scope_of
-from dvc_iso_lineage.text.language import say
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.exports.deposit import Deposit
@@ -183,8 +182,7 @@ def _described(deposit: "Deposit", render: Callable[..., str], into: Folder | No
     try:
         text = render(deposit) if into is None else render(deposit, Path(into), os.fspath(into))
     finally:
-        if written := deposit.description.surveys.written:
-            log.info("Wrote %s to %s.", say("count.file", count=len(written)), layout.GEODATA)
+        deposit.description.surveys.log_written()
         for note in deposit.notes:
             deposit.project.warn(note)
     documents.warn_of_breaks(deposit.project, deposit.dataset.lineage)

@@ -17,12 +17,12 @@ from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.project import overwriting, storing
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
-from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.records import datasets, draft
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.draft import Draft
-from dvc_iso_lineage.text.language import listed, say
+from dvc_iso_lineage.text.language import listed
 
 
 def record_xml(
@@ -199,8 +199,7 @@ def _render(
         if not into:
             _warn_of_config(each)
         _survey(each, surveys, bool(into or each.into))
-    if surveys.written:
-        log.info("Wrote %s to %s.", say("count.file", count=len(surveys.written)), layout.GEODATA)
+    surveys.log_written()
     contents, errors = [], []
     for each in chosen:
         one = Draft(each, surveys)
@@ -228,14 +227,8 @@ def _refuse_options(is_merge: bool, replace: bool, dialect: str | None) -> None:
 
 
 def _survey(dataset: Dataset, surveys: Surveys, is_merge: bool) -> None:
+    """GDAL is needed only for the dataset's own box, and only if the config gives none."""
     data = [] if is_merge else dataset.data
-    for items, is_data in ((data, True), (dataset.sources, False)):
-        try:
-            surveys.take(items, note_absence=is_data)
-        except LineageError as error:
-            # GDAL is optional for sources, and for data whose `bbox` is in the config.
-            is_optional = not is_data or dataset.about.bbox
-            if not (is_optional and isinstance(error.__cause__, ModuleNotFoundError)):
-                raise
-            dataset.project.warn(f"Nothing was read from the geodata. {error}")
-            return
+    note = surveys.try_to_take(data, note_absence=True, needed=not dataset.about.bbox)
+    if note := note or surveys.try_to_take(dataset.sources, note_absence=False, needed=False):
+        dataset.project.warn(note)

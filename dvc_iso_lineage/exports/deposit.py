@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.exports import addresses
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.geodata.surveying import Item, Surveys
@@ -46,13 +45,9 @@ class Deposit:
 
     def read(self, needs: Collection[str]) -> tuple[RecordConfig, Geodata]:
         """Read the data and judge the config. Add your own faults, then `description.refuse`."""
-        try:
-            self._surveys.take(self.dataset.data, note_absence=True)
-        except LineageError as error:
-            needs_data = "bbox" in needs and not self.dataset.about.bbox
-            if needs_data or not isinstance(error.__cause__, ModuleNotFoundError):
-                raise
-            self.notes.append(f"Nothing was read from the geodata. {error}")
+        needed = "bbox" in needs and not self.dataset.about.bbox
+        if note := self._surveys.try_to_take(self.dataset.data, note_absence=True, needed=needed):
+            self.notes.append(note)
         self.project.warn_of_masking(self.dataset.prose())
         return self.description.read(needs)
 

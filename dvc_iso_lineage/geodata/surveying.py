@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.geodata import files, formats
@@ -16,8 +17,9 @@ from dvc_iso_lineage.model.content import Entry, Hash, HashKind, can_hash
 from dvc_iso_lineage.model.geodata import Geodata, Survey, combined
 from dvc_iso_lineage.project import storing
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
-from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.project.opening import Project, log
 from dvc_iso_lineage.project.targets import path_of
+from dvc_iso_lineage.text.language import say
 
 _DIRECTORIES = (HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)
 # Above this many bytes, we go by DVC's saved hash, which holds while size and file time do.
@@ -64,7 +66,7 @@ class Surveys:
         self._tried: set[Item] = set()
         # The items that are on disk as the lock has them, and yet could not be read.
         self.damaged: set[Item] = set()
-        self.written: list[str] = []
+        self._written = 0
 
     @cached_property
     def _known(self) -> dict[tuple[tuple[Hash, ...], str], Survey]:
@@ -108,6 +110,20 @@ class Surveys:
             if unchanged.issuperset(each.entries) and self._is_due(each):
                 self._keep(each, groups[each])
 
+    def try_to_take(self, items: Iterable[Item], note_absence: bool, needed: bool) -> str | None:
+        """As `take`, but if the `geo` extra is absent and not `needed`, return a warning."""
+        try:
+            self.take(items, note_absence)
+        except LineageError as error:
+            if needed or not isinstance(error.__cause__, ModuleNotFoundError):
+                raise
+            return f"Nothing was read from the geodata. {error}"
+        return None
+
+    def log_written(self) -> None:
+        if self._written:
+            log.info("Wrote %s to %s.", say("count.file", count=self._written), layout.GEODATA)
+
     def _unchanged(self, entries: list[Entry]) -> set[Entry]:
         """Find the entries that are on disk as they are in the lock."""
         root, has_dvc = self._project.root, (self._project.root / ".dvc").is_dir()
@@ -137,7 +153,8 @@ class Surveys:
         masked = (self._project.mask.text(crs) if "[" in crs else crs for crs in found.crs)
         found = structs.replace(found, crs=tuple(masked))
         survey = Survey(content=each.content, within=each.within, found=found)
-        self.written += storing.add(self._project, layout.GEODATA, [survey])
+        storing.add(self._project, layout.GEODATA, [survey])
+        self._written += 1
         self._known[each.content, each.within] = survey
 
     def _read(self, datasets: list[files.Dataset]) -> Iterator[Geodata]:
