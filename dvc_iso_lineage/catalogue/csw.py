@@ -5,10 +5,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from lxml import etree
 
-from dvc_iso_lineage.catalogue import records
 from dvc_iso_lineage.catalogue.endpoint import Endpoint
 from dvc_iso_lineage.errors import InputError, LineageError, RejectedError
 from dvc_iso_lineage.files import xml
+from dvc_iso_lineage.iso import host
 from dvc_iso_lineage.iso.namespaces import GMD, XLINK
 
 _NAMESPACE = "http://www.opengis.net/cat/csw/2.0.2"
@@ -22,7 +22,7 @@ _Reply = tuple[int, etree._Element | None]
 
 def fetch(endpoint: Endpoint, record: etree._Element) -> etree._Element | None:
     """Get the catalogue's copy of a record, in full and in its own schema, to get the lineage."""
-    identifier = records.identifier(record)
+    identifier = host.identifier(record)
     options = {**_SERVICE, "outputFormat": "application/xml", "outputSchema": _schema(record)[1]}
     # Every catalogue must take a GET, but its `id` is a list, split at commas.
     if "," in identifier:
@@ -38,7 +38,7 @@ def fetch(endpoint: Endpoint, record: etree._Element) -> etree._Element | None:
         raise LineageError(
             f"{endpoint.name} does not answer as a CSW 2.0.2 service. Check the address."
         )
-    return next((r for r in answer.iterfind("*") if records.identifier(r) == identifier), None)
+    return next((r for r in answer.iterfind("*") if host.identifier(r) == identifier), None)
 
 
 def store(endpoint: Endpoint, record: etree._Element, update: bool) -> None:

@@ -7,15 +7,11 @@ from itertools import zip_longest
 
 from lxml import etree
 
+from dvc_iso_lineage.iso import host
 from dvc_iso_lineage.model.problem import Problem
 
 # The attributes to compare. Catalogues rewrite others, such as `codeList`, with the same meaning.
 _MEANINGFUL = {"id", "href", "uuidref", "codeListValue", "nilReason"}
-
-
-def identifier(record: etree._Element) -> str:
-    text = record.findtext("{*}fileIdentifier/*")
-    return (text or record.findtext("{*}metadataIdentifier/*/{*}code/*") or "").strip()
 
 
 def title(record: etree._Element) -> str:
@@ -35,7 +31,7 @@ def unpublishable(root: etree._Element) -> Iterator[Problem]:
         message = "A catalogue takes only a whole record. Write one with `dvc-iso-lineage record`."
         yield Problem("not-a-record", message, line)
         return
-    if not identifier(root):
+    if not host.identifier(root):
         message = "The record has no identifier, by which to find or update it."
         yield Problem("no-identifier", message, line, "record.identifier")
     if root.find(".//{*}LI_Lineage") is None:

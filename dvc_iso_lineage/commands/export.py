@@ -165,11 +165,11 @@ def _subject(
 def _deposit(
     project: Project, targets: Names, file: Folder | None, progress: Progress | None
 ) -> "Deposit":
-    from dvc_iso_lineage.commands import record
     from dvc_iso_lineage.exports.deposit import Deposit
     from dvc_iso_lineage.geodata.surveying import Surveys
+    from dvc_iso_lineage.records import datasets
 
-    (dataset,) = record.choose(project.dated, targets, only_one=True)
+    (dataset,) = datasets.chosen(project.dated, arguments.several(targets), only_one=True)
     is_stream = file and Path(file).exists() and not Path(file).is_file()
     folder = Path(file).parent.resolve() if file and not is_stream else project.folder
     subject = _subject(project, dataset.scope)

@@ -78,7 +78,7 @@ def publish(
     record = validate.read(Path(file))
     validation = _validate(Path(file), record, profiles, targets, folder)
     done = Publication(
-        catalogue=endpoint.name, identifier=records.identifier(record), validation=validation
+        catalogue=endpoint.name, identifier=host.identifier(record), validation=validation
     )
     if not validation.valid:
         return structs.replace(done, failure="The record has errors, so nothing was sent.")

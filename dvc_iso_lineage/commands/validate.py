@@ -9,13 +9,12 @@ from typing import NamedTuple
 from lxml import etree
 from msgspec import structs
 
-from dvc_iso_lineage.catalogue.records import identifier
 from dvc_iso_lineage.commands import arguments
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.iso import generated, responses
+from dvc_iso_lineage.iso import generated, host, responses
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.lineage import Lineage
@@ -100,7 +99,7 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
 
     def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
         file, scope = path_of(project, str(path.absolute())), asked
-        if (dataset := records.get(file) or named.get(identifier(root))) and not targets:
+        if (dataset := records.get(file) or named.get(host.identifier(root))) and not targets:
             scope = dataset.lineage
         elif file in wirings and not targets:
             scope = wired_lineage(project, wirings[file])

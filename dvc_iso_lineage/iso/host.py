@@ -1,4 +1,4 @@
-"""Find an existing record's dialect, the place for its lineage, and its date."""
+"""Find an existing record's dialect, the place for its lineage, its identifier and its date."""
 
 from datetime import UTC, datetime
 
@@ -120,6 +120,11 @@ def _in_quality(root: Element, level: str) -> Element:
         holder = new(root, "gmd:lineage")
         editing.insert(quality, holder, ("scope", "report"))
     return holder
+
+
+def identifier(root: Element) -> str:
+    text = root.findtext("{*}fileIdentifier/*")
+    return (text or root.findtext("{*}metadataIdentifier/*/{*}code/*") or "").strip()
 
 
 def date(root: Element) -> datetime | None:

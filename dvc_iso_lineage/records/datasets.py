@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.geodata import surveying
 from dvc_iso_lineage.geodata.surveying import Item
 from dvc_iso_lineage.graph.selection import Scope
@@ -19,6 +19,7 @@ from dvc_iso_lineage.model.record_config import RecordConfig, Translation
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of, scope_of
 from dvc_iso_lineage.records import derived
+from dvc_iso_lineage.text.language import listed
 
 # These keys distinguish one record from another, so `records` entries do not inherit them.
 _NOT_INHERITED = ("identifier", "uri", "targets", "output", "into")
@@ -146,9 +147,8 @@ def _filled(own: RecordConfig, shared: RecordConfig) -> RecordConfig:
     kept = {*_NOT_INHERITED, *(k for k, v in structs.asdict(own).items() if v is not None)}
     if kept & {"url", "distributions"}:
         kept |= {"url", "distributions"}
-    if (
-        own.identifier and shared.parent == own.identifier
-    ):  # This entry is the series that the others belong to.
+    # The entry that is the series does not belong to itself.
+    if own.identifier and shared.parent == own.identifier:
         kept |= {"parent", "series"}
     inherited = {key: value for key, value in structs.asdict(shared).items() if key not in kept}
     translations = dict(own.translations or {})
@@ -160,8 +160,16 @@ def _filled(own: RecordConfig, shared: RecordConfig) -> RecordConfig:
     return structs.replace(own, **inherited | {"translations": translations or None})
 
 
-def chosen(project: Project, targets: Sequence[str]) -> list[Dataset]:
+def chosen(project: Project, targets: Sequence[str], only_one: bool) -> list[Dataset]:
     """Find the datasets with these names or targets. Other targets are a dataset of their own."""
+    found = _matching(project, targets)
+    if only_one and len(found) > 1:
+        names = listed([each.name for each in found])
+        raise LineageError(f"{layout.CONFIG} has the records {names}. Name one as the target.")
+    return found
+
+
+def _matching(project: Project, targets: Sequence[str]) -> list[Dataset]:
     known, about = configured(project), project.config.record or RecordConfig()
     if not targets:
         return known or [Dataset(project, "record", about)]
