@@ -35,6 +35,11 @@ def _any_of(language: Language, *prefixes: str) -> str:
     return f"(?:{'|'.join(language.pattern(key, **_FIELDS) for key in keys)})"
 
 
+def marked(statement: str) -> str:
+    """Put a statement between the marks by which the next merge finds it."""
+    return f"{OPENING}\n{statement}\n{CLOSING}"
+
+
 def text(element: Element, name: str) -> str:
     """Return a property's text in the record's own language."""
     return "".join(element.xpath("*[local-name() = $name]/*[1]/text()", name=name))

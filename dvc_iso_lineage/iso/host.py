@@ -129,12 +129,7 @@ def identifier(root: Element) -> str:
 
 def date(root: Element) -> datetime | None:
     """Return the time of the record's last change, or None if it cannot be read."""
-    holders = root.findall("{*}dateStamp") + [
-        holder
-        for each in root.iterfind("{*}dateInfo/{*}CI_Date")
-        if _code(each.find("{*}dateType/*")) in (*_UPDATES, "creation")
-        for holder in each.iterfind("{*}date")
-    ]
+    holders = root.findall("{*}dateStamp") + _dates(root, *_UPDATES, "creation")
     return max(filter(None, map(_time, holders)), default=None)
 
 
@@ -144,22 +139,24 @@ def move_date(root: Element, time: datetime) -> bool:
         if (stamp := root.find("{*}dateStamp")) is None:
             editing.insert(root, stamp := new(root, "gmd:dateStamp"), BEFORE_DATE)
         return _move(root, stamp, time)
-    dates = {
-        kind: [
-            holder
-            for each in root.iterfind("{*}dateInfo/{*}CI_Date")
-            if _code(each.find("{*}dateType/*")) == kind
-            for holder in each.iterfind("{*}date")
-        ]
-        for kind in (*_UPDATES, "creation")
-    }
-    if updates := [holder for kind in _UPDATES for holder in dates[kind]]:
+    if updates := _dates(root, *_UPDATES):
         return _move(root, max(updates, key=lambda each: _time(each) or time), time)
-    if not any((_time(each) or time) > time for each in dates["creation"]):
+    if not any((_time(each) or time) > time for each in _dates(root, "creation")):
         holder = new(root, "mdb:dateInfo")
         holder.append(made(root, record.dated(wording.moment(time), "revision")))
         editing.insert(root, holder, ("contact", "dateInfo"))
     return True
+
+
+def _dates(root: Element, *kinds: str) -> list[Element]:
+    """List the dates of an ISO 19115-3 record that are of these kinds, one kind after another."""
+    return [
+        holder
+        for kind in kinds
+        for each in root.iterfind("{*}dateInfo/{*}CI_Date")
+        if _code(each.find("{*}dateType/*")) == kind
+        for holder in each.iterfind("{*}date")
+    ]
 
 
 def _move(root: Element, holder: Element, time: datetime) -> bool:

@@ -38,7 +38,7 @@ def merge(root: Element, target: Element, lineage: Lineage, was_ours: bool) -> l
             additions.refuse(lost, "statement", string)
         before = getattr(node, field) or ""
         gap = "\n\n" if old is None and string.xpath("normalize-space()") else ""
-        block = f"{generated.OPENING}\n{texts[string]}\n{generated.CLOSING}"
+        block = generated.marked(texts[string])
         setattr(node, field, before[:start] + gap + block + before[end:])
     seals.put(target, _sealed([*texts.values()]))
     return _judge_the_rest(target, [*strings])

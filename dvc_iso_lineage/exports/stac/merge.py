@@ -8,10 +8,11 @@ from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.exports.deposit import Deposit, Json
 from dvc_iso_lineage.exports.stac import editing, lineage
 from dvc_iso_lineage.exports.stac.lineage import ID, SEAL, SEALS, STATEMENT, seal
-from dvc_iso_lineage.iso.generated import CLOSING, OPENING
+from dvc_iso_lineage.iso.generated import CLOSING, OPENING, marked
 from dvc_iso_lineage.model.record_config import RecordConfig
 from dvc_iso_lineage.text.language import listed
 
+# Unlike a catalogue's XML, JSON is never wrapped, so the marks must be exact.
 _BLOCK = re.compile(f"(.*?){re.escape(OPENING)}(.*){re.escape(CLOSING)}(.*)", re.DOTALL)
 # The schemas of the processing extension refuse the fields of later versions.
 _TOO_NEW = {
@@ -107,7 +108,7 @@ class _Merge:
                     "Then delete those marks and the text between them.",
                 )
             before, after = found[1], found[3]
-        return f"{before}{OPENING}\n{ours}\n{CLOSING}{after}"
+        return before + marked(ours) + after
 
     def links(self, raw: list[Any], ours: list[Json]) -> list[Any]:
         """Replace our links where they stand, and add those to sources that have no link."""
