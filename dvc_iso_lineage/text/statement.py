@@ -17,10 +17,16 @@ MOST_RESULTS = 40
 MOST_BREAKS = 5
 
 
-def sentences(lineage: Lineage, language: Language = ENGLISH, title: str = "") -> list[str]:
-    """`title` is that of the record which holds the statement, if there is one."""
+def sentences(
+    lineage: Lineage, language: Language = ENGLISH, title: str = "", has_break: bool = False
+) -> list[str]:
+    """Give the statement's sentences.
+
+    `title` is that of the record which holds it, if there is one. `has_break` says that the caller
+    shows a break that the lineage lacks, such as one that `check` found in the data.
+    """
     making = partial(_making, title=_subject(lineage, language, title))
-    parts = (making, _upstream, _links, _runs, _gaps, _details)
+    parts = (making, _upstream, partial(_links, has_break=has_break), _runs, _gaps, _details)
     lines = (line for part in parts for line in part(lineage, language))
     return [
         wording.visible(line if line.endswith((".", "!", "?")) else f"{line}.") for line in lines
@@ -106,10 +112,11 @@ def _group(name: str, count: int, purpose: str | None, language: Language) -> st
     return language.say("step.purpose", name=name, purpose=brief) if 0 < len(brief) <= 80 else name
 
 
-def _links(lineage: Lineage, language: Language) -> Iterator[str]:
+def _links(lineage: Lineage, language: Language, has_break: bool) -> Iterator[str]:
     statuses = Counter(link.status for step in joined(lineage).steps for link in step.links)
     total = statuses.total()
-    if total == statuses[LinkStatus.CONFIRMED] and any(e.is_break for e in lineage.findings):
+    has_break = has_break or any(each.is_break for each in lineage.findings)
+    if has_break and total == statuses[LinkStatus.CONFIRMED]:
         return  # It would be true, and would read as if nothing were broken.
     if total == 1 or 0 < total == statuses[LinkStatus.CONFIRMED]:
         yield language.say(f"statement.links.{statuses.most_common()[0][0]}")

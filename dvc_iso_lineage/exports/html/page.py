@@ -116,10 +116,8 @@ def _header(name: str, lineage: Lineage, verdict: Verdict) -> Element:
 
 
 def _statement(lineage: Lineage, verdict: Verdict) -> Element:
-    sentences = statement.sentences(lineage)
-    if any(each.is_break for each in verdict.findings):
-        # The statement knows only the lock, whose hashes can agree although the data does not.
-        sentences = [s for s in sentences if not s.startswith(say("statement.links.confirmed"))]
+    has_break = any(each.is_break for each in verdict.findings)
+    sentences = statement.sentences(lineage, has_break=has_break)
     title = tag("h3", say("page.statement"))
     return tag("section", title, *(tag("p", each) for each in sentences), id="statement")
 
