@@ -27,6 +27,7 @@ from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
 from dvc_iso_lineage.reports import placing
+from dvc_iso_lineage.stage import wiring
 
 _DVC_FILES = (".dvc", "dvc.yaml", "dvc.lock", ".gitignore", ".gitkeep", ".dvcignore")
 
@@ -150,14 +151,12 @@ def _state(project: Project, document: documents.Document) -> Written:
     path = document.path
     command = document.command or _rewriting(project.snapshot.wirings, path)
     exists = (project.root / path).exists()
-    lock = project.root / layout.lock_of(layout.PIPELINE)
-    if (
-        lock.is_file() and b"\n<<<<<<< " in lock.read_bytes()
-    ):  # DVC cannot run until that is mended.
+    # DVC cannot run until a conflict in our lock is mended.
+    if wiring.has_conflict(project.root / layout.lock_of(layout.PIPELINE)):
         command = "dvc-iso-lineage init"
     try:
         is_current = documents.is_current(project.root, document)
-        if exists and not is_current and project.dated is not project:  # It may be from `-o -`.
+        if exists and not is_current and project.has_unstored_dates:
             dated = next(each for each in documents.kept(project.dated) if each.path == path)
             is_current = documents.is_current(project.root, dated)
         cites = tuple(_cited(project.snapshot, document.lineage()))

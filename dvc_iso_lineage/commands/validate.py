@@ -127,7 +127,7 @@ def _compare_words(
     for each in (scope, whole, lineage_of(project, Scope(frozenset(ids)))):
         if each and {step.id for step in each.steps} == ids:
             results.append(wording.compare(root, project.published(each)))
-            if any(results[-1]) and project.dated is not project:  # It may be from `-o -`.
+            if any(results[-1]) and project.has_unstored_dates:
                 results.append(wording.compare(root, project.published(_dated(project, each))))
             if not any(results[-1]):
                 break

@@ -74,6 +74,14 @@ class Project:
             found = dating.lockings(self.root, self.snapshot, stages)
         return self.with_(structs.replace(self.snapshot, unstored=(*found,))) if found else self
 
+    @property
+    def has_unstored_dates(self) -> bool:
+        """Whether a current file may have been written from `dated` and differ for that alone.
+
+        With `-o -`, a command dates the steps but stores nothing in metadata/history.
+        """
+        return self.dated is not self
+
     @cached_property
     def whole(self) -> "Project":
         """The project with the stages that read the lineage. No XML can be written from it."""
