@@ -7,6 +7,7 @@ from msgspec import structs
 
 from dvc_iso_lineage.audit.rules.stale_input import stale
 from dvc_iso_lineage.graph.selection import outputs_of
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, matches
 from dvc_iso_lineage.model.finding import Code, Finding, Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Step
@@ -131,10 +132,10 @@ def as_it_ran(snapshot: Snapshot, lineage: Lineage, run: Receipt) -> tuple[Snaps
 
 
 def _stage(receipt: Receipt) -> Stage:
-    pipeline, is_addressed, _ = receipt.stage.partition("dvc.yaml:")
+    pipeline, _ = layout.parts_of(receipt.stage)
     return Stage(
         receipt.stage,
-        f"{pipeline}dvc.yaml" if is_addressed else "dvc.yaml",
+        pipeline,
         receipt.commands,
         receipt.deps,
         receipt.outs,

@@ -25,6 +25,12 @@ def address(pipeline: str, name: str) -> str:
     return name if pipeline == "dvc.yaml" else f"{pipeline}:{name}"
 
 
+def parts_of(stage: str) -> tuple[str, str]:
+    """Undo `address`: give a stage's dvc.yaml and its name."""
+    folder, file, name = stage.partition("dvc.yaml:")
+    return (f"{folder}dvc.yaml", name) if file else ("dvc.yaml", stage)
+
+
 def group_of(stage: str) -> str:
     """Cut a foreach member's key off its address. A folder's name may hold an @ too."""
     name = stage.partition("dvc.yaml:")[2] or stage

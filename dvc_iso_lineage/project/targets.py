@@ -29,9 +29,8 @@ def path_of(project: Project, given: str, folder: Path | None = None) -> str:
 
 def stages_of(project: Project, target: str, folder: Path | None = None) -> set[str]:
     """Find a stage, or the members of a group, by its address from the folder or from the root."""
-    file, is_addressed, name = target.partition("dvc.yaml:")
-    pipeline = path_of(project, f"{file}dvc.yaml" if is_addressed else "dvc.yaml", folder)
-    for address in (layout.address(pipeline, name if is_addressed else target), target):
+    file, name = layout.parts_of(target)
+    for address in (layout.address(path_of(project, file, folder), name), target):
         if found := project.stages_by_name.get(address):
             return {*found}
     return set()

@@ -86,10 +86,13 @@ def _stages(project: Project) -> list[Definition]:
 
 
 def _running(project: Project) -> list[Definition]:
-    """DVC addresses the stage from wherever it was started, so namesakes differ by their folder."""
+    """Find the stage whose command is calling us, if there is one. It is no error if there is not.
+
+    DVC addresses it from wherever DVC was started, so namesakes are told apart by their folders.
+    """
     if not (address := os.environ.get("DVC_STAGE")):
         return []
-    name = address.partition("dvc.yaml:")[2] or address
+    _, name = layout.parts_of(address)
     named = [stage for stage in _stages(project) if stage.name == name]
     here = [stage for stage in named if (project.root / stage.wdir).resolve() == Path.cwd()]
     return here or [stage for stage in named if stage.id == address or len(named) == 1]
