@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, structs
 
-from dvc_iso_lineage.masking import addresses, known, secret_values, secrets
+from dvc_iso_lineage.masking import addresses, known, secrets
 from dvc_iso_lineage.masking.found import Found
+from dvc_iso_lineage.masking.secret_values import is_secret_parameter, named_items
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.content import MASK, Hash, Values, leaves
 from dvc_iso_lineage.model.lineage import Lineage, Step
@@ -69,23 +70,20 @@ class Masker:
     def _find(self, text: str, with_addresses: bool = True) -> list[Found]:
         found = []
         if secrets.may_hold_one(text.encode(errors="replace")):
-            for each in (*secrets.find(text), *(addresses.find(text) if with_addresses else ())):
-                value, name = text[each.start : each.end], each.name.lstrip("-")
-                # An address is exempted as a whole, and a group of stages by its name and the @.
-                rest = "".join(_REST_OF_ADDRESS.findall(text[each.end : each.end + 255]))
-                names = (
-                    each.name,
-                    name,
-                    name.rpartition(".")[2],
-                    value,
-                    value + rest,
-                    value + rest[:1],
-                )
-                found += [each] * self._exempt.isdisjoint(names)
+            every = (*secrets.find(text), *(addresses.find(text) if with_addresses else ()))
+            found = [each for each in every if not self._is_exempt(each, text)]
         for pattern in self._patterns:
             # A pattern with a group masks the group alone.
             found += [Found(*m.span(m.lastindex or 0), "") for m in pattern.finditer(text)]
         return found
+
+    def _is_exempt(self, found: Found, text: str) -> bool:
+        """The config may give the value, or its name with or without dashes and sections."""
+        value, name = text[found.start : found.end], found.name.lstrip("-")
+        # An address is exempted as a whole, and a group of stages by its name and the @.
+        rest = "".join(_REST_OF_ADDRESS.findall(text[found.end : found.end + 255]))
+        names = (found.name, name, name.rpartition(".")[2])
+        return not self._exempt.isdisjoint((*names, value, value + rest, value + rest[:1]))
 
     def names_in(self, commands: Iterable[str], params: Values) -> list[str]:
         """Give the names of the values that are masked, other than by the config's patterns."""
@@ -148,14 +146,12 @@ class Masker:
     def parameter(self, key: str, value: Any) -> Any:
         """Mask the secrets in a value, or the whole value if its dotted key names a secret."""
         if isinstance(value, dict):
-            keys, named = (
-                _told_apart(sorted(value), self.text),
-                zip(value, _items(key, value), strict=True),
-            )
+            keys = _told_apart(sorted(value), self.text)
+            named = zip(value, named_items(key, value), strict=True)
             return {keys[k]: self.parameter(name, item) for k, (name, item) in named}
         if isinstance(value, list):
-            return [self.parameter(name, item) for name, item in _items(key, value)]
-        if _is_secret(key, value, self._exempt):
+            return [self.parameter(name, item) for name, item in named_items(key, value)]
+        if is_secret_parameter(key, value, self._exempt):
             return MASK
         if not isinstance(value, str):
             return value
@@ -171,7 +167,8 @@ def of(snapshots: Sequence[Snapshot], steps: Callable[[], Iterable[Step]]) -> Ma
     way whatever the targets are and whatever was masked before it.
     """
     config = snapshots[0].config.mask
-    values = (value for each in snapshots for value in _known(each, frozenset(config.exempt)))
+    exempt = frozenset(config.exempt)
+    values = (value for each in snapshots for value in known.values_in(each, exempt))
     # `fetch@example.org` is no e-mail address if `fetch` is a group of stages.
     members = (each.name for snapshot in snapshots for each in snapshot.definitions.values())
     groups = {f"{name.partition('@')[0]}@" for name in members if "@" in name}
@@ -202,59 +199,6 @@ def _told_apart(names: Iterable[str], mask: Callable[[str], str]) -> dict[str, s
             found[name] = f"{masked} ({numbers[masked] + 1})"
         taken.add(found[name])
     return found
-
-
-def _items(key: str, items: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
-    """Pair each item with its name, which may be the `--option` before it or the `name` by it."""
-    if isinstance(items, dict):
-        label = items.get("name", items.get("key"))
-        for name, item in items.items():
-            last = label if name == "value" and isinstance(label, str) else name
-            yield f"{key}.{last}" if key else last, item
-    else:
-        for before, item in zip([None, *items], items, strict=False):
-            yield before if isinstance(before, str) and before.startswith("--") else key, item
-
-
-def _is_secret(key: str, value: Any, exempt: frozenset[str]) -> bool:
-    if type(value) not in (str, int, float) or not secret_values.is_secret(key, str(value)):
-        return False
-    return exempt.isdisjoint((key, key.rpartition(".")[2], str(value)))
-
-
-def _secret_values(value: Any, exempt: frozenset[str], key: str = "") -> Iterator[str]:
-    if isinstance(value, (dict, list)):
-        for name, item in _items(key, value):
-            yield from _secret_values(item, exempt, name) if item else ()
-    elif _is_secret(key, value, exempt):
-        yield str(value)
-
-
-def _known(snapshot: Snapshot, exempt: frozenset[str]) -> set[str]:
-    holders = [
-        *(stage.params for stage in snapshot.stages.values()),
-        *snapshot.current_params.values(),
-    ]
-    maps = {id(values): values for holder in holders for values in holder.values()}
-    found = {value for values in maps.values() for value in _secret_values(values, exempt)}
-    for address, definition in snapshot.definitions.items():
-        if used := set(_secret_values(definition.variables, exempt)):
-            found |= used
-            stage = snapshot.stages.get(address)
-            if stage and stage.commands != definition.commands:
-                found.update(_former(definition.commands, stage.commands, used))
-    # A path under a name such as `credentials` says where the secret is, not what.
-    return found and found - {dep.path for stage in snapshot.stages.values() for dep in stage.deps}
-
-
-def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str]) -> Iterator[str]:
-    """Yield a changed secret's old value: the words in its place in the locked command."""
-    from difflib import SequenceMatcher
-
-    now, then = " ".join(defined).split(), " ".join(locked).split()
-    for change, start, end, old_start, old_end in SequenceMatcher(None, now, then).get_opcodes():
-        if change == "replace" and any(value in " ".join(now[start:end]) for value in values):
-            yield from then[old_start:old_end]
 
 
 def _cover(text: str, spans: list[Found]) -> str:

@@ -1,8 +1,10 @@
 """Judge a value by its shape, and weigh that together with its name."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
+from typing import Any
 
 from dvc_iso_lineage.masking.secret_names import Rank, rank
 
@@ -79,3 +81,22 @@ def is_secret(name: str, value: str) -> bool:
         least and len(value) >= least and re.fullmatch("[a-z][a-z-]*(?:-[a-z]+-\\d+)?", value)
     )
     return weigh(Rank.CERTAIN if is_phrase else rank(name), value)
+
+
+def named_items(key: str, items: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
+    """Pair each item with its name, which may be the `--option` before it or the `name` by it."""
+    if isinstance(items, dict):
+        label = items.get("name", items.get("key"))
+        for name, item in items.items():
+            last = label if name == "value" and isinstance(label, str) else name
+            yield f"{key}.{last}" if key else last, item
+    else:
+        for before, item in zip([None, *items], items, strict=False):
+            yield before if isinstance(before, str) and before.startswith("--") else key, item
+
+
+def is_secret_parameter(key: str, value: Any, exempt: frozenset[str]) -> bool:
+    """Judge one value by its dotted key. The config can exempt the key, its end or the value."""
+    if type(value) not in (str, int, float) or not is_secret(key, str(value)):
+        return False
+    return exempt.isdisjoint((key, key.rpartition(".")[2], str(value)))
