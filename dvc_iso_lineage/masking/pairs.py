@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dvc_iso_lineage.masking.found import Found, in_match
 from dvc_iso_lineage.masking.secret_names import Rank, rank
-from dvc_iso_lineage.masking.secret_values import is_secret, weigh
+from dvc_iso_lineage.masking.secret_values import as_written, is_secret, weigh
 
 _QUOTE = r"""\\?["']"""
 _NAMED = re.compile(
@@ -75,6 +75,4 @@ def _is_secret(named: re.Match[str], value: str, before: str) -> bool:
         # In a URL's query, these names have no other meaning, and a key is more often an API's.
         signs = name.lower().endswith(("token", "sig", "signature", "hmac", "jwt"))
         return weigh(Rank.CERTAIN if signs else max(rank(name), Rank.LIKELY), value)
-    # No variable is expanded in single quotes, so there `$X` may be the password itself.
-    is_literal = before == "'" and rank(name) == Rank.CERTAIN and re.fullmatch(r"\$\w+", value)
-    return is_secret(name, value[bool(is_literal) :])
+    return is_secret(name, as_written(value, before) if rank(name) == Rank.CERTAIN else value)

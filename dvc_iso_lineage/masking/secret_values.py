@@ -68,6 +68,11 @@ def _of_piece(piece: str) -> Shape:
     return Shape.PLAIN if is_pattern else Shape.INVENTED if is_invented else Shape.RANDOM
 
 
+def as_written(value: str, quote: str) -> str:
+    """Keep `'$X'` from passing for a variable. A shell expands none in single quotes."""
+    return value[1:] if quote == "'" and re.fullmatch(r"\$\w+", value) else value
+
+
 def weigh(name: Rank, value: str) -> bool:
     """The surer the name, the less the value has to look like a secret."""
     return name > Rank.INNOCENT and name + shape(value) > Rank.CERTAIN

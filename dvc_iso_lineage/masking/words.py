@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dvc_iso_lineage.masking.found import Found
 from dvc_iso_lineage.masking.secret_names import Rank, rank
-from dvc_iso_lineage.masking.secret_values import Shape, is_secret, shape, weigh
+from dvc_iso_lineage.masking.secret_values import Shape, as_written, is_secret, shape, weigh
 
 _QUOTED = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _WORD = re.compile(rf"(?P<end>[;&|\n]+)|(?:{_QUOTED.pattern}|\\.|[^\s;&|<>])++", re.DOTALL)
@@ -26,7 +26,7 @@ _PASSWORD_OPTION = {
 }
 # These take it only in the same word, and otherwise ask for it.
 _JOINED = ("7z", "mariadb", "mysql", "rar", "unrar")
-# What parts the user from the password, where a program takes both in one word.
+# The sign between the user and the password, where a program takes both in one word.
 _LOGIN_SIGN = {"curl": ":", "http": ":", "https": ":", "lftp": ",", "smbclient": "%"}
 _LOGIN_OPTION = re.compile(r"(?:-[a-zA-Z]{0,5}[uU]|-a|--(?:proxy-)?user)$|-[uU]|--user=")
 _SIGNS_IN = frozenset("alias auth authenticate login signin".split())
@@ -75,9 +75,7 @@ def _after_names(words: list[_Word]) -> Iterator[Found]:
             continue
         earlier = {word.text for word in words[max(place - 3, 0) : place]}
         is_set = value.quote or earlier & {"--config", "login", "modify", "set"}
-        # No variable is expanded in single quotes, so there `$X` may be the password itself.
-        is_literal = value.quote == "'" and re.fullmatch(r"\$\w+", value.text)
-        text = value.text[bool(is_literal) :].rstrip(",)")
+        text = as_written(value.text, value.quote).rstrip(",)")
         if name.text.startswith("-"):
             is_found = is_secret(name.text, text)
         else:  # It may be a word of a sentence, or a file's name.
@@ -91,35 +89,55 @@ def _after_names(words: list[_Word]) -> Iterator[Found]:
 
 def _of_programs(words: list[_Word]) -> Iterator[Found]:
     """Find the secrets that only the program, or the options around them, give away."""
-    option, sign, is_joined, signs_in = "", "", False, False
-    has_user = any(word.text in ("-u", "-U", "--user", "--username") for word in words)
+    command = _Command(any(word.text in ("-u", "-U", "--user", "--username") for word in words))
     for before, word in pairwise([_Word("", 0, ""), *words]):
-        name, text = before.text, word.text
-        login = _LOGIN_OPTION.match(text)
-        skip = 0 if _LOGIN_OPTION.fullmatch(name) else login.end() if login else None
-        if sign and skip is not None and sign in text:
-            yield from _of_login(word, skip, sign)
-        elif name == option != "" and weigh(Rank.CERTAIN, text):
-            yield word.found(name)
-            option = ""  # What follows `sshpass -p X` is another program.
-        elif text[2:] and text[:2] in (option, "-p" * is_joined):
-            yield from [word.found(text[:2], 2)] * weigh(Rank.CERTAIN, text[2:].strip("\"'"))
-        elif name == "-b" and sign and "=" in text:
+        yield from command.secrets_in(word, before.text)
+        command.note(word.text.rpartition("/")[2])
+
+
+class _Command:
+    """What the words so far say of a command. Any may name a program, as after `sudo` or `ssh`."""
+
+    def __init__(self, has_user: bool) -> None:
+        self._has_user = has_user
+        # From the tables above, for the last program that was in them.
+        self._password_option = self._login_sign = ""
+        self._is_joined = self._signs_in = False
+
+    def note(self, program: str) -> None:
+        self._password_option = _PASSWORD_OPTION.get(program, self._password_option)
+        self._login_sign = _LOGIN_SIGN.get(program, self._login_sign)
+        self._is_joined |= program.startswith(_JOINED) and program.isalnum()
+        self._signs_in |= program.lstrip("-") in _SIGNS_IN
+
+    def secrets_in(self, word: _Word, before: str) -> Iterator[Found]:
+        """Judge a word by the first form that fits it. Each has an example."""
+        text, option, sign = word.text, self._password_option, self._login_sign
+        if sign and sign in text and (start := _login_start(text, before)) is not None:
+            yield from _of_login(word, start, sign)  # curl -u USER:X
+        elif option and before == option and weigh(Rank.CERTAIN, text):  # sshpass -p X
+            self._password_option = ""  # What follows is another program.
+            yield word.found(option)
+        elif text[2:] and text[:2] in (option, "-p" if self._is_joined else ""):  # mysql -pX
+            if weigh(Rank.CERTAIN, text[2:].strip("\"'")):
+                yield word.found(text[:2], 2)
+        elif sign and before == "-b" and "=" in text:  # curl -b NAME=X
             yield word.found("cookie", text.index("=") + 1)
-        elif signs_in and not name.startswith("-"):
-            is_mixed = text != text.lower()
-            if _looks_secret(text, Shape.INVENTED if is_mixed else Shape.RANDOM, 8):
+        elif self._signs_in and not before.startswith("-"):  # wandb login X
+            if _looks_secret(text, Shape.RANDOM if text == text.lower() else Shape.INVENTED, 8):
                 yield word.found("login")
-        elif name in ("-p", "-k", "-t"):
-            is_password = name == "-p" and has_user and not is_joined
-            if _looks_secret(
-                text, Shape.INVENTED if is_password else Shape.RANDOM, 6 if name == "-p" else 12
-            ):
-                yield word.found(name)
-        program = text.rpartition("/")[2]
-        option, sign = _PASSWORD_OPTION.get(program, option), _LOGIN_SIGN.get(program, sign)
-        is_joined |= program.startswith(_JOINED) and program.isalnum()
-        signs_in |= program.lstrip("-") in _SIGNS_IN
+        elif before in ("-p", "-k", "-t"):  # ANY -u USER -p X
+            is_password = before == "-p" and self._has_user and not self._is_joined
+            least = Shape.INVENTED if is_password else Shape.RANDOM
+            if _looks_secret(text, least, 6 if before == "-p" else 12):
+                yield word.found(before)
+
+
+def _login_start(text: str, before: str) -> int | None:
+    """Find where a login starts in a word, if its option is the word before or is joined to it."""
+    if _LOGIN_OPTION.fullmatch(before):
+        return 0
+    return joined.end() if (joined := _LOGIN_OPTION.match(text)) else None
 
 
 def _looks_secret(text: str, least: Shape, length: int) -> bool:
