@@ -54,7 +54,7 @@ def test_judging_and_wording_do_no_input_or_output():
 @pytest.mark.parametrize(
     ("libraries", "allowed"),
     [
-        ({"dvc", "dvc_data"}, ("project.dvcfiles.dvc_internals", "plugin.")),
+        ({"dvc", "dvc_data"}, ("project.dvcfiles.dvc_", "plugin.")),
         ({"click", "rich"}, ("cli.",)),
         ({"yaml"}, ("files.", "stage.")),
         ({"openlineage", "requests"}, ("catalogue.",)),

@@ -18,7 +18,7 @@ from dvc_iso_lineage.model.outcomes import Followed, Following
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import Tracked
 from dvc_iso_lineage.project import imports, storing
-from dvc_iso_lineage.project.dvcfiles import dvc_internals
+from dvc_iso_lineage.project.dvcfiles import dvc_imports
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.stage import own_pipeline
@@ -45,7 +45,7 @@ def follow(paths: Names = (), *, folder: Folder = ".") -> Following:
         stored, follower = grafting.stored(project.snapshot), imports.Follower(project)
         using = imports.users(project.whole.lineage.sources)
         done, failures = [], []
-        with dvc_internals.clones():
+        with dvc_imports.clones():
             for binding, copies in chosen.items():
                 part = follower.follow(copies, using)
                 failures += follower.failures

@@ -26,7 +26,7 @@ from dvc_iso_lineage.model.lineage import Source, Stop
 from dvc_iso_lineage.model.paths import PathIndex, join, resolve, within
 from dvc_iso_lineage.model.snapshot import Tracked
 from dvc_iso_lineage.project import config, ends, snapshots
-from dvc_iso_lineage.project.dvcfiles import dvc_internals, tracked
+from dvc_iso_lineage.project.dvcfiles import dvc_imports, tracked
 from dvc_iso_lineage.project.opening import Project, masked_errors
 
 # For one import of ours: how many repositories in a row, and how many imports in all.
@@ -122,7 +122,7 @@ class Follower:
     @contextmanager
     def _opened(
         self, found: Tracked, url: str, path: str, tree: trees.Tree
-    ) -> Iterator[tuple[dvc_internals.Imported, trees.Tree]]:
+    ) -> Iterator[tuple[dvc_imports.Imported, trees.Tree]]:
         commit = found.origins[0].revision or ""
         if not is_commit(commit):
             raise LineageError("The import is not locked to a commit. Run `dvc update` on it.")
@@ -134,7 +134,7 @@ class Follower:
             is_ours = len(self._projects) == 1
             starts = [tree.root / each for each in parents(found.file) if is_ours]
             access["config"] = next((str(e / file) for e in starts if (e / file).is_file()), None)
-        with dvc_internals.imported(url, commit, access) as repository:
+        with dvc_imports.imported(url, commit, access) as repository:
             if not git.commit_of(repository.git_folder, commit):
                 raise LineageError(f"It does not have the commit {commit}.")
             with trees.revision(repository.git_folder, commit) as revision:
@@ -146,7 +146,7 @@ class Follower:
         used: list[Entry],
         url: str,
         path: str,
-        repository: dvc_internals.Imported,
+        repository: dvc_imports.Imported,
         revision: trees.Tree,
     ) -> Part:
         origin = found.origins[0]

@@ -1,4 +1,4 @@
-"""Every call into DVC's internals. Imports are late, because each takes a tenth of a second."""
+"""Ask DVC's internals about this project. Imports are late, as each takes a tenth of a second."""
 
 import io
 import json
@@ -13,12 +13,18 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import IO, Any
 
-from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.errors import InputError
 
 MAX_STAGES = 200_000
 
+# An item that no project has. A group is expanded once with it, and then copied for each member.
 _STAND_IN = "item-5f0c1e7a9b3d4c68"
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def message_of(error: BaseException) -> str:
+    """Give DVC's message on one line, without its colours."""
+    return " ".join(_COLOUR.sub("", str(error)).split())
 
 
 class _Variables:
@@ -84,7 +90,7 @@ def expand(
                 yield from ((group, f"{group}@{k}", body) for k, body in _members(definition, keys))
     # We skip DVC's schema check, so a malformed stage can make the resolver raise any of these.
     except (DvcException, AssertionError, AttributeError, LookupError, TypeError) as error:
-        cause = " ".join(_COLOUR.sub("", str(error)).split()) or "has a malformed template"
+        cause = message_of(error) or "has a malformed template"
         raise InputError(pipeline, cause, "Mend it so that `dvc stage list` works.") from None
 
 
@@ -210,80 +216,6 @@ def config(root: Path, committed: bytes | None = None) -> dict[str, Any]:
             raise InputError(
                 ".dvc/config", cause, "Mend it so that `dvc config -l` works."
             ) from None
-
-
-class Imported:
-    """An import's repository, opened as dvc/dependency/repo.py does it."""
-
-    def __init__(self, fs: Any) -> None:
-        self._fs = fs
-        # The repository itself if it is local, or else DVC's clone of it.
-        self.git_folder = Path(fs.repo.scm.root_dir or fs.repo.scm.dir)
-
-    def files(self, path: str) -> dict[str, tuple[str, bool] | None]:
-        """List the files that an import of `path` gets, each with its md5 and whether it is legacy.
-
-        Git's files have None. To list a directory output, DVC asks the repository's remote.
-        """
-        found: dict[str, tuple[str, bool] | None] = {}
-        with _as_our_error():
-            for name, info in self._fs.find(posixpath.normpath(f"/{path}"), detail=True).items():
-                known = getattr(info.get("dvc_info", {}).get("entry"), "hash_info", None)
-                found[name.lstrip("/")] = (known.value, known.name != "md5") if known else None
-        return found
-
-
-@contextmanager
-def imported(url: str, commit: str, access: dict[str, Any]) -> Iterator[Imported]:
-    """Open a repository at a commit. `access` has the `config` and `remote` of the import."""
-    from dvc.api import DVCFileSystem
-    from dvc.config import Config
-
-    with TemporaryDirectory() as cache:
-        with _as_our_error():
-            given, remote = access.get("config") or {}, access.get("remote")
-            settings = given if isinstance(given, dict) else Config.load_file(given)
-            fs = DVCFileSystem(
-                url,
-                rev=commit,
-                subrepos=True,
-                config={**settings, "cache": {"dir": cache}},
-                **{"remote_config" if isinstance(remote, dict) else "remote": remote},
-            )
-            opened = Imported(fs)
-        try:
-            yield opened
-        finally:
-            fs.repo.close()
-
-
-@contextmanager
-def clones() -> Iterator[None]:
-    """Delete DVC's clones afterwards, unless the program that calls us has some of its own."""
-    from dvc.repo import open_repo
-
-    is_shared = bool(open_repo.CLONES)
-    try:
-        yield
-    finally:
-        if not is_shared:
-            open_repo.clean_repos()
-
-
-@contextmanager
-def _as_our_error() -> Iterator[None]:
-    """DVC lets the errors of Git's and the remotes' libraries through. The causes say the most."""
-    try:
-        yield
-    except Exception as error:
-        causes: list[str] = []
-        cause: BaseException | None = error
-        while cause and len(causes) < 5:
-            causes.append(" ".join(_COLOUR.sub("", str(cause)).split()) or type(cause).__name__)
-            cause = cause.__cause__
-        told = ": ".join(each.rstrip(".") for each in dict.fromkeys(causes) if each != "SCM error")
-        told = re.sub(r" to '[^']*dvc-clone'", "", told)  # Its temporary folder.
-        raise LineageError(f"DVC says: {told}.") from None
 
 
 def version() -> str:
