@@ -121,7 +121,7 @@ def send_events(targets: Names = (), *, namespace: str | None = None, folder: Fo
         LineageError: The client has no destination, or not every event arrived.
     """
     from dvc_iso_lineage.catalogue.openlineage import send
-    from dvc_iso_lineage.exports.openlineage import events
+    from dvc_iso_lineage.exports.openlineage.events import events
 
     with opened(folder) as project:
         found = events(_subject(project, _scope(project, targets), namespace))

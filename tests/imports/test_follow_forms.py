@@ -11,7 +11,7 @@ from projects import ROOT
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.exports import openlineage_conventions
+from dvc_iso_lineage.exports.openlineage import conventions
 from dvc_iso_lineage.validation import bundle
 
 DIALECTS = ["19139", "19115-2", "19115-3"]
@@ -163,7 +163,7 @@ def test_openlineage_puts_upstream_in_its_own_namespace(followed):
     ["https://u:***@example.org:8443/a/b.git", "git@example.org:a/b.git", "ssh://example.org/a/b/"],
 )
 def test_a_namespace_is_the_same_by_any_address(url):
-    assert openlineage_conventions.project_at(url, "sub") == "example.org/a/b/sub"
+    assert conventions.project_at(url, "sub") == "example.org/a/b/sub"
 
 
 def test_deposits_describe_upstream_files_but_do_not_claim_to_hold_them(followed):

@@ -1,4 +1,4 @@
-"""Export the lineage as OpenLineage 2-0-2 events.
+"""Map steps and receipts to jobs, runs and datasets.
 
 Only a measured receipt becomes a run, because the specification requires a START event.
 """
@@ -7,14 +7,22 @@ import json
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from datetime import datetime
 from functools import cached_property
-from typing import Any
 from urllib.parse import quote
 
-from dvc_iso_lineage.exports import openlineage_conventions as conventions
-from dvc_iso_lineage.exports.remarks import Remark, Remarks
+from dvc_iso_lineage.exports.openlineage import conventions
+from dvc_iso_lineage.exports.openlineage.facets import (
+    PREFIX,
+    Json,
+    envelope,
+    facet,
+    link_facet,
+    outcome_facets,
+    remark_fields,
+)
+from dvc_iso_lineage.exports.remarks import Remarks
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
 from dvc_iso_lineage.model.finding import Finding
@@ -22,24 +30,7 @@ from dvc_iso_lineage.model.lineage import SEPARATOR, Link, LinkStatus, Repositor
 from dvc_iso_lineage.model.paths import join
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.text import facts, wording
-from dvc_iso_lineage.text.language import say
 
-Json = dict[str, Any]
-
-PRODUCER = "urn:dvc-iso-lineage"
-# The key of a custom facet is `prefix_name`, says the specification.
-PREFIX = "dvcIsoLineage"
-
-_SPEC = "https://openlineage.io/spec"
-_CORE = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs"
-_VERSIONS = {
-    "DatasetVersionDatasetFacet": "1-0-1",
-    "DocumentationJobFacet": "1-1-0",
-    "ErrorMessageRunFacet": "1-0-1",
-    "JobTypeJobFacet": "2-0-4",
-    "SourceCodeJobFacet": "1-0-1",
-    "SourceCodeLocationJobFacet": "1-1-0",
-}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -94,7 +85,7 @@ class _Builder:
             time, basis = step.locked_in.time, "lock committed"
         else:
             time, basis = self._exported
-        return _event("JobEvent", time) | {
+        return envelope("JobEvent", time) | {
             "job": self._job(step, step.receipt, eventTimeBasis=basis),
             "inputs": [*self._inputs(step)],
             "outputs": [*map(self._dataset, step.outputs)],
@@ -116,16 +107,16 @@ class _Builder:
         )
         begun = {"codeVersion": receipt.code_version, "container": receipt.container}
         begun |= {"user": receipt.user, "host": receipt.host}
-        yield _event("RunEvent", receipt.started) | {
+        yield envelope("RunEvent", receipt.started) | {
             "eventType": "START",
-            "run": {"runId": str(id), "facets": {f"{PREFIX}_receipt": _facet("RunFacet", **begun)}},
+            "run": {"runId": str(id), "facets": {f"{PREFIX}_receipt": facet("RunFacet", **begun)}},
             "job": job,
             "inputs": inputs,
             "outputs": [],
         }
-        yield _event("RunEvent", receipt.time) | {
+        yield envelope("RunEvent", receipt.time) | {
             "eventType": "FAIL" if receipt.failed else "COMPLETE",
-            "run": {"runId": str(id), "facets": _outcome(receipt, begun)},
+            "run": {"runId": str(id), "facets": outcome_facets(receipt, begun)},
             "job": job,
             "inputs": inputs,
             "outputs": [*map(self._dataset, outputs)],
@@ -136,28 +127,27 @@ class _Builder:
         remarks = [*self._remarks.on_step(step), *on_inputs]
         # Remarks that belong to no step go on the last step, so that they are not lost.
         remarks += self._remarks.elsewhere if step is self._last else ()
-        ours = _facet(
+        is_all_in_run = _is_run(receipt) and not step.reproduced
+        ours = facet(
             "JobFacet",
             parameters=[*wording.settings(step.params)],
             software=[*map(facts.entry, step.software)],
             settings=[*map(facts.entry, step.settings)],
-            notes=[]
-            if _is_run(receipt) and not step.reproduced
-            else [*map(str, facts.of_runs(step))],
-            findings=[_remark(each) for each in remarks if isinstance(each, Finding)],
-            disclosures=[_remark(each) for each in remarks if not isinstance(each, Finding)],
+            notes=[] if is_all_in_run else [*map(str, facts.of_runs(step))],
+            findings=[remark_fields(each) for each in remarks if isinstance(each, Finding)],
+            disclosures=[remark_fields(each) for each in remarks if not isinstance(each, Finding)],
             **more,
         )
         facets = self._code(step.commands, step.pipeline, receipt, step.repository)
         facets[f"{PREFIX}_step"] = ours
         if step.desc:
-            facets["documentation"] = _facet("DocumentationJobFacet", description=step.desc)
+            facets["documentation"] = facet("DocumentationJobFacet", description=step.desc)
         namespace, name = self._named(step.id)
         return {"namespace": namespace, "name": name, "facets": facets}
 
     def _former_job(self, receipt: Receipt) -> Json:
         step = self._steps.get(receipt.stage)
-        ours = _facet(
+        ours = facet(
             "JobFacet",
             parameters=[*wording.settings(receipt.params)],
             software=[facts.entry(each) for each in receipt.deps if each.path in self._software],
@@ -177,10 +167,10 @@ class _Builder:
         there: Repository | None = None,
     ) -> Json:
         facets = {
-            "jobType": _facet(
+            "jobType": facet(
                 "JobTypeJobFacet", processingType="BATCH", integration="DVC", jobType="STAGE"
             ),
-            "sourceCode": _facet(
+            "sourceCode": facet(
                 "SourceCodeJobFacet", language="shell", sourceCode="\n".join(commands)
             ),
         }
@@ -191,7 +181,7 @@ class _Builder:
             address = there.url if is_url(there.url) else None
             prefix = join(there.folder, "")
         if url := address or (commit and f"swh:1:rev:{commit}"):
-            facets["sourceCodeLocation"] = _facet(
+            facets["sourceCodeLocation"] = facet(
                 "SourceCodeLocationJobFacet",
                 type="git",
                 url=quote(url, safe="/:%[]*"),
@@ -206,7 +196,7 @@ class _Builder:
         for link in step.links:
             links[link.input].append(link)
         datasets = {
-            entry.path: self._dataset(entry) | _link_facet(links.get(entry, ()))
+            entry.path: self._dataset(entry) | link_facet(links.get(entry, ()))
             for entry in (*links, *step.inputs)
         }
         # Also list each linked output as an input. A catalogue joins datasets by name, so it would
@@ -214,7 +204,7 @@ class _Builder:
         for link in step.links:
             if link.output.path not in datasets and link.status != LinkStatus.BROKEN:
                 unversioned = self._dataset(Entry(link.output.path))
-                datasets[link.output.path] = unversioned | _link_facet([link])
+                datasets[link.output.path] = unversioned | link_facet([link])
         return (datasets[path] for path in sorted(datasets))
 
     def _dataset(self, entry: Entry) -> Json:
@@ -225,48 +215,6 @@ class _Builder:
             namespace = conventions.namespace(f"{scheme}://{host.rpartition('@')[2]}")
         elif is_absolute(name):
             namespace = "file"
-        version = _facet("DatasetVersionDatasetFacet", datasetVersion=entry.digest)
+        version = facet("DatasetVersionDatasetFacet", datasetVersion=entry.digest)
         facets = {"version": version} if entry.hash else {}
         return {"namespace": namespace, "name": name or "/", "facets": facets}
-
-
-def _event(kind: str, time: datetime) -> Json:
-    moment = time.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
-    return {"eventTime": moment, "producer": PRODUCER, "schemaURL": f"{_CORE}/{kind}"}
-
-
-def _facet(kind: str, **fields: object) -> Json:
-    version = _VERSIONS.get(kind)
-    schema = f"{_SPEC}/facets/{version}/{kind}.json#/$defs" if version else _CORE
-    known = {key: value for key, value in fields.items() if value is not None}
-    return {"_producer": PRODUCER, "_schemaURL": f"{schema}/{kind}", **known}
-
-
-def _link_facet(links: Iterable[Link]) -> Json:
-    found = [{"producer": link.producer, "status": link.status.value} for link in links]
-    facets = {f"{PREFIX}_links": _facet("InputDatasetFacet", links=found)}
-    return {"inputFacets": facets} if found else {}
-
-
-def _outcome(receipt: Receipt, begun: Json) -> Json:
-    ended = {"exitStatus": receipt.exit_status, "tools": dict(sorted(receipt.tools.items()))}
-    metrics = [*wording.settings(receipt.metrics)]
-    facets = {f"{PREFIX}_receipt": _facet("RunFacet", **begun, **ended, metrics=metrics)}
-    if receipt.failed:
-        message = say("run.failed", status=str(receipt.exit_status))
-        facets["errorMessage"] = _facet(
-            "ErrorMessageRunFacet", message=message, programmingLanguage="shell"
-        )
-    return facets
-
-
-def _remark(remark: Remark) -> Json:
-    about = {"code": str(remark.code), "subject": remark.subject}
-    if isinstance(remark, Finding):
-        disclosed = bool(remark.disclosure)
-        return about | {
-            "severity": remark.severity.value,
-            "message": remark.message,
-            "disclosed": disclosed,
-        }
-    return about | {"reason": remark.reason, "time": wording.moment(remark.time)}

@@ -1,0 +1,1 @@
+"""The lineage as OpenLineage 2-0-2 events."""
