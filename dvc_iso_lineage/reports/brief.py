@@ -57,7 +57,7 @@ def _one_remedy(findings: list[Finding]) -> str:
     if len(remedies) == 1:
         return remedies.pop()
     # Keep the option that takes DVC from the user's folder to the root.
-    program = re.findall(r"`(dvc [^`]*?)repro", findings[0].remedy)[0]
+    program = re.findall(r"`(dvc (?:--cd [^`]*? )?)repro[ `]", findings[0].remedy)[0]
     return say("verdict.repro_all", program=program)
 
 

@@ -5,7 +5,11 @@ import re
 import pytest
 
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.finding import Code, Verdict
 from dvc_iso_lineage.model.lineage import Lineage, Step
+from dvc_iso_lineage.model.snapshot import Definition
+from dvc_iso_lineage.reports import brief, placing
+from dvc_iso_lineage.text.findings import found
 from dvc_iso_lineage.text.statement import sentences
 
 
@@ -99,3 +103,17 @@ def test_many_results_are_named_by_their_folders():
     assert sentences(Lineage((step,), ()))[1] == (
         "The results are map.pdf, doc/a.md and 250 outputs in tiles/."
     )
+
+
+@pytest.mark.parametrize(
+    ("frozen", "folder", "program"),
+    [("reproject", ".", "dvc"), ("b", "../reprojection", "dvc --cd ../reprojection")],
+)
+def test_the_shared_remedy_is_not_cut_at_a_name_that_starts_with_repro(frozen, folder, program):
+    stages = [
+        Definition(frozen, "dvc.yaml", frozen, ".", (), frozen=True),
+        Definition("c", "dvc.yaml", "c", ".", ()),
+    ]
+    findings = [found(Code.NEVER_RUN, each.id, rerun=[each], lock="dvc.lock") for each in stages]
+    verdict = placing.placed(Verdict((*findings,), (), 0, 0), folder, "")
+    assert f"Run `{program} repro --all-pipelines`." in brief.verdict(verdict, strict=False)
