@@ -82,15 +82,21 @@ def prefix(root: Path) -> str:
 
 
 def origin(root: Path) -> str | None:
-    """Give the address of the remote `origin` without its login or query, unless it is local."""
+    """Give the `public_url` of the remote `origin`."""
     if not is_repository(root):  # `git config` would hide a refusal behind "no such key".
         return None
-    given = _ask(root, "config", "--get", "remote.origin.url", may_say_no=True)
-    url = re.split("[?#]", given or "")[0]
-    scheme, separator, rest = url.rpartition("://")
-    if scheme == "file" or not (scheme or ":" in url[2:].partition("/")[0]):
+    return public_url(_ask(root, "config", "--get", "remote.origin.url", may_say_no=True) or "")
+
+
+def public_url(address: str) -> str | None:
+    """Write a repository's address as a URL without its login or query. A local one gives None."""
+    address = re.split("[?#]", address)[0]
+    scheme, _, rest = address.rpartition("://")
+    if scheme == "file" or not (scheme or ":" in address[2:].partition("/")[0]):
         return None
-    return scheme + separator + rest.rpartition("@")[2]
+    rest = rest.rpartition("@")[2]
+    # Git's short form, host:path, has no scheme and no port.
+    return f"{scheme}://{rest}" if scheme else "ssh://" + re.sub(":/?", "/", rest, count=1)
 
 
 def commit_of(root: Path, revision: str) -> str | None:

@@ -64,6 +64,13 @@ def of_doi(doi: str) -> str:
     return of_url(name) if is_url(name) else f"https://doi.org/{_encoded(name, '/:;()')}"
 
 
+def project_name(url: str, prefix: str) -> str:
+    """Name a project by its repository and folder, alike in clones made by HTTPS and by SSH."""
+    address = url.partition("://")[2].rstrip("/").removesuffix(".git")
+    without_port = re.sub(r"^([^/]*):\d+/", r"\1/", address)
+    return f"{without_port}/{prefix}".rstrip("/")
+
+
 def _encoded(text: str, safe: str) -> str:
     """Letters beyond ASCII stay, as both formats take IRIs and RO-Crate prefers them."""
     return "".join(

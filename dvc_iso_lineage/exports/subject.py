@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from dvc_iso_lineage import git
+from dvc_iso_lineage.exports import addresses
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model.content import encodable
 from dvc_iso_lineage.model.finding import Verdict
@@ -56,10 +57,8 @@ class Subject:
     @cached_property
     def repository(self) -> str | None:
         """The address of Git's `origin`."""
-        if not (url := self._has_git and git.origin(self.project.root)):
-            return None
-        # Git's short form, host:path, is not a URL.
-        return self._published(url if "://" in url else "ssh://" + re.sub(":/?", "/", url, count=1))
+        url = self._has_git and git.origin(self.project.root)
+        return self._published(url) if url else None
 
     @cached_property
     def prefix(self) -> str:
@@ -68,14 +67,12 @@ class Subject:
 
     @cached_property
     def namespace(self) -> str:
-        """A name for the project that is the same in a clone made by HTTPS and one made by SSH."""
+        """The project's name in PROV and OpenLineage."""
         if self._namespace:
             return self._published(self._namespace)
         if not self.repository:
             return "-".join(re.findall(r"\w+", (self.lineage.title or "").lower())) or "dvc"
-        address = self.repository.partition("://")[2].rstrip("/").removesuffix(".git")
-        without_port = re.sub(r"^([^/]*):\d+/", r"\1/", address)
-        return f"{without_port}/{self.prefix}".rstrip("/")
+        return addresses.project_name(self.repository, self.prefix)
 
     def _published(self, text: str) -> str:
         """Mask a name, and make it fit to be quoted in a URL."""

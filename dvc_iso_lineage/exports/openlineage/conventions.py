@@ -6,7 +6,10 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.exports import addresses
+from dvc_iso_lineage.model.paths import join
 
 # Marquez refuses an event unless its namespaces match [a-zA-Z0-9_@+:;=/.-]{1,1024}. We also escape
 # `=`, which starts an escape, so that different names stay different.
@@ -26,13 +29,8 @@ def namespace(name: str) -> str:
 
 def project_at(url: str, folder: str) -> str | None:
     """Name another project as its own export does. A local path gives no name."""
-    scheme, _, address = re.split("[?#]", url)[0].rpartition("://")
-    if scheme == "file" or not (scheme or ":" in address[2:].partition("/")[0]):
-        return None
-    address = address.rpartition("@")[2].rstrip("/").removesuffix(".git")
-    # Git's short form, host:path, has no port.
-    address = re.sub(r"^([^/]*):\d+/" if scheme else r"^([^/:]*):/?", r"\1/", address)
-    return address if folder == "." else f"{address}/{folder}"
+    public = git.public_url(url)
+    return public and addresses.project_name(public, join(folder, ""))
 
 
 def time_of_export() -> tuple[datetime, str]:
