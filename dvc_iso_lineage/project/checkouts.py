@@ -1,19 +1,19 @@
 """Recognise what a Git checkout does to files that nobody has changed."""
 
-import hashlib
 import math
 from functools import cache
 from pathlib import Path
 
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.project.dvcfiles import dvc_internals
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 
 # The most bytes that are read again to see whether only line endings differ.
 MAX_TEXT = 64 * 2**20
 
 _PLACEHOLDERS = (".gitkeep", ".keep", ".gitignore", ".placeholder", ".empty", ".dvc", "readme")
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+LINE_ENDINGS = (b"\n", b"\r\n")
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 class Checkout:
@@ -45,8 +45,8 @@ class Checkout:
             return False
         place = self._root / now.path
         contents = {file: file.read_bytes() for file in self._files(now.path)}
-        for ending in (b"\n", b"\r\n"):
-            md5s = {file: _md5(content, ending) for file, content in contents.items()}
+        for ending in LINE_ENDINGS:
+            md5s = {file: converted_md5(content, ending) for file, content in contents.items()}
             if place in md5s:
                 found = md5s[place]
             else:
@@ -63,10 +63,11 @@ def _is_placeholder(file: Path) -> bool:
 
 
 def _is_lfs_pointer(file: Path) -> bool:
-    return 100 < file.stat().st_size < 1024 and file.read_bytes().startswith(_LFS_POINTER)
+    return 100 < file.stat().st_size < 1024 and file.read_bytes().startswith(LFS_POINTER)
 
 
-def _md5(content: bytes, ending: bytes) -> str:
+def converted_md5(content: bytes, ending: bytes) -> str:
+    """Hash a file as Git would check it out with this line ending."""
     if b"\0" not in content:  # Git converts only text.
         content = content.replace(b"\r\n", b"\n").replace(b"\n", ending)
-    return hashlib.md5(content, usedforsecurity=False).hexdigest()
+    return hashing.md5_of(content)

@@ -1,6 +1,5 @@
 """Hash a path as another repository has it at a revision, without fetching its data."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
@@ -9,9 +8,8 @@ from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model.content import Hash, HashKind
 from dvc_iso_lineage.model.paths import PathIndex, within
-from dvc_iso_lineage.project.dvcfiles import dvc_internals
-
-_LFS_POINTER = b"version https://git-lfs"
+from dvc_iso_lineage.project.checkouts import LFS_POINTER, LINE_ENDINGS, converted_md5
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 
 
 class _File(NamedTuple):
@@ -54,9 +52,7 @@ class Held:
             content = self._tree.read(path)
         except InputError:  # It is too large.
             content = None
-        if content is None or content.startswith(_LFS_POINTER):
+        if content is None or content.startswith(LFS_POINTER):
             return _File(path, ())
-        plain = content.replace(b"\r\n", b"\n")
-        is_text = b"\0" not in content
-        forms = (content, plain, plain.replace(b"\n", b"\r\n")) if is_text else (content,) * 3
-        return _File(path, (*(hashlib.md5(e, usedforsecurity=False).hexdigest() for e in forms),))
+        converted = (converted_md5(content, ending) for ending in LINE_ENDINGS)
+        return _File(path, (hashing.md5_of(content), *converted))

@@ -28,6 +28,10 @@ def like(entry: Entry) -> Request:
     return Request(entry.path, bool(entry.hash and entry.hash.is_legacy))
 
 
+def md5_of(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()
+
+
 def hash_all(
     root: Path, requests: Iterable[Request], progress: Progress | None = None
 ) -> dict[Request, Entry]:
@@ -85,7 +89,7 @@ def _md5s(
 
 
 def _md5(file: Any, size: int, report: Callable[[int], None]) -> str:
-    """Compute DVC 3's plain MD5. Importing DVC's code would add a quarter of a second to `run`."""
+    """Compute DVC 3's plain MD5. Importing DVC's code would add a quarter of a second."""
     md5 = hashlib.md5(usedforsecurity=False)
     buffer = memoryview(bytearray(min(size + 1, 2**18)))  # Small enough to stay in the CPU's cache.
     while count := file.readinto(buffer):
