@@ -1,5 +1,6 @@
 """Gather the box of points, lines and polygons, a batch at a time and in bounded memory."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,6 @@ from dvc_iso_lineage.model.geodata import Geodata, around
 BATCH = 8192
 # Edges are cut to this length, in metres or degrees, because they bend when they are transformed.
 _METRES, _DEGREES = 2000, 10
-# No map of the Earth reaches this many metres.
-_FARTHEST = 1e8
 # Spans of longitude with less than this between them are joined, so at most 360 remain.
 _LEAST_GAP = 1
 
@@ -58,7 +57,11 @@ class Extent:
             return False
         bounds = (*points.min(axis=1), *points.max(axis=1))
         self._why = placing.unfit(self._crs, bounds)
-        if self._crs and not self._why and abs(points).max() * placing.unit(self._crs) > _FARTHEST:
+        if (
+            self._crs
+            and not self._why
+            and abs(points).max() * placing.unit(self._crs) > placing.FARTHEST
+        ):
             self._why = placing.OFF_EARTH
         return not self._why
 
@@ -117,3 +120,15 @@ class Extent:
             for west, east in self._spans
         ]
         return placing.described(self._crs, representation, around(boxes))
+
+
+def of_grid(crs: CRS | None, transform: Sequence[float], columns: int, rows: int) -> Geodata:
+    """Place a grid by GDAL's geotransform: left, width, rotation, top, rotation, height."""
+    left, a, b, top, d, e = transform
+    corners = [(0, 0), (columns, 0), (columns, rows), (0, rows)]
+    outline = shapely.Polygon([(left + a * i + b * j, top + d * i + e * j) for i, j in corners])
+    if not (b or d):
+        return placing.placed(crs, outline.bounds, "grid", abs(e))
+    extent = Extent(crs)  # The envelope of a turned grid has empty corners.
+    extent.add_shapes(np.array([outline]))
+    return extent.placed("grid")

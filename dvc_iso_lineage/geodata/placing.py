@@ -23,6 +23,8 @@ _STEPS_IN_DEGREE = 10_000
 # In degrees: what rounding may add to 180, and to 90 in a grid that covers the world.
 _NOISE, _SLACK = 5e-5, 0.01
 
+# No map of the Earth reaches this many metres.
+FARTHEST = 1e8
 NO_WAY = "has a reference system that does not lead to WGS 84"
 OFF_EARTH = "has coordinates that are not on the Earth"
 _NOT_DEGREES = "has coordinates that cannot be the degrees it says"
@@ -38,8 +40,7 @@ def known(text: str | None) -> CRS | None:
 
 @lru_cache(maxsize=64)
 def name(crs: CRS) -> str:
-    # A bound system only adds a hint on how to reach WGS 84.
-    plain = crs.source_crs if crs.is_bound and crs.source_crs else crs
+    plain = unbound(crs)
     matches = plain.list_authority(min_confidence=70)
     if "id" in plain.to_json_dict() and matches and matches[0].confidence == 100:
         return f"{matches[0].auth_name}:{matches[0].code}"
@@ -51,6 +52,11 @@ def name(crs: CRS) -> str:
         if _same_datum(plain, CRS.from_authority(match.auth_name, match.code)):
             return f"{match.auth_name}:{match.code}"
     return crs.to_wkt()
+
+
+def unbound(crs: CRS) -> CRS:
+    """Drop the hint on how to reach WGS 84, which is all that a bound system adds."""
+    return crs.source_crs if crs.is_bound and crs.source_crs else crs
 
 
 def _same_datum(crs: CRS, other: CRS) -> bool:

@@ -5,16 +5,13 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import rasterio
-import shapely
 from msgspec import structs
 from pyproj import CRS
 from rasterio.errors import CRSError, RasterioError
 
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.geodata import placing
-from dvc_iso_lineage.geodata.extent import Extent
+from dvc_iso_lineage.geodata import extent, placing
 from dvc_iso_lineage.geodata.formats import Format, Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
@@ -68,14 +65,7 @@ def placed(grid: Any) -> Iterator[Geodata]:
 
 
 def by_transform(crs: CRS | None, cell: Any, width: int, height: int) -> Geodata:
-    corners = [cell * each for each in ((0, 0), (width, 0), (width, height), (0, height))]
-    outline = shapely.Polygon(corners)
-    if cell.b or cell.d:  # The envelope of a turned grid has empty corners.
-        extent = Extent(crs)
-        extent.add_shapes(np.array([outline]))
-        found = extent.placed("grid")
-    else:
-        found = placing.placed(crs, outline.bounds, "grid", abs(cell.e))
+    found = extent.of_grid(crs, cell.to_gdal(), width, height)
     if not (crs and found.crs):
         return found
     sizes = (math.hypot(cell.a, cell.d), math.hypot(cell.b, cell.e))

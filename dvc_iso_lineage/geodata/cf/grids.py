@@ -4,15 +4,13 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 from msgspec import structs
 from pyproj import CRS
 
-from dvc_iso_lineage.geodata import placing
+from dvc_iso_lineage.geodata import extent, placing
 from dvc_iso_lineage.geodata.cf import units
 from dvc_iso_lineage.geodata.cf.pairs import Pair
 from dvc_iso_lineage.geodata.cf.variables import Dataset, Unplaceable, Variable
-from dvc_iso_lineage.geodata.extent import Extent
 from dvc_iso_lineage.model.geodata import Geodata
 
 # An axis is read whole. One around the Earth in steps of ten metres is shorter than this.
@@ -39,16 +37,9 @@ def on_axes(dataset: Dataset, pair: Pair, crs: CRS, transform: list[float] | Non
 
 
 def by_geotransform(shape: tuple[int, ...], crs: CRS, transform: list[float]) -> Geodata:
-    left, a, b, top, d, e = transform
+    _, a, b, _, d, e = transform
     rows, columns = shape[-2:]
-    corners = [(0, 0), (columns, 0), (columns, rows), (0, rows)]
-    outline = shapely.Polygon([(left + a * i + b * j, top + d * i + e * j) for i, j in corners])
-    if b or d:
-        extent = Extent(crs)
-        extent.add_shapes(np.array([outline]))
-        found = extent.placed("grid")
-    else:
-        found = placing.placed(crs, outline.bounds, "grid", abs(e))
+    found = extent.of_grid(crs, transform, columns, rows)
     return _with_resolutions(found, crs, math.hypot(a, d), math.hypot(b, e))
 
 

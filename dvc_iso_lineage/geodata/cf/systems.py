@@ -28,8 +28,6 @@ _CUSTOMARY = "esri_pe_string epsg_code epsg crs proj4 proj4text proj4_params pro
 _DATUM = """earth_radius semi_major_axis reference_ellipsoid_name horizontal_datum_name
     geographic_crs_name""".split()
 _OFFSETS = ("false_easting", "false_northing")
-# No map of the Earth reaches this many metres.
-_FARTHEST = 1e8
 
 
 def declares(attrs: Attributes) -> bool:
@@ -86,8 +84,7 @@ def system(attrs: Attributes, x: Variable | None = None) -> CRS | None:
 
 def is_lonlat(crs: CRS) -> bool:
     """Tell true longitudes and latitudes from those around a rotated pole."""
-    plain = crs.source_crs if crs.is_bound and crs.source_crs else crs
-    return crs.is_geographic and not plain.is_derived
+    return crs.is_geographic and not placing.unbound(crs).is_derived
 
 
 def _defined(attrs: Attributes, keys: list[str]) -> CRS | None:
@@ -114,7 +111,7 @@ def _built(attrs: Attributes, unit: float) -> CRS | None:
         given[key] = values[0] if len(values) == 1 else values or text(attrs, key)
     offsets = {key: value * unit for key in _OFFSETS for value in numbers(attrs, key)[:1].tolist()}
     # An origin that would be off any map was in metres already.
-    if all(abs(each) < _FARTHEST for each in offsets.values()):
+    if all(abs(each) < placing.FARTHEST for each in offsets.values()):
         given |= offsets
     parallel = given.get("standard_parallel")
     is_tangent = kind == "lambert_conformal_conic" and isinstance(parallel, float)

@@ -59,7 +59,7 @@ def factor(variable: Variable, crs: CRS) -> float:
 
 
 def _satellite_height(crs: CRS) -> float:
-    plain = crs.source_crs if crs.is_bound and crs.source_crs else crs
+    plain = placing.unbound(crs)
     for each in plain.coordinate_operation.params if plain.coordinate_operation else ():
         if each.name.lower() == "satellite height":
             return float(each.value) * float(each.unit_conversion_factor)
