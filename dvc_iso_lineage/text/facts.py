@@ -24,7 +24,7 @@ from dvc_iso_lineage.text.wording import moment, prose, settings
 
 
 class Fact(Struct, frozen=True, gc=False):
-    # The language files have its label under `label.KIND`.
+    # english/descriptions.py has its label under `label.KIND`.
     kind: str
     value: str
 

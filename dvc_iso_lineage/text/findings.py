@@ -1,4 +1,4 @@
-"""Put findings into words. A rule passes a case and values, and the language file has the text."""
+"""Put findings into words. A rule passes a case and values for english/findings.py."""
 
 import shlex
 from collections.abc import Sequence

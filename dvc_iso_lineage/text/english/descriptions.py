@@ -63,6 +63,9 @@ SENTENCES = {
     "run.locked": "none; DVC locked this entry without running it at {time}, {where}",
     "run.reproduced": "a rerun gave identical bytes at {time}, {where}",
     "run.failed": "The command ended with status {status}.",
+    "where.unknown": "with no commit recorded",
+    "where.commits": "on {commits:commit|commits} {commits}",
+    "where.uncommitted": "{where} with uncommitted code",
     "tools.unknown": "not recorded",
     "tools.title": "Toolchain",
     "recorded_by": "{user} on {host}",
@@ -70,4 +73,12 @@ SENTENCES = {
     "origin.revision": "{origin} at revision {revision}",
     "origin.query": "{origin} by the query {query}",
     "parameter.file": "From {file}",
+    # For diagrams, and for what a command says that it wrote.
+    "count.source": "{count:# source|# sources}",
+    "count.step": "{count:# step|# steps}",
+    "count.result": "{count:# result|# results}",
+    "count.event": "{count:# event|# events}",
+    "count.file": "{count:# file|# files}",
+    "diagram.disclosed": "{code} (disclosed)",
+    "diagram.findings": "Finding {code} ({severity}) for {subjects}",
 }

@@ -72,4 +72,10 @@ SENTENCES = {
         "The lock also holds {count:# further stage|# further stages} no longer defined, "
         "left out here ({code}): {subjects}"
     ),
+    # Phrases of those sentences that give away a statement that was edited.
+    "telltale.no_run": "No run time, commit",
+    "telltale.measured": "{count:step was|steps were} measured while",
+    "telltale.observed": "{count:step was|steps were} recorded after",
+    "telltale.tools.measured": "The measured tools were",
+    "telltale.tools.observed": "The environment then held",
 }

@@ -6,7 +6,6 @@ in english/former.py, under the same prefix.
 
 from dvc_iso_lineage.text.english import changes, descriptions, findings, former, page, verdicts
 
-_STEPS = "{count:# step|# steps}"
 _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
 _BREAK = "There is a break in the trail: "
 _THE_STEPS = "the {subjects:step|steps} {subjects}"
@@ -105,9 +104,6 @@ _STATEMENT = {
     "links.not comparable": "{count} could not be compared",
     "when.day": "on {first}",
     "when.days": "between {first} and {last}",
-    "where.unknown": "with no commit recorded",
-    "where.commits": "on {commits:commit|commits} {commits}",
-    "where.uncommitted": "{where} with uncommitted code",
     # Phrases that nobody writes by chance. They give away a statement that was edited.
     "telltale.sign": _BY_DVC,
     "telltale.dvc": "by its Data Version Control (DVC) pipeline",
@@ -115,11 +111,6 @@ _STATEMENT = {
     "telltale.links": "{total:link|links} between steps,",
     "telltale.confirmed": "link between steps is confirmed",
     "telltale.steps": "The steps, in order, are",
-    "telltale.no_run": "No run time, commit",
-    "telltale.measured": "{count:step was|steps were} measured while",
-    "telltale.observed": "{count:step was|steps were} recorded after",
-    "telltale.tools.measured": "The measured tools were",
-    "telltale.tools.observed": "The environment then held",
     # The record of a dataset that the config does not describe.
     "derived.title": "{names}, from the pipeline of {title}",
     "derived.abstract": (
@@ -135,16 +126,6 @@ _STATEMENT = {
     "terms.conditionsUnknown": "The conditions of access and use are unknown",
 }
 
-_COUNTS_AND_DIAGRAMS = {
-    "count.source": "{count:# source|# sources}",
-    "count.step": _STEPS,
-    "count.result": "{count:# result|# results}",
-    "count.event": "{count:# event|# events}",
-    "count.file": "{count:# file|# files}",
-    "diagram.disclosed": "{code} (disclosed)",
-    "diagram.findings": "Finding {code} ({severity}) for {subjects}",
-}
-
 _UNTRANSLATED = (former, descriptions, findings, verdicts, page, changes)
 SENTENCES = {key: text for each in _UNTRANSLATED for key, text in each.SENTENCES.items()}
-SENTENCES |= _STATEMENT | _COUNTS_AND_DIAGRAMS
+SENTENCES |= _STATEMENT
