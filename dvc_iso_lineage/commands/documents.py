@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lxml import etree
-
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.graph import own
@@ -40,14 +38,15 @@ class Document(NamedTuple):
 
 
 def render(project: Project, lineage: Lineage, dialect: Dialect | None) -> bytes:
-    """Return `lineage_xml`, and warn about breaks and about config text that masking changed."""
+    """Return `lineage_xml`, and warn of gaps and of config text that masking changed."""
     xml = lineage_xml(project, lineage, dialect)
-    warn_of_breaks(project, lineage)
+    warn_of_gaps(project, lineage)
     project.warn_of_masking(typed.in_lineage(project.config))
     return xml
 
 
-def warn_of_breaks(project: Project, lineage: Lineage) -> None:
+def warn_of_gaps(project: Project, lineage: Lineage) -> None:
+    """Warn of grave findings, of stages that are left out, and of sources that no step uses."""
     grave = [each for each in lineage.findings if each.is_grave and not each.disclosure]
     for finding in grave[:MOST_WARNINGS]:
         project.warn(f"{finding.code}: {finding.message}")
@@ -78,18 +77,14 @@ def write(project: Project, path: Path, content: bytes, lineage: Lineage) -> Non
     )
 
 
-def require_valid(root: etree._Element) -> None:
+def lineage_xml(project: Project, lineage: Lineage, dialect: Dialect | None = None) -> bytes:
+    table = dialects.of(dialect or project.config.dialect).lineage
+    root = encode.encode(mapping.tree(project.published(lineage)), table)
     if problems := document.problems(root):
         raise LineageError(
             f"The XML would be invalid, so nothing was written: {problems[0].message} "
             "This is a fault in dvc-iso-lineage; please report it."
         )
-
-
-def lineage_xml(project: Project, lineage: Lineage, dialect: Dialect | None = None) -> bytes:
-    table = dialects.of(dialect or project.config.dialect).lineage
-    root = encode.encode(mapping.tree(project.published(lineage)), table)
-    require_valid(root)
     return encode.document(root)
 
 
@@ -146,13 +141,13 @@ def is_current(root: Path, each: Document) -> bool:
 
 def refresh(project: Project) -> list[str]:
     """Rewrite the documents that already exist, and return the paths of those that changed."""
-    there = (each for each in kept(project) if (project.root / each.path).is_file())
-    return [each.path for each in there if _put(project, project.root / each.path, each.render())]
-
-
-def _put(project: Project, path: Path, content: bytes) -> bool:
-    _guard(project, path, content)
-    return atomic.write(path, content)
+    changed = []
+    for each in kept(project):
+        if (file := project.root / each.path).is_file():
+            _guard(project, file, content := each.render())
+            if atomic.write(file, content):
+                changed.append(each.path)
+    return changed
 
 
 def _guard(project: Project, path: Path, content: bytes) -> None:

@@ -185,7 +185,7 @@ def _described(deposit: "Deposit", render: Callable[..., str], into: Folder | No
         deposit.description.surveys.log_written()
         for note in deposit.notes:
             deposit.project.warn(note)
-    documents.warn_of_breaks(deposit.project, deposit.dataset.lineage)
+    documents.warn_of_gaps(deposit.project, deposit.dataset.lineage)
     return text
 
 

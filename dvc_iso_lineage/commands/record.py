@@ -87,7 +87,7 @@ def record(
         for each, path, content in zip(chosen, paths, contents, strict=True):
             documents.write(each.project, path, content, each.lineage)
         for each in chosen:
-            documents.warn_of_breaks(project, each.lineage)
+            documents.warn_of_gaps(project, each.lineage)
         return paths
 
 

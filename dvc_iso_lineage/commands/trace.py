@@ -50,7 +50,7 @@ def trace_path(path: Name, *, folder: Folder = ".", progress: Progress | None = 
             return _of_source(stored, used, progress)
         if any(each.entry.path == wanted for each in grafting.borders(project.snapshot)):
             return _of_import(project, wanted)
-        lineage_of(project)
+        lineage_of(project)  # This raises the clearer error if nothing has run.
         scope = scope_of(project, [path], orphans=True)
         assert scope
         lineage, verdict = check.judge(stored, scope, progress)
@@ -88,10 +88,9 @@ def _of_import(project: Project, path: str) -> Trace:
     """Trace a followed import that no step reads as a whole. Its data is not checked."""
     found = next(each for each in project.snapshot.tracked if each.entry.path == path)
     source = Source(found.entry, (), project.config.source(path), (found.file,), found.origins)
-    lineage, starts = Lineage((), (source,)), [(found.entry, None)]
-    return _concluded(
-        project, path, _branches(project, lineage, project.lineage.findings, [*starts]), 1
-    )
+    lineage = Lineage((), (source,))
+    branches = _branches(project, lineage, project.lineage.findings, [(found.entry, None)])
+    return _concluded(project, path, branches, not_checked=1)
 
 
 def _branches(
@@ -105,6 +104,7 @@ def _branches(
 
 
 def _refuse_mistyped(project: Project, path: str) -> None:
+    """A path that is nowhere is no orphan. Resolving it as a target raises, with a suggestion."""
     is_deliverable = path_of(project, path) in project.config.deliverables
     if not (project.folder / path).exists() and not is_deliverable:
         scope_of(project, [path])

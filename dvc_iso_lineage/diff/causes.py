@@ -9,7 +9,7 @@ from msgspec import structs
 from dvc_iso_lineage.diff.revisions import Revision
 from dvc_iso_lineage.model.changes import Cause, CauseKind, changed_values
 from dvc_iso_lineage.model.commands import unwrapped
-from dvc_iso_lineage.model.content import Entry, Values, same_content
+from dvc_iso_lineage.model.content import Entry, Values
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot
 
@@ -30,7 +30,7 @@ def differ(old: Entry | None, new: Entry | None) -> bool:
     """Whether an entry changed. Unequal hashes of different kinds count, as it may have."""
     if old is None or new is None:
         return old is not new
-    return old.digest != new.digest and not same_content(old.hash, new.hash)
+    return old.digest != new.digest
 
 
 def of_step(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[Cause]:

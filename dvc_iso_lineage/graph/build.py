@@ -40,10 +40,10 @@ def lineage(snapshot: Snapshot) -> Lineage:
             role = Role.SOURCE if is_made else role_of(dep.path, snapshot.config, params_files)
             by_role[role].append(dep)
         receipt, reproduced = cited[id]
-        was_adopted = not (receipt and receipt.basis == Basis.MEASURED) and history.was_adopted(
-            stage
-        )
-        if was_adopted:  # The lock has come back to the entry, which is no less sound for that.
+        is_measured = receipt and receipt.basis == Basis.MEASURED
+        # If the lock comes back to an entry from before adoption, as after `dvc commit` undoes an
+        # edit, the receipt of that must not count against it.
+        if was_adopted := not is_measured and history.was_adopted(stage):
             receipt = None
         steps.append(
             Step(

@@ -18,10 +18,12 @@ class Files:
         self._current = _current(deposit.lineage)
         self._sources = {(e.path, e.entry.digest): e for e in deposit.lineage.sources}
         self._code = {each.path for step in deposit.lineage.steps for each in step.software}
-        theirs = (step for step in deposit.lineage.steps if step.repository)
-        self._upstream = {e.path for s in theirs for e in (*s.deps, *s.outputs)}
-        self._upstream |= {
-            link.input.path for s in deposit.lineage.steps if s.repository for link in s.links
+        # The paths in other repositories, which no crate of this project can hold.
+        self._upstream = {
+            each.path
+            for step in deposit.lineage.steps
+            if step.repository
+            for each in (*step.deps, *step.outputs, *(link.input for link in step.links))
         }
         self._added: dict[str, Json] = {}
         # The files that are in the crate, for the root's `hasPart`.
