@@ -31,6 +31,8 @@ class Recorded(Struct, frozen=True, dict=True):
 
 
 class Disk(Struct, frozen=True):
+    """What this clone holds of the files that the lineage names."""
+
     # Keyed by path and by whether the hash is of the legacy kind. Absent files are left out.
     hashes: dict[tuple[str, bool], Entry]
     # The files in Git's index. None if there is no repository, or if Git refuses to read it.
@@ -112,7 +114,7 @@ def files(lineage: Lineage) -> dict[str, list[Entry]]:
 
 
 def imports(snapshot: Snapshot) -> PathIndex[Entry]:
-    """Index what `dvc import` and its kin fetched. Its origin is recorded, so it is no orphan."""
+    """Index what DVC's import commands fetched. Its origin is recorded, so it is no orphan."""
     return PathIndex((each.entry.path, each.entry) for each in snapshot.tracked if each.origins)
 
 

@@ -62,7 +62,11 @@ def disclose(
 
 
 def _bound_to(project: Project, finding: Finding) -> str:
-    """The XML leaves out the stages that read it, so it must find a disclosure without them."""
+    """Give the digest that ties a disclosure to its subject.
+
+    The XML leaves out the stages that read it. So for a subject that it describes, the digest must
+    not depend on them.
+    """
     is_described = finding.subject in project.snapshot.pipelines or any(
         finding.subject == each.path
         for s in project.lineage.steps

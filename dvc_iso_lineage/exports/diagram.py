@@ -1,4 +1,4 @@
-"""The boxes and arrows that HTML, Mermaid and DOT draw."""
+"""The boxes and arrows of the page, of Mermaid and of DOT. Each of those lays them out."""
 
 import posixpath
 from collections import defaultdict

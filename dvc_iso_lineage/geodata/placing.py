@@ -162,7 +162,7 @@ def poles(crs: CRS) -> dict[int, tuple[float, float]]:
 
 
 def snapped(lon: Any) -> Any:
-    """Put a longitude that only noise parts from the antimeridian on it."""
+    """Move a longitude onto the antimeridian, if only rounding noise keeps it off."""
     nearest = np.floor(lon / 360) * 360 + 180
     return np.where(abs(lon - nearest) < _NOISE, nearest, lon)
 

@@ -159,7 +159,7 @@ def _by_file(found: Iterable[Border]) -> dict[str, list[Border]]:
 
 
 def _merged(copies: list[Source], places: dict[str, int]) -> Source:
-    """Each part has only those users of a source that lead to its own path."""
+    """Join the copies of a source. Each part lists only the users that lead to its own import."""
     users = {id for each in copies for id in each.used_by if id in places}
     return structs.replace(
         max(copies, key=lambda each: len(each.crossings)),

@@ -12,7 +12,7 @@ class History:
     def __init__(self, snapshot: Snapshot) -> None:
         lockings = [*snapshot.history.values(), *snapshot.unstored]
         lockings.sort(key=lambda each: each.commit.time.timestamp() if each.commit else 0)
-        # Until then, nothing was watching, so every entry counts as one from before.
+        # Whether our stage has been added. If not, every entry counts as one from before adoption.
         self.has_adoption = bool(snapshot.wirings) and any(each.adopted for each in lockings)
         self._by_fingerprint: dict[str, list[tuple[Locking, Result]]] = defaultdict(list)
         for locking in lockings:

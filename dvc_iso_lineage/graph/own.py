@@ -51,7 +51,7 @@ def _downstream(paths: list[str], definitions: Iterable[Definition]) -> set[str]
 
 
 def pasted(stage: Definition) -> Wiring | None:
-    """Work out what a stage writes, if its only command is a plain `emit`."""
+    """Work out what a stage writes, if the user wrote it by hand as one plain `emit` command."""
     parts = segments(stage.commands)
     if len(parts) != 1 or is_wired(stage.commands) or " emit" not in parts[0]:
         return None

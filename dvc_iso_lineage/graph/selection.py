@@ -36,6 +36,7 @@ def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:
 
 
 def select(snapshot: Snapshot, lineage: Lineage, scope: Scope) -> Lineage:
+    """Keep the steps that a scope names, and all that is upstream of them."""
     pipelines = snapshot.pipelines
     if scope.pipelines.issuperset(pipelines.values()):
         return lineage

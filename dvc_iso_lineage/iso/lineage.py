@@ -138,7 +138,7 @@ def _step(
 
 
 def _run_of(step: Step) -> Receipt | None:
-    """An entry that was locked without a run has no tools."""
+    """Give the receipt that names a step's tools. An entry locked without a run has none."""
     return step.receipt if step.receipt and step.receipt.basis != Basis.LOCKED else None
 
 

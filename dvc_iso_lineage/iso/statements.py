@@ -45,7 +45,7 @@ def merge(root: Element, target: Element, lineage: Lineage, was_ours: bool) -> l
 
 
 def _sealed(texts: list[str]) -> list[str]:
-    """A catalogue may add or drop a copy in the main language, which is no edit."""
+    """List the distinct texts to seal, as a catalogue may add or drop a copy in one language."""
     return sorted({"".join(each.split()) for each in texts})
 
 

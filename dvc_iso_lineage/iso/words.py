@@ -67,6 +67,7 @@ class Words:
                 yield self._translated(word, {code: word})
 
     def ours(self, say: Callable[[Language], str], link: str | None) -> Any:
+        """Give a sentence of ours in each of the record's languages that we can write."""
         copies = {code: say(named(code)) for code in self.ids if code in languages.FILES}
         return self._translated(linked(say(named(self.main)), link), copies)
 
@@ -93,7 +94,7 @@ class Words:
         return self._about if code == self.main else self._translations.get(code, Translation())
 
     def _translated(self, value: Any, copies: dict[str, str]) -> Any:
-        """GeoNetwork expects the text in the main language among the copies too."""
+        """Add a text's copies, if it has a translation. GeoNetwork expects the main one too."""
         if not any(text for code, text in copies.items() if code != self.main):
             return value
         return Translated(value, {self.ids[code]: text for code, text in copies.items() if text})

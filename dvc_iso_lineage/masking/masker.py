@@ -33,7 +33,7 @@ _OURS = frozenset(
 # Fields that their author wrote in order to publish them.
 _PROSE = frozenset({"title", "licence", "organisation", "email", "reason", "user", "host"})
 
-# A receipt's own field, whose name would be taken for a hint of a secret.
+# A receipt's own field. Its name hints at a secret, so no receipt would pass the quick check.
 _OUR_SIGNATURE = re.compile(rb'"signature":"[0-9a-f]{32}"(?=,"time":)')
 _REST_OF_ADDRESS = re.compile(r"^[@.][\w.-]*\w")
 _NAMES_A_HOST = re.compile(f"{addresses.NAME_OF_HOST}$", re.IGNORECASE)

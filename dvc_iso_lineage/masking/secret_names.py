@@ -39,13 +39,13 @@ _RANKS = {
     ),
 }
 _ENDINGS = ("token", "key", "keys", "pass", "pwd", "pw", "sessid", "sessionid")
-# Before `key`, `token` or `pass`, these words settle that it opens something.
+# Before `key`, `token` or `pass`, these words show that it grants access.
 _OPENS = _set(
     """access account admin api app application auth bearer client consumer database db decryption
     encryption ftp licence license login mail master mysql oauth pg postgres private proxy refresh
     root sas sftp signing smtp ssh subscription user"""
 )
-# And these settle that it does not.
+# These show that it does not, as in `sort_key`.
 _DESCRIBES = _set(
     """asset band bos by cache cell class cls collection column content data dataset dedup eos
     feature field file foreign grid group hash host id idempotency image index input item join
@@ -53,7 +53,8 @@ _DESCRIBES = _set(
     record row run scene sep shard sort special species spectral split station stop surrogate
     table taxon tile unique unk unknown"""
 )
-# A name with one of these words is of a switch, a place or a setting, and not of the secret.
+# With one of these before or after it, a word such as `password` names a switch, a place or a
+# setting, and not the secret itself.
 _BEFORE = _set("ask has max min n no num per prompt require skip use with without")
 _AFTER = _set(
     """arn backend cmd col column command count dir enabled endpoint env expires expiry field file

@@ -15,13 +15,14 @@ _DESCRIBES = re.compile(rf"{_PROGRAM}\s+(?:-C\s+\S+\s+)?(?:emit|record|export)\b
 
 
 def unwrapped(commands: tuple[str, ...]) -> tuple[str, ...]:
+    """Take the `run` wrapper out of commands, so that adding it changes no signature."""
     return tuple(_WRAPPER.sub("", each) if "lineage" in each else each for each in commands)
 
 
 def wraps(commands: tuple[str, ...], words: list[str]) -> bool:
     """Say whether these words are what a stage's own commands give to `run`.
 
-    A shell has been at the words, so they are compared up to the first thing that it acts on.
+    The shell has expanded the words, so they are compared up to its first special character.
     """
     given = _bare(" ".join(words))
     rests = [each[found.end() :] for each in commands for found in _WRAPPER.finditer(each)]
@@ -44,6 +45,7 @@ def same_to_the_shell(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def describes_lineage(command: str) -> bool:
+    """Say whether a command calls our `emit`, `record` or `export`."""
     return "lineage" in command and bool(_DESCRIBES.search(command))
 
 

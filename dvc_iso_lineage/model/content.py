@@ -143,4 +143,5 @@ _OF_CONTENT = (HashKind.MD5, HashKind.LEGACY_MD5, HashKind.DIRECTORY, HashKind.L
 
 
 def can_hash(entry: Entry) -> bool:
+    """Say whether hashing a local path could confirm the entry."""
     return bool(entry.hash and entry.hash.kind in _OF_CONTENT and not is_url(entry.path))

@@ -83,7 +83,7 @@ class Finding(Struct, frozen=True):
     # Whether it is about a pin that the config requires.
     required: bool = False
     disclosure: Disclosure | None = None
-    # Which of its rule's cases it is.
+    # Which of its rule's cases it is. With the code, this is the key of its sentences.
     case: str = "found"
     # Whether only code is in doubt. It is then at most a warning, and no break.
     is_minor: bool = False

@@ -1,4 +1,4 @@
-"""Where the product keeps its files, from the root."""
+"""Where we keep our files, from the project's root, and how DVC names a stage and its lock."""
 
 FOLDER = "metadata"
 CONFIG = f"{FOLDER}/lineage.yaml"

@@ -108,7 +108,7 @@ def _bad_patterns(config: Config) -> Iterator[Misfit]:
 
 
 def placeholders(config: Config) -> Iterator[Misfit]:
-    """Check a config that is to be published. That of an old revision is only compared."""
+    """Find placeholders such as TODO in the texts that every format publishes."""
     for key, text in typed.in_lineage(config):
         if typed.is_placeholder(text):
             remedy = "Give the real value, or leave the key out."

@@ -106,7 +106,7 @@ def _disk(
 
 
 def _is_inside(root: Path, path: str) -> bool:
-    """No lock names an orphan, and one such as `..` could be a whole disk.
+    """Say whether an orphan is safe to hash. The user names it, and `..` could be a whole disk.
 
     A linked file counts as inside, because DVC links files to a cache that may be anywhere.
     """

@@ -84,7 +84,7 @@ class Project:
 
     @cached_property
     def whole(self) -> "Project":
-        """The project with the stages that read the lineage. No XML can be written from it."""
+        """The project with the stages that use our XML, which no XML can describe."""
         snapshot = self.snapshot
         if not snapshot.defined_after_ours:
             return self
@@ -176,7 +176,10 @@ def masked_errors(mask: masker.Masker) -> Iterator[None]:
 
 @contextmanager
 def reading(folder: Folder, *checks: config.Check | None) -> Iterator[tuple[Path, Path, Config]]:
-    """Give the root, the folder and the config. Errors that the block raises are masked."""
+    """Give the root, the folder and the config. Errors that the block raises are masked.
+
+    `checks` are the `check` and the `later` of `config.read`.
+    """
     start = Path(folder).resolve()
     root = trees.find_project(start)
     with masked_errors(masker.Masker(Mask())):

@@ -22,7 +22,10 @@ from dvc_iso_lineage.text.language import listed
 
 
 class Description:
-    """A format calls `read`, adds its own needs to `judge`, calls `refuse`, and shows `notes`."""
+    """Collects a dataset's faults, so that one error lists them all.
+
+    A format calls `read`, adds faults of its own to `judge`, calls `refuse`, and shows `notes`.
+    """
 
     def __init__(self, dataset: Dataset, surveys: Surveys) -> None:
         self.dataset, self.surveys, self.project = dataset, surveys, dataset.project

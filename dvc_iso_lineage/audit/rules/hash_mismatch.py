@@ -27,7 +27,7 @@ def of_clone(clone: Clone) -> Iterator[Result]:
         elif not now:
             case = "bytecode" if path in disk.with_bytecode else "absent"
             yield unchecked(Code.HASH_MISMATCH, path, case)
-        elif not any(map(disk.verifies, versions)):  # Using several versions is another finding.
+        elif not any(map(disk.verifies, versions)):  # Several versions are a `path-collision`.
             values: dict[str, Any] = {"now": now.hash, "locked": versions[0].digest}
             if maker := makers.get(path):
                 values |= {"step": maker, "repro": repro([stages[maker]], force=True)}

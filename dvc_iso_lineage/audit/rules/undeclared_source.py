@@ -26,6 +26,7 @@ def of_clone(clone: Clone) -> Iterator[Result]:
 
 
 def unaccounted(clone: Clone) -> dict[str, Role]:
+    """Map each local dependency that nothing makes, versions or describes to its role."""
     snapshot, lineage, in_git = clone.snapshot, clone.lineage, clone.disk.in_git
     stages = (*snapshot.definitions.values(), *snapshot.own)
     made = PathIndex((path, each.id) for each in stages for path in each.outs)

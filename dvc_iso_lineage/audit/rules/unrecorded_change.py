@@ -39,7 +39,10 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
 
 
 def _first_outputs(step: Step, recorded: Recorded) -> tuple[Entry, ...] | None:
-    """Give what the same inputs first gave. Before adoption, a rerun may well have gone unseen."""
+    """Give the outputs that the same inputs first had, to compare the present ones with.
+
+    There are none for a step from before adoption, when an honest rerun would have gone unseen.
+    """
     stage = recorded.snapshot.stages[step.id]
     if recorded.history.was_adopted(stage):
         return None

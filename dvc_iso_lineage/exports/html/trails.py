@@ -22,7 +22,7 @@ class Item(Struct):
     """A step or a file that a reader can select. Other items are named by their ids."""
 
     id: str
-    # That of its box, or "file" for an output that a step reads, which has no box of its own.
+    # The kind of its box, or "file" for an output that a step reads, which has no box of its own.
     kind: str
     name: str
     about: Step | Source | Entry

@@ -14,7 +14,8 @@ from dvc_iso_lineage.model.content import is_url
 from dvc_iso_lineage.model.lineage import LinkStatus, Step
 from dvc_iso_lineage.text import facts, identifiers, wording
 
-# The facts of a step that have no property in a crate. That of an input has its link's status.
+# These facts have a property of their own, so an action's description leaves them out. Inputs have
+# one too, but only the text gives the status of their links.
 _NOT_AS_TEXT = ("then", "software", "settings", "parameter", "output")
 
 
@@ -54,7 +55,7 @@ class Actions:
         return action
 
     def _instrument(self, step: Step) -> Json:
-        """The stage is the one tool that ran, and it needed its scripts and the programs seen."""
+        """Describe the stage as the one tool that ran. It requires its scripts and programs."""
         run, repository = step.measured, self._deposit.subject.repository
         if step.repository:
             repository = step.repository.url if is_url(step.repository.url) else None

@@ -79,7 +79,7 @@ def _software(steps: tuple[Step, ...]) -> dict[str, str]:
 
 
 def _step(step: Step, stale: set[tuple[str | None, str]]) -> Json:
-    """No key comes from the user's names, as a catalogue may index each key that it meets."""
+    """Describe a step. The user's names are never keys, as a catalogue may index every key."""
     statuses: dict[Entry, list[LinkStatus]] = {each: [] for each in step.inputs}
     for link in step.links:
         statuses.setdefault(link.input, []).append(link.status)

@@ -78,7 +78,8 @@ class Variable:
                 stored = stored.astype(f"u{stored.itemsize}")
             scale, offset = (numbers(self.attrs, key) for key in ("scale_factor", "add_offset"))
             found = stored.astype(float) * scale[:1].prod() + offset[:1].sum()
-        # A valid range outlives a shift of longitudes, so it never rules out what may be degrees.
+        # Tools that shift longitudes keep the old valid range, so it is ignored for what may be
+        # degrees.
         is_missing |= self._is_invalid(stored) & (abs(found) > 360)
         return np.where(is_missing | ~np.isfinite(found), np.nan, found)
 

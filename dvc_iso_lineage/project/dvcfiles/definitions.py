@@ -89,7 +89,7 @@ def _split(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Split a stage into the part that DVC must expand and the fixed rest.
 
-    DVC copies everything that it is given for each member of a group, so it gets only the first.
+    DVC copies all that it is given for each member of a group, so it is given only that part.
     """
     if isinstance(body.get("do"), dict):
         # The items of a map that comes from a params file can change, while their names stay.
