@@ -145,18 +145,26 @@ def test_faults_of_shape_and_of_meaning_are_reported_together(ran):
     ]
 
 
-@pytest.mark.shared
-@pytest.mark.parametrize("language", ["eng", "nor"])
-@pytest.mark.parametrize("level", ["dataset", "series"])
-def test_a_full_record_passes_the_official_rules(forest, level, language):
-    official = ROOT.parent / "shared/acceptance/official.py"
+@pytest.fixture(params=["dataset eng", "dataset nor", "series eng", "series nor"])
+def full(forest, request):
+    level, language = request.param.split()
     more = f"  level: {level}\n  translations: {{fre: {{title: Carbone, keywords: [a, b, c]}}}}\n"
     config = forest.read(CONFIG) + LINKS + SERIES.partition("records")[0] + more
-    forest.write({CONFIG: config.replace("language: eng", f"language: {language}").encode()})
+    return forest.write({CONFIG: config.replace("language: eng", f"language: {language}").encode()})
+
+
+def test_a_full_record_passes_both_profiles(full):
+    full.tool("record", "--dialect", "19139", "-o", "out.xml")
+    said = full.tool("validate", "out.xml", "--profile=inspire", "--profile=gemini").stdout
+    assert said == "out.xml: valid (ISO 19139, inspire, gemini)\n"
+
+
+@pytest.mark.shared
+def test_a_full_record_passes_the_official_rules(full):
+    official = ROOT.parent / "shared/acceptance/official.py"
     for dialect, rules in (("19115-3", "iso3"), ("19139", "gemini")):
-        forest.tool("record", "--dialect", dialect, "-o", "out.xml")
-        forest.run(sys.executable, official, rules, "out.xml")
-    forest.tool("validate", "out.xml", "--profile=inspire", "--profile=gemini")
+        full.tool("record", "--dialect", dialect, "-o", "out.xml")
+        full.run(sys.executable, official, rules, "out.xml")
 
 
 @pytest.mark.parametrize("name", ["Example, Inc.", "Ministry of Housing, Trade,and 3,000 Rivers"])
