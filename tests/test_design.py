@@ -1,5 +1,7 @@
 import ast
 import json
+import re
+from graphlib import TopologicalSorter
 
 import pytest
 from projects import ROOT
@@ -39,6 +41,24 @@ def test_imports_point_one_way():
     pairs = {(module.split(".")[0], name.split(".")[1]) for module, name in ours}
     assert ("cli", "api") in pairs
     assert {(a, b) for a, b in pairs if a != b and DEPTH[a] >= DEPTH[b]} == set()
+
+
+def test_no_module_is_in_a_cycle():
+    modules = {module for module, _ in imports()}
+    order = TopologicalSorter()
+    for module, name in imports():
+        inner = name.removeprefix("dvc_iso_lineage.")
+        if inner != name:
+            order.add(module, inner if inner in modules else inner.rpartition(".")[0])
+    assert "cli.main" in order.static_order()  # It raises if there is a cycle.
+
+
+def test_the_architecture_page_has_every_package_in_its_layer():
+    table = (ROOT / "docs/architecture.md").read_text().partition("## Packages")[2].split("##")[0]
+    rows = [set(re.findall(r"`(\w+)`", row)) for row in re.findall(r"(?m)^\| (`.*?) \|", table)]
+    assert rows == [layer - {"__init__"} for layer in LAYERS[1:]]
+    tops = {file.relative_to(PACKAGE).parts[0] for file in PACKAGE.rglob("*.py")}
+    assert {name.removesuffix(".py") for name in tops} == {*DEPTH}
 
 
 def test_judging_and_wording_do_no_input_or_output():
