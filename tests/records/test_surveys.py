@@ -52,13 +52,13 @@ def test_the_example_passes_every_profile_with_facts_from_its_data(forest):
     forest.tool("validate", RECORD, *(f"--profile={p}" for p in ("inspire", "gemini", "strict")))
     districts, biomass = [-3.78, -3.52, 56.61, 56.79], [-3.8, -3.5, 56.6, 56.8]
     assert boxes((forest / RECORD).read_bytes()) == [districts, biomass, districts]
-    assert forest.read(RECORD).count(">EPSG:4326<") == 3
+    assert forest.read(RECORD).count("/def/crs/EPSG/0/4326<") == 3
     assert forest.settled()
 
 
 def test_a_grid_has_its_resolution_and_the_config_overrules_it(forest):
     found = api.record_xml(["clip@north"], folder=forest.root)
-    assert all(each in found for each in (b'uom="m">100<', b">EPSG:3035<", b">GeoTIFF<"))
+    assert all(each in found for each in (b'uom="m">100<', b"/EPSG/0/3035<", b">GeoTIFF<"))
     assert api.check(folder=forest.root).passes()
     more = "  targets: [clip@north]\n  resolution: 1 km\n  bbox: [1, 2, 3, 4]\n  language:"
     forest.edit("metadata/lineage.yaml", "  language:", more)
