@@ -81,7 +81,7 @@ def test_the_description_goes_into_an_item(ran):
     assert (found.id, about["version"], about["license"]) == ("sums", "2.1", "CC-BY-4.0")
     assert about["keywords"] == ["sums", "adding"]
     assert about["providers"] == [{"name": "Survey", "roles": ["licensor"]}]
-    assert about["processing:lineage"].startswith("Checked \\*by hand\\*.\n\nThis dataset was")
+    assert about["processing:lineage"].startswith("Checked \\*by hand\\*.\n\nSums was")
     assert {key: (each.href, each.media_type) for key, each in found.assets.items()} == {
         "report.json": ("report.json", "application/json"),
         "download-1": ("https://data.example.org/sums.zip", None),
@@ -100,7 +100,7 @@ def test_the_description_goes_into_a_crate(ran):
     assert root["spatialCoverage"]["geo"]["box"] == "-20 170 -10 -170"
     assert (root["license"]["name"], root["copyrightHolder"]["name"]) == ("CC BY 4.0", "Survey")
     assert [each["contentUrl"][-4:] for each in root["distribution"]] == [".zip", "gpkg"]
-    assert statement["text"].startswith("Checked *by hand*.\n\nThis dataset was")
+    assert statement["text"].startswith("Checked *by hand*.\n\nSums was")
     assert [each["name"] for each in statement["inLanguage"]] == ["nor", "eng"]
 
 
