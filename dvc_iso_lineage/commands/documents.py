@@ -66,7 +66,7 @@ def write(project: Project, path: Path, content: bytes, lineage: Lineage) -> Non
     _guard(project, path, content)
     try:
         adoption.store(project)
-    except OSError as error:  # The project may be read-only, and the file may go elsewhere.
+    except LineageError as error:  # The project may be read-only, and the file may go elsewhere.
         project.warn(f"The steps' commits were not stored in {layout.HISTORY}: {error}")
     log.info(
         "%s %s: %s, %s.",

@@ -101,8 +101,7 @@ def export_tables(
         }
         for path in files:
             overwriting.guard(project, path)
-        for path, content in files.items():
-            atomic.write(path, content)
+        atomic.write_all(files)
         return [*files]
 
 

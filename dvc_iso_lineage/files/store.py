@@ -40,12 +40,21 @@ def read_all(
     tree: Tree, folder: str, shape: type[Stored], known: Container[str] = ()
 ) -> dict[str, Stored]:
     """Read the files of a folder by name, except those that are already known."""
-    return {n: read(tree, f"{folder}/{n}", shape) for n in names(tree, folder) if n not in known}
+    found = {}
+    for name in (each for each in names(tree, folder) if each not in known):
+        # Another DVC command may have withdrawn it since the folder was listed.
+        if (content := tree.read(path := f"{folder}/{name}")) is not None:
+            found[name] = _converted(content, path, shape)
+    return found
 
 
 def read(tree: Tree, path: str, shape: type[Stored]) -> Stored:
+    return _converted(tree.read(path) or b"", path, shape)
+
+
+def _converted(content: bytes, path: str, shape: type[Stored]) -> Stored:
     try:
-        data, is_whole = _parse(tree.read(path) or b"", path.rpartition("/")[2])
+        data, is_whole = _parse(content, path.rpartition("/")[2])
         version = data.get("version") if isinstance(data, dict) else None
         if isinstance(version, int) and version > _version(shape):
             cause = f"has format version {version}, and this release reads {_version(shape)}"
@@ -73,11 +82,11 @@ def _parse(content: bytes, name: str) -> tuple[Any, bool]:
 
 def add(root: Path, folder: str, items: Iterable[msgspec.Struct]) -> list[str]:
     """Write each item to its own file, and give the paths from `root`."""
-    paths = []
+    files = {}
     for item in items:
         # A parameter can be NaN or infinite, which JSON has no number for.
         fields = json.loads(json.dumps(msgspec.to_builtins(item)), parse_constant=str)
         data = {"version": _version(type(item)), **fields}
-        paths.append(f"{folder}/{file_name(data)}")
-        atomic.write(root / paths[-1], f"{json.dumps(data, indent=1)}\n".encode())
-    return paths
+        files[f"{folder}/{file_name(data)}"] = f"{json.dumps(data, indent=1)}\n".encode()
+    atomic.write_all({root / path: content for path, content in files.items()})
+    return [*files]

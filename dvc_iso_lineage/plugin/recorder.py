@@ -135,16 +135,17 @@ class Recorder:
         self._before |= dict.fromkeys(map(stages.id_of, given), held)
 
     def locked(self, stage: Any) -> None:
+        """Record the entry that DVC has made of a stage, and is about to write."""
         entry = stages.entry_of(stage)
         self._directories.locked(entry)
         if run := self._runs.pop(entry.id, None):
-            self._leftovers.forget(stages.persisting(stage))
             changes = (*run.receipt.changes, *stages.changed_while_running(stage, run.inputs))
             receipt = structs.replace(run.receipt, changes=changes)
             if entry.wrapped:
                 receipt = ledger.taken_over(self._project.root, receipt, entry)
             around = self._directories.of(entry, stages.listings(stage))
             self._keep(structs.replace(receipt, directories=around), entry, run.definition)
+            self._leftovers.forget(stages.persisting(stage))
         elif (held := self._before.pop(entry.id, None)) is not None:
             self._record_unrun(entry, self._definition(stage), held)
 

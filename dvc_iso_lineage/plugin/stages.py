@@ -139,10 +139,11 @@ def _hash(info: Any, path: str) -> Hash | None:
 
 
 def listings(stage: Any) -> dict[str, Iterator[tuple[str, str]]]:
-    """Give the name and the MD5 of each file in each directory that a stage has just read."""
-    held = ((dep, _as_saved(dep).tree) for dep in stage.deps if dep.hash_info.name == "md5")
+    """Give the name and the MD5 of each file in each directory that a stage just used."""
+    used = (*stage.deps, *stage.outs)
+    held = ((each, _as_saved(each).tree) for each in used if each.hash_info.name == "md5")
     return {
-        resolve(wdir_of(stage), dep.def_path): (("/".join(key), e.value) for key, _, e in tree)
-        for dep, tree in held
+        resolve(wdir_of(stage), each.def_path): (("/".join(key), e.value) for key, _, e in tree)
+        for each, tree in held
         if tree
     }

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.plugin import neighbours
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.plugin.recorder import Recorder
@@ -50,7 +51,9 @@ class Watch:
         self.hashed: set[Any] = set()
         self.restored: set[Any] = set()
         self._ran: set[Any] = set()
+        self._recorded: set[Any] = set()
         self._has_news = False
+        self._is_overtaken = False
         self._opened: Recorder | Exception | None = None
         self._lost: dict[str, None] = {}
         self._cause = ""
@@ -124,20 +127,36 @@ class Watch:
         if error and not self._command:
             self.close()
 
+    def caching(self, stage: Any) -> None:
+        """Record a run before the run cache has it. After a kill, DVC would restore it unseen."""
+        if stage in self._ran:
+            self._record(stage)
+
+    def _record(self, stage: Any) -> None:
+        if stage not in self._recorded:
+            self._recorded.add(stage)
+            with self._guard_run(stage):
+                self._recorder.locked(stage)
+                self._has_news = True
+
     @contextmanager
     def locking(self, stages: list[Any]) -> Iterator[None]:
-        """Record the entries that DVC writes to a lock during the block."""
+        """Record the entries that the block writes to a lock.
+
+        The receipts come first. One whose entry never arrives is never cited, but nothing could
+        make up for a receipt that a kill took from an entry.
+        """
         if unrun := [*filter(self._is_unrun, stages)]:
             with self.guard(f"it was not recorded that {unrun[0].addressing} did not run"):
                 self._recorder.before_locking(unrun)
-        yield
         for stage in stages:
-            with self._guard_run(stage):
-                if stage in self._ran or stage in self.restored or self._is_unrun(stage):
-                    self._recorder.locked(stage)
-                    self._has_news = True
-                elif self._command:
+            if stage in self._ran or stage in self.restored or self._is_unrun(stage):
+                self._record(stage)
+            elif self._command:
+                with self._guard_run(stage):
                     raise RuntimeError("this release of DVC ran it in a way that we do not know")
+        self._recorded.clear()
+        yield
         if not self._command:
             self.close()
 
@@ -154,9 +173,24 @@ class Watch:
             self._has_news |= not seen.exists() or seen.read_text() != self._file_times()
         self.settle()
         yield
-        if not self._lost:
+        if not (self._lost or self._is_overtaken):
             with self.guard(loss):
                 seen.write_text(self._file_times())
+
+    @contextmanager
+    def around_our_command(self, stage: Any) -> Iterator[None]:
+        """DVC hashes our stage's inputs afterwards, and would miss a change while it ran."""
+        before, loss = None, "the lineage may be out of date"
+        with self.guard(loss):
+            before = neighbours.inputs_of(stage, self.stages)
+        yield
+        with self.guard(loss):
+            if before != neighbours.inputs_of(stage, self.stages):
+                from dvc_iso_lineage.stage import own_pipeline
+
+                self._is_overtaken = self._has_news = True
+                own_pipeline.outdate_digests(Path(self._repo.root_dir))
+                warn("the project changed while its lineage was written. Run `dvc repro` again.")
 
     def track(self, stage: Any) -> None:
         """Put what our stage wrote into DVC's advice on what to `git add`, and its autostage."""
@@ -167,15 +201,9 @@ class Watch:
 
     def _file_times(self) -> str:
         """Sum up the state of the files that the lineage is made from, without reading them."""
-        paths = {each.path for each in self.stages}
-        paths |= {path.removesuffix("yaml") + "lock" for path in paths if path.endswith("yaml")}
-        paths |= {dep.fs_path for each in self.stages for dep in each.params}
-        root = Path(self._repo.root_dir)
-        paths |= {str(each) for each in (root / layout.FOLDER).iterdir()}
-        paths.discard(str(root / layout.lock_of(layout.PIPELINE)))  # DVC writes it afterwards.
-        times = [
-            (path, os.stat(path).st_mtime_ns) for path in sorted(paths) if os.path.exists(path)
-        ]
+        root = self._repo.root_dir
+        ours = map(str, Path(root, layout.FOLDER).iterdir())
+        times = neighbours.times(neighbours.files_behind(self.stages).union(ours), root)
         # A variable, which may come from any file, decides what stages there are and what they say.
         stages = sorted(
             ascii(
@@ -195,5 +223,6 @@ class Watch:
         """Put the receipts that the locks cite into metadata/receipts, and update the digests."""
         if self._has_news:
             self._has_news = False
-            with self.guard(f"{layout.RECEIPTS} was not brought up to date"):
+            loss = f"{layout.RECEIPTS} was not brought up to date"
+            with self.guard(loss), neighbours.kept_out(self._repo):
                 self._recorder.settle(self._repo.scm_context, self._in_experiment)

@@ -15,7 +15,7 @@ from importlib import import_module
 from typing import Any
 
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.plugin import ordering
+from dvc_iso_lineage.plugin import neighbours, ordering
 from dvc_iso_lineage.plugin.watch import Watch, is_ours
 
 # A wrapper takes DVC's function, and then the arguments that DVC passed to it.
@@ -72,6 +72,8 @@ def _plan(plan_repro: Wrapper, graph: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _reproduce(reproduce: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if is_ours(stage):
+        neighbours.wait_for(stage)
     watch = layout.AS_STAGE in str(stage.cmd) and not kwargs.get("dry") and Watch.of(stage.repo)
     with watch.around_our_stage() if watch else nullcontext():
         result = reproduce(stage, *args, **kwargs)
@@ -89,13 +91,21 @@ def _restore(restore: Wrapper, cache: Any, stage: Any, /, *args: Any, **kwargs: 
     return result
 
 
+def _cache(save: Wrapper, cache: Any, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if watch := Watch.of(stage.repo):
+        watch.caching(stage)
+    return save(cache, stage, *args, **kwargs)
+
+
 def _run(cmd_run: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
     watch = Watch.of(stage.repo)
     if not watch or args or kwargs.get("dry"):
         return cmd_run(stage, *args, **kwargs)
     given = kwargs.get("run_env") or {}
     if is_ours(stage):
-        return cmd_run(stage, **kwargs | {"run_env": {**given, **_path_to_us()}})
+        writes_xml = layout.AS_STAGE in str(stage.cmd)
+        with watch.around_our_command(stage) if writes_xml else nullcontext():
+            return cmd_run(stage, **kwargs | {"run_env": {**given, **_path_to_us()}})
     added = watch.start(stage, {**os.environ, **given})
     try:
         result = cmd_run(stage, **kwargs | {"run_env": {**given, **added}})
@@ -126,6 +136,7 @@ _PLACES: list[tuple[str, tuple[str, ...], tuple[str, ...], Wrapper]] = [
     ("dvc.repo.reproduce", ("plan_repro",), ("graph", "pipeline"), _plan),
     ("dvc.stage", ("Stage.reproduce",), (), _reproduce),
     ("dvc.stage.cache", ("StageCache.restore",), ("stage",), _restore),
+    ("dvc.stage.cache", ("StageCache.save",), ("stage",), _cache),
     ("dvc.stage.run", ("cmd_run",), ("stage", "dry", "run_env"), _run),
     ("dvc.dvcfile", ("Lockfile.dump_stages", "Lockfile.dump"), (), _lock),
 ]

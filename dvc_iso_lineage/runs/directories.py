@@ -31,17 +31,22 @@ class Directories:
     def locked(self, stage: Stage) -> None:
         self._outputs |= {out.path: out for out in stage.outs}
 
-    def of(self, stage: Stage, read: Mapping[str, Iterable[tuple[str, str]]]) -> tuple[Entry, ...]:
-        """`read` lists the files of the directories that the stage depends on."""
+    def of(self, stage: Stage, used: Mapping[str, Iterable[tuple[str, str]]]) -> tuple[Entry, ...]:
+        """`used` lists the files of the stage's own directories, which DVC has yet to cache."""
+        own = cache(lambda path: _indexed(used[path]))
         parts = {out.path: [*self._read.within(out.path)] for out in stage.outs}
         for dep in stage.deps:
             for folder in (each for each in parents(dep.path) if each in self._outputs):
                 parts.setdefault(folder, []).append(dep.path)
         outputs = (self._outputs[path] for path in sorted(parts) if parts[path])
-        found = [_with(each, parts[each.path], self._listing(each)) for each in outputs]
-        for dep in (each for each in stage.deps if each.path in read):
+        written = used.keys() & {out.path for out in stage.outs}
+        found = [
+            _with(e, parts[e.path], own(e.path) if e.path in written else self._listing(e))
+            for e in outputs
+        ]
+        for dep in (each for each in stage.deps if each.path in used):
             if inside := [path for path in self._written.within(dep.path) if path != dep.path]:
-                found.append(_with(dep, inside, _indexed(read[dep.path])))
+                found.append(_with(dep, inside, own(dep.path)))
         return tuple(found)
 
     def _read_listing(self, directory: Entry) -> PathIndex[tuple[str, str]]:

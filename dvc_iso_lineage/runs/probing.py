@@ -44,7 +44,7 @@ class Probe:
         with suppress(FileNotFoundError):  # The command may have emptied the temporary folder.
             text = Path(self._file).read_text(encoding="utf-8", errors="replace")
             os.unlink(self._file)
-        tools = toolchain.table(text)
+        tools = toolchain.table(text.rpartition("\n")[0])  # A full disk may have cut a version.
         container = tools.pop(_CONTAINER, receipt.container)
         return structs.replace(receipt, tools=receipt.tools | tools, container=container)
 
