@@ -1,10 +1,14 @@
 """Load a YAML file that people type by hand, as they meant it."""
 
+import re
 from typing import Any
 
 import yaml
 
 from dvc_iso_lineage.files import yaml12
+
+# YAML takes `{format:CSV}` for one key that has no value.
+_UNSPACED = re.compile(r"([a-z_]+):(?!//)(.+)")
 
 
 def load(content: bytes, file: str) -> Any:
@@ -29,7 +33,7 @@ def _after_commas(content: bytes) -> dict[tuple[Any, Any], str]:
 
 
 def _as_meant(value: Any, cuts: dict[tuple[Any, Any], str]) -> Any:
-    """Join what a comma cut, and drop the keys that have no value, as commenting out leaves."""
+    """Mend what YAML cut or ran together, and drop the empty keys that commenting out leaves."""
     if isinstance(value, list):
         return [_as_meant(each, cuts) for each in value]
     if not isinstance(value, dict):
@@ -40,6 +44,9 @@ def _as_meant(value: Any, cuts: dict[tuple[Any, Any], str]) -> Any:
         if item not in (None, ""):
             found[key], last = _as_meant(item, cuts), key
             piece = item if isinstance(item, str) else None
+        # A comma with no space is part of an address, as in ?layers=roads,city:parks.
+        elif cuts.get((piece, key)) != "," and (pair := _UNSPACED.fullmatch(str(key))):
+            found[pair[1]], last, piece = pair[2], pair[1], key
         elif (piece, key) in cuts:
             found[last] += cuts[piece, key] + key
             piece = key

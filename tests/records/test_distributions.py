@@ -8,6 +8,7 @@ from lxml import etree
 from projects import ROOT
 
 from dvc_iso_lineage import api
+from dvc_iso_lineage.files import as_typed
 
 CONFIG = "metadata/lineage.yaml"
 DIALECTS = ["19139", "19115-2", "19115-3"]
@@ -171,6 +172,19 @@ def test_a_full_record_passes_the_official_rules(full):
 def test_a_comma_in_braces_stays_in_the_value(ran, describe, name):
     describe(ran).edit(CONFIG, "Example Survey,", f"{name},")
     assert texts(record(ran), "organisationName") == [name]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ('{url: "https://e.org/a", format:CSV}', {"url": "https://e.org/a", "format": "CSV"}),
+        ("{url:https://e.org/a, name:A, B}", {"url": "https://e.org/a", "name": "A, B"}),
+        ("{url: https://e.org/?l=a,city:b}", {"url": "https://e.org/?l=a,city:b"}),
+        ("{name: See, https://e.org}", {"name": "See, https://e.org"}),
+    ],
+)
+def test_a_colon_in_braces_needs_no_space(typed, meant):
+    assert as_typed.load(typed.encode(), CONFIG) == meant
 
 
 @pytest.mark.parametrize(
