@@ -4,89 +4,205 @@ Any input must give a result or a `LineageError`. Turn each find into a test.
 """
 
 import json
+import logging
 import re
+import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import atheris
+from mutations import mutate
 
 with atheris.instrument_imports(include=["dvc_iso_lineage"]):
-    from dvc_iso_lineage.commands import documents
-    from dvc_iso_lineage.errors import LineageError
-    from dvc_iso_lineage.exports import json_graph
-    from dvc_iso_lineage.exports.subject import Subject
-    from dvc_iso_lineage.files import store, trees
+    from dvc_iso_lineage.commands import check, emit, export, load, record, trace
+    from dvc_iso_lineage.errors import InputError, LineageError
+    from dvc_iso_lineage.exports.stac import merge  # noqa: F401  It is loaded late otherwise.
+    from dvc_iso_lineage.files import store
     from dvc_iso_lineage.masking.masker import Masker
     from dvc_iso_lineage.model import layout
     from dvc_iso_lineage.model.config import Mask
-    from dvc_iso_lineage.project import config, snapshots
-    from dvc_iso_lineage.project.opening import Project
-    from dvc_iso_lineage.project.targets import lineage_of
+    from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution, Survey
+    from dvc_iso_lineage.project.dvcfiles import lock, lock_text
 
-STORED = Path(__file__).parent.parent / "tests/stored/1"
-FILES = {f.relative_to(STORED).as_posix(): f.read_bytes() for f in STORED.rglob("*") if f.is_file()}
-FILES["params.yaml"] = b"factor: 2\nmore: &a {list: [1e3, .nan, ~, 0x1F]}\nagain: {<<: *a}\n"
-FILES["raw.txt.dvc"] = (
+HERE = Path(__file__).parent
+STORED = HERE.parent / "tests/stored"
+PARAMS = b"factor: 2\nmore: &a {list: [1e3, .nan, ~, 0x1F]}\nagain: {<<: *a}\n"
+TRACKED = (
     b"deps: [{path: a, repo: {url: u, rev_lock: r}}, {db: {query: q}}]\nmeta: {a: b}\n"
     b"outs: [{path: raw.txt, files: [{relpath: x, md5: a, size: 1}], desc: d}]\n"
 )
-RECEIPTS = [name for name in FILES if name.startswith(layout.RECEIPTS)]
-TARGETS = {
-    "lock": "dvc.lock",
-    "pipeline": "dvc.yaml",
-    "params": "params.yaml",
-    "tracked": "raw.txt.dvc",
-    "config": layout.CONFIG,
-}
+PLACE = Geodata(
+    crs=("EPSG:3035",),
+    bbox=Box(5, 47, 15, 55),
+    resolutions=(Resolution("m", 30), Resolution("scale", 25000)),
+    formats=("GeoTIFF",),
+    representations=("grid",),
+    period=("2024-01-01", "2024-12-31"),
+)
+RESPONSE = b'<GetRecordByIdResponse xmlns="http://www.opengis.net/cat/csw/2.0.2">%b</GetRecordByIdResponse>'
+
+# A test of one input, and the inputs to start from.
+Target = tuple[Callable[[bytes], None], list[bytes]]
 
 
-class Memory(trees.Revision):
-    def __init__(self, files: dict[str, bytes]) -> None:
-        super().__init__(STORED, files, None)
-        self.read = files.get
-
-
-def publish(changed: dict[str, bytes]) -> None:
-    tree = Memory(FILES | changed)
+def attempt(*commands: Callable[[], object]) -> None:
     try:
-        opened = Project(STORED, STORED, snapshots.read(tree, config.read(tree)))
-        documents.lineage_xml(opened, lineage_of(opened), "19115-3")
-        json_graph.render(Subject(opened, None, None, None))
+        for command in commands:
+            command()
     except LineageError as error:
         if "fault in dvc-iso-lineage" in str(error):
             raise
 
 
-def receipt(data: bytes) -> None:
-    """Give it its true name, or it would get no further than the check of that."""
-    name = "x.json"
-    with suppress(ValueError, RecursionError):
-        name = store.file_name(json.loads(data))
-    publish({f"{layout.RECEIPTS}/{name}": data})
+def publish(root: Path) -> None:
+    forms = (partial(export.export, each, folder=root) for each in ("json", "prov", "html"))
+    attempt(
+        partial(emit.to_xml, dialect="19115-3", folder=root),
+        *forms,
+        partial(trace.trace_path, "clean.txt", folder=root),
+        partial(check.check, folder=root),
+    )
 
 
-def masking(data: bytes) -> None:
-    text = data.decode(errors="replace")
-    masked = Masker(Mask()).text(text)
-    assert all(part in text for part in re.split(r"\*{3,}", masked))
-    assert "Zq7xK2" not in Masker(Mask()).text(f"{text}\nfetch --password Zq7xK2") or "Zq7" in text
+def describe(root: Path) -> None:
+    attempt(
+        *(partial(record.record_xml, dialect=each, folder=root) for each in ("19139", "19115-3")),
+        *(partial(export.export, each, folder=root) for each in ("stac", "ro-crate")),
+    )
+
+
+def project(root: Path, stored: str = "2") -> Path:
+    """Lay out a project that has a bilingual record, and facts about its data."""
+    shutil.copytree(STORED / stored, root)
+    (root / "params.yaml").write_bytes(PARAMS)
+    if stored == "imports-1":
+        dep = {"path": "clean.txt", "hash": "md5", "md5": "53c225db474ffb86c7e9459e87ebf56e"}
+        stages = {"use": {"cmd": "use", "deps": [dep], "outs": [dep | {"path": "used.txt"}]}}
+        (root / "dvc.lock").write_text(json.dumps({"schema": "2.0", "stages": stages}))
+    else:
+        shutil.copy(HERE / "record.yaml", root / layout.CONFIG)
+        [data] = load.load("report.json", folder=root).steps[-1].outputs
+        store.add(root, layout.GEODATA, [Survey(content=(data.hash,), found=PLACE)])
+    return root
+
+
+def file(path: str, use: Callable[[Path], None], root: Path) -> Target:
+    (project(root) / "raw.txt.dvc").write_bytes(TRACKED)
+
+    def test(data: bytes) -> None:
+        (root / path).write_bytes(data)
+        use(root)
+
+    return test, [(root / path).read_bytes()]
+
+
+def stored(folder: str, use: Callable[[Path], None], root: Path, version: str = "2") -> Target:
+    files = sorted((project(root, version) / folder).iterdir())
+    seeds = [each.read_bytes() for each in files]
+
+    def test(data: bytes) -> None:
+        name = "x.json"  # With any but its true name, it gets no further than the check of that.
+        with suppress(ValueError, RecursionError):
+            name = store.file_name(json.loads(data))
+        shutil.rmtree(root / folder)
+        (root / folder).mkdir()
+        (root / folder / name).write_bytes(data)
+        use(root)
+
+    return test, seeds
+
+
+def into(command: Callable[..., bytes], seeds: list[bytes], root: Path) -> Target:
+    """What a merge gives must be fit for the next merge, which changes nothing."""
+
+    def merged(data: bytes) -> bytes:
+        (root / "theirs").write_bytes(data)
+        return command(into=root / "theirs", folder=root)
+
+    def twice(data: bytes) -> None:
+        once = merged(data)
+        try:
+            assert merged(once) == once
+        except LineageError as error:
+            raise AssertionError(error) from error
+
+    return (lambda data: attempt(partial(twice, data))), [*seeds, *map(merged, seeds)]
+
+
+def records(wrapper: bytes, root: Path) -> Target:
+    project(root)
+    whole = [record.record_xml(dialect=each, folder=root) for each in ("19139", "19115-3")]
+    whole.append((HERE.parent / "tests/validation/record.xml").read_bytes())
+    bare = (re.sub(rb"\A(<\?.*?\?>|<!--.*?-->|\s)*", b"", each, flags=re.DOTALL) for each in whole)
+    return into(record.record_xml, [wrapper % each for each in bare], root)
+
+
+def item(root: Path) -> Target:
+    ours = export.export("stac", folder=project(root))
+    theirs = json.loads(ours) | {"properties": {"processing:lineage": "By hand."}, "links": []}
+    seeds = [ours.encode(), json.dumps(theirs).encode()]
+    return into(lambda **given: export.export("stac", **given).encode(), seeds, root)
+
+
+def lock_in_blocks(_: Path) -> Target:
+    def read(data: bytes) -> str:
+        try:  # As text, since NaN does not equal itself.
+            return repr(lock.read(data, "dvc.yaml", lambda _: "."))
+        except InputError as error:
+            return str(error)
+
+    def test(data: bytes) -> None:
+        with patch.object(lock_text, "load", lock_text._whole):
+            plain = read(data)
+        assert read(data) == plain
+
+    return test, [each.read_bytes() for each in STORED.glob("*/dvc.lock")]
+
+
+def masking(_: Path) -> Target:
+    def test(data: bytes) -> None:
+        text, mask = data.decode(errors="replace"), Masker(Mask())
+        assert all(part in text for part in re.split(r"\*{3,}", mask.text(text)))
+        assert "Zq7xK2" not in mask.text(f"{text}\nfetch --password Zq7xK2") or "Zq7" in text
+
+    return test, [b"""curl -u a:b -H 'Token: "c"' https://d:e@f/?sig=g /home/h/"""]
+
+
+TARGETS: dict[str, Callable[[Path], Target]] = {
+    "lock": partial(file, "dvc.lock", publish),
+    "lock-text": lock_in_blocks,
+    "pipeline": partial(file, "dvc.yaml", publish),
+    "params": partial(file, "params.yaml", publish),
+    "tracked": partial(file, "raw.txt.dvc", publish),
+    "config": partial(file, layout.CONFIG, describe),
+    "receipt": partial(stored, layout.RECEIPTS, publish),
+    "history": partial(stored, layout.HISTORY, publish),
+    "imports": partial(stored, layout.IMPORTS, publish, version="imports-1"),
+    "geodata": partial(stored, layout.GEODATA, describe),
+    "record": partial(records, b"%b"),
+    "csw": partial(records, RESPONSE),
+    "stac": item,
+    "masking": masking,
+}
 
 
 def main() -> None:
+    logging.disable()
     target = sys.argv.pop(1)
-    if target in TARGETS:
-        file = TARGETS[target]
-        test, seeds = (lambda data: publish({file: data})), [FILES[file]]
-    elif target == "receipt":
-        test, seeds = receipt, [FILES[name] for name in RECEIPTS]
-    else:
-        test, seeds = masking, [b"""curl -u a:b -H 'Token: "c"' https://d:e@f/?sig=g /home/h/"""]
-    with tempfile.TemporaryDirectory() as corpus:
+    with tempfile.TemporaryDirectory() as folder:
+        test, seeds = TARGETS[target](Path(folder, "project"))
+        (corpus := Path(folder, "corpus")).mkdir()
         for number, seed in enumerate(seeds):
-            Path(corpus, str(number)).write_bytes(seed)
-        atheris.Setup([*sys.argv, "-timeout=5", corpus], test)
+            (corpus / str(number)).write_bytes(seed)
+        # These two read text, whose layout a change of structure would destroy.
+        how = {} if target in ("lock-text", "masking") else {"custom_mutator": mutate}
+        options = ["-timeout=25", "-len_control=0", f"-max_len={2 * max(map(len, seeds)) + 4096}"]
+        atheris.Setup([*sys.argv, *options, str(corpus)], test, **how)
         atheris.Fuzz()
 
 
