@@ -80,12 +80,18 @@ def assert_mended(project):
         "write dvc.lock",
         "replace metadata/receipts",
         "replace metadata/lineage.xml",
-        "write metadata/dvc.lock",
     ],
 )
 def test_a_kill_during_a_repro_is_mended_by_the_next(trained, at):
     trained.write({"data.txt": "2\n"})
     assert with_fault(trained, "kill", at, "dvc", "repro").returncode
+    assert_mended(trained)
+
+
+def test_a_kill_that_leaves_our_lock_empty_does_not_stop_dvc(trained):
+    fault = ": > metadata/dvc.lock; kill -9 $PPID"
+    with_fault(trained.write({"data.txt": "2\n"}), fault, "write metadata/dvc.lock", "dvc", "repro")
+    assert trained.read("metadata/dvc.lock") == ""
     assert_mended(trained)
 
 

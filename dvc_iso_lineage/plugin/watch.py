@@ -39,6 +39,18 @@ def _is_wired(root: str) -> bool:
     return False
 
 
+def _drop_empty_lock(repo: Any) -> None:
+    """DVC empties a lock before it writes it, and after a kill just then it refuses the project.
+
+    Our own lock is never missed, as it comes back when our stage runs.
+    """
+    lock = Path(repo.root_dir, layout.lock_of(layout.PIPELINE))
+    if lock.is_file() and not lock.stat().st_size:
+        with neighbours.kept_out(repo):
+            if not lock.stat().st_size:  # Another DVC may have been writing it.
+                lock.unlink()
+
+
 class Watch:
     # Why DVC's functions could not be wrapped.
     incompatibility: ClassVar[str | None] = None
@@ -76,6 +88,8 @@ class Watch:
         elif os.environ.get("DVC_ISO_LINEAGE") == layout.ROLL_CALL:
             warn(layout.ROLL_CALL)
         watch = cls._open[repo] = cls(repo, command, "DVC_EXP_BASELINE_REV" in (run_env or {}))
+        with watch.guard("our lock was not mended"):
+            _drop_empty_lock(repo)
         try:
             yield
         finally:

@@ -148,7 +148,7 @@ def _own_files(project: Project, wirings: dict[str, Wiring]) -> Plan:
     files: Plan = {**own_pipeline.files(root, wirings)} if wirings else {}
     if before and not wirings:
         files[layout.PIPELINE] = None
-    entries = None if has_conflict(root / lock) else read(root / lock)
+    entries = None if has_conflict(root / lock) else read(root / lock) or None
     for stage in gone:
         entries = entries and user_pipeline.without_stage(entries, lock, stage.name)
         small = (
