@@ -63,6 +63,9 @@ class Upstream:
         findings: dict[Finding, None] = {}
         disclosures: dict[Disclosure, None] = {}
         for part in parts:
+            if {e.producer for e in part.ends if not e.source} - {s.id for s in part.lineage.steps}:
+                cause, remedy = "names a step that it lacks", "Delete it, and follow again."
+                raise InputError(layout.IMPORTS, cause, remedy)
             names, beyond = self._names(part), _by_file(part.borders)
             steps |= {step.id: step for step in map(names.step, part.lineage.steps)}
             for each in (self._followed(source, beyond, names) for source in part.lineage.sources):

@@ -9,6 +9,7 @@ from projects import ROOT
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files import store
 
 XML = "metadata/lineage.xml"
 STEPS = ["survey::digitise", "registry::clean", "registry::tile", "clean"]
@@ -272,3 +273,13 @@ def test_a_part_of_the_first_format_still_opens(folder):
     assert [each.step.id for each in traced.branches if each.step] == STEPS[1::-1]
     assert traced.branches[1].step.measured.tools["DVC"]
     assert [each.status for each in traced.branches[0].source.crossings] == ["confirmed"]
+
+
+def test_a_part_that_names_a_step_which_it_lacks_is_refused(folder):
+    shutil.copytree(ROOT / "tests/stored/imports-1", folder.root, dirs_exist_ok=True)
+    [file] = (folder / "metadata/imports").iterdir()
+    data = json.loads(file.read_text())
+    data["ends"][0]["producer"] = "gone"
+    file.rename(file.with_name(store.file_name(data))).write_text(json.dumps(data))
+    with pytest.raises(LineageError, match="imports: names a step that it lacks"):
+        api.trace_path("clean.txt", folder=folder.root)
