@@ -127,7 +127,8 @@ def into(command: Callable[..., bytes], seeds: list[bytes], root: Path) -> Targe
     def twice(data: bytes) -> None:
         once = merged(data)
         try:
-            assert merged(once) == once
+            # lxml invents a prefix if the record has bound ours to another namespace.
+            assert len({re.sub(rb"\bns\d+", b"ns", each) for each in (once, merged(once))}) == 1
         except LineageError as error:
             raise AssertionError(error) from error
 
