@@ -31,7 +31,9 @@ def merge(
     added = additions.Additions(dropped, ours)
     for holder in () if replace else dropped:
         for each in holder.iterchildren("*"):
-            additions.refuse(added.in_element(holder, each), each.get("id", ""), each)
+            additions.refuse(
+                added.in_element(holder, each), each.get("id") or editing.name(holder), each
+            )
     for each in dropped:
         editing.remove(target, each)
     _avoid_ids(ours, {id for each in root.iter("*") for key in _IDS if (id := each.get(key))})

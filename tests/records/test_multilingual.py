@@ -229,3 +229,12 @@ def test_steps_that_lost_their_ids_in_a_catalogue_are_not_repeated(ran, describe
         3,
         1,
     )
+
+
+def test_an_edited_step_that_lost_its_id_stops_the_merge(ran, describe):
+    root = merged(ran, host(ran, describe, "19139"))
+    step = root.find(".//{*}LI_ProcessStep")
+    del step.attrib["id"]
+    step.find("{*}description/*").text += "\nChecked by eye."
+    with pytest.raises(LineageError, match=r"generated processStep, .*Checked by eye"):
+        merged(ran, root)
