@@ -42,9 +42,7 @@ def read(tree: Tree, check: Check | None = None, later: Check | None = None) -> 
     `later` finds those that the caller would report next. They join an error, but cause none.
     """
     content = tree.read(layout.CONFIG) or b""
-    data = as_typed.load(content, layout.CONFIG)
-    faults = [*islice(shapes.misfits(data, Config), _MOST_FAULTS)]
-    config = _without(data, faults)
+    config, faults = _sorted_out(as_typed.load(content, layout.CONFIG))
     faults += _bad_patterns(config)
     faults += check(config) if check else ()
     if faults:
@@ -63,8 +61,7 @@ def read_foreign(tree: Tree) -> tuple[Config, bool]:
     A fault in `mask` is still an error, because we would publish what its author meant to hide.
     """
     data = as_typed.load(tree.read(layout.CONFIG) or b"", layout.CONFIG)
-    faults = [*islice(shapes.misfits(data, Config), _MOST_FAULTS)]
-    config = _without(data, faults)
+    config, faults = _sorted_out(data)
     keys = {key for each in faults for key in (*each.path[:1], each.meant)}
     if "mask" in keys or any(_bad_patterns(config)) or (faults and data and config == Config()):
         return read(tree), True
@@ -81,6 +78,12 @@ def _resolved(config: Config) -> Config:
 
 def _overlap(one: shapes.Path, other: shapes.Path) -> bool:
     return one[: len(other)] == other[: len(one)]
+
+
+def _sorted_out(data: Any) -> tuple[Config, list[Misfit]]:
+    """Give the part of a config that fits its shape, and the faults of the rest."""
+    faults = [*islice(shapes.misfits(data, Config), _MOST_FAULTS)]
+    return _without(data, faults), faults
 
 
 def _without(data: Any, faults: list[Misfit]) -> Config:
