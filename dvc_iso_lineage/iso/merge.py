@@ -37,10 +37,10 @@ def merge(
     for each in dropped:
         editing.remove(target, each)
     _avoid_ids(ours, {id for each in root.iter("*") for key in _IDS if (id := each.get(key))})
-    _, *rest = ours
+    english, *rest = ours
     for holder in rest:
         seals.put(holder[0], additions.values(holder))
-    notes = statements.merge(root, target, lineage, was_ours=bool(dropped))
+    notes = statements.merge(root, target, lineage, english[0].text if dropped else None)
     previous = None
     for each in rest:
         if previous is not None and previous.tag == each.tag:

@@ -21,16 +21,20 @@ class _Place(NamedTuple):
     old: str | None
 
 
-def merge(root: Element, target: Element, lineage: Lineage, was_ours: bool) -> list[str]:
-    """Change the LI_Lineage `target`, and return warnings. `was_ours` says if it had our steps."""
+def merge(root: Element, target: Element, lineage: Lineage, emitted: str | None) -> list[str]:
+    """Change the LI_Lineage `target`, and return warnings.
+
+    If it had our steps, its statement may have been pasted too. `emitted` is then the one that
+    `emit` writes, which is in English whatever the record's language.
+    """
     strings = _strings(root, target)
     texts = {
         each: statement.text(lineage, named(code), locales.title(root, each))
         for each, code in strings.items()
     }
-    # A statement that was pasted from `emit` is in English, whatever the record's language.
-    english = [statement.text(lineage)] * was_ours
-    places = {each: _place(each, [text] * was_ours + english) for each, text in texts.items()}
+    places = {
+        each: _place(each, [text, emitted] if emitted else []) for each, text in texts.items()
+    }
     intact = seals.is_intact(target, _sealed([each.old or "" for each in places.values()]))
     for string, (node, field, start, end, old) in places.items():
         if old is not None and not intact:
