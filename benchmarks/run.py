@@ -3,12 +3,14 @@
 import argparse
 import compileall
 import os
+import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +25,15 @@ from dvc_iso_lineage.project.snapshots import read_dvc_files
 
 TOOL = "dvc-iso-lineage"
 EMIT = f"{TOOL} emit -o emitted.xml"
+REPRO = {
+    "nothing": "dvc repro",
+    "one stage": "sh -c 'date +%N > raw/0 && dvc repro'",
+    "every stage": "dvc repro -f",
+}
 FORMATS = "json html mermaid dot prov-json prov-n openlineage stac ro-crate parquet".split()
+
+
+Job = tuple[Path, str]
 
 
 class Cost(NamedTuple):
@@ -39,7 +49,7 @@ def cost(root: Path, command: str, times: int = 1, **env: str) -> Cost:
         with tempfile.TemporaryDirectory() as cold, tempfile.TemporaryFile() as errors:
             start = time.perf_counter()
             process = subprocess.Popen(
-                command.split(),
+                shlex.split(command),
                 cwd=root,
                 env={**os.environ, "DVC_SITE_CACHE_DIR": cold, **env},
                 stdout=subprocess.DEVNULL,
@@ -54,6 +64,25 @@ def cost(root: Path, command: str, times: int = 1, **env: str) -> Cost:
                 (used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024)
             )
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def side_by_side(quick: Job, slow: Job, times: int) -> tuple[Cost, Cost]:
+    """Give the mean costs of two commands that take turns on one core, while each is repeated.
+
+    A shared machine changes its speed from one second to the next. Run in this way, both commands
+    meet the same changes, and their ratio repeats within a few percent.
+    """
+    core = {min(os.sched_getaffinity(0))}
+    with ThreadPoolExecutor(2, initializer=partial(os.sched_setaffinity, 0, core)) as pool:
+        slows = pool.submit(lambda: [cost(*slow) for _ in range(times)])
+        quicks = [pool.submit(cost, *quick).result()]
+        while not slows.done():
+            quicks.append(pool.submit(cost, *quick).result())
+    return mean(quicks), mean(slows.result())
+
+
+def mean(costs: list[Cost]) -> Cost:
+    return Cost(*map(statistics.mean, zip(*costs, strict=True)))
 
 
 def without_waiting_for_the_disk() -> None:
@@ -78,9 +107,9 @@ def project(scratch: Path, shape, count: int, commits: int = 1) -> Path:
 
 
 def emit(scratch: Path) -> None:
-    for stages, times in ((10, 9), (1000, 3), (10_000, 1)):
+    for stages, times in ((10, 15), (1000, 3), (10_000, 1)):
         root = project(scratch, synthetic.scenes, stages)
-        ours, dag = cost(root, EMIT, max(times, 3)), cost(root, "dvc dag --dot", times)
+        ours, dag = side_by_side((root, EMIT), (root, "dvc dag --dot"), times)
         ratio = dag.cpu / ours.cpu
         print(f"emit, {stages}: {ours.cpu:.2f} s, {ratio:.1f}x dvc dag, {ours.megabytes:.0f} MB")
 
@@ -139,20 +168,17 @@ def hashing(scratch: Path) -> None:
 
 def plugin(scratch: Path) -> None:
     """DVC rewrites its lock after each stage, so running all of a thousand takes too long."""
-    for count, forced, times in ((25, "every stage", 5), (1000, "one stage", 1)):
-        roots = [scratch / f"{name}-{count}" for name in ("wired", "plain")]
-        wired = roots[0]
-        for root in roots:
+    for count, forced, times in ((25, "every stage", 8), (1000, "one stage", 1)):
+        wired, plain = (scratch / f"{name}-{count}" for name in ("wired", "plain"))
+        for root in (wired, plain):
             in_child(synthetic.runnable, root, count, root == wired)
         for command in (f"{TOOL} init", "dvc repro"):
             cost(wired, command)
         for runs in ("nothing", forced):
-            command = "dvc repro -f" if runs == "every stage" else "dvc repro"
-            for root in roots if runs == "one stage" else ():
-                (root / "raw/0").write_text("changed")
-            pairs = [[cost(root, command).cpu for root in roots] for _ in range(times)]
-            ours, alone = map(statistics.median, zip(*pairs, strict=True))
-            print(f"{count} stages, {runs} runs: {ours / alone:.2f}x DVC alone ({alone:.1f} s)")
+            command = REPRO[runs]
+            alone, ours = side_by_side((plain, command), (wired, command), times)
+            ratio = ours.cpu / alone.cpu
+            print(f"{count} stages, {runs} runs: {ratio:.2f}x DVC alone ({alone.cpu:.1f} s)")
     starts = (
         subprocess.getoutput("python -X importtime -c pass 2>&1 | grep _dvc_iso") for _ in range(99)
     )

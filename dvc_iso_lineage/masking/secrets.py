@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dvc_iso_lineage.masking import addresses, pairs, secret_names, words
+from dvc_iso_lineage.masking import addresses, secret_names, words
 from dvc_iso_lineage.masking.found import Found, in_match
 
 # The forms that give a secret away with no name, by what they are.
@@ -59,6 +59,8 @@ def may_hold_one(text: bytes) -> bool:
 
 
 def find(text: str) -> Iterator[Found]:
+    from dvc_iso_lineage.masking import pairs  # Most projects have no text that gets this far.
+
     forms = [(name, pattern) for name, patterns in _FORMS.items() for pattern in patterns]
     for name, pattern in (*forms, ("home folder", _HOME)):
         for match in re.finditer(pattern, text):

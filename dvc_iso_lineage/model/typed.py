@@ -10,19 +10,16 @@ from dvc_iso_lineage.model.config import Config
 Key = tuple[str | int, ...]
 
 # The pattern must not match real text, such as "Todo el territorio" or TBD for tick-borne diseases.
-_PLACEHOLDER = re.compile(
-    r"""\A[\s.?!_~*…-]*\Z
+_PLACEHOLDER = r"""(?xm) \A[\s.?!_~*…-]*\Z
     | (?i: \A\W*(todo|tbd|tbc|fixme|change[ _-]?me|x{3,}|null|placeholder)\W*\Z )
     | (?i: \A\W*((todo|tbd|x{3,})\s*[:@] | (fixme|changeme)\b | lorem\ ipsum) )
     | \b(FIXME|CHANGEME)\b | \bTODO(\s*:|\W*\Z) | (:|\bis)\s+TBD\W*\Z
     | (^|[.!?]\s|[(\[])\s*TODO\b(?!\s+[A-ZÁÉÍÓÚÑ]+\b)
-    | \A\s*<[^<>@/]*>\s*\Z | (?i: [<\[](your|insert|enter)[\ _-][^<>\[\]]*[>\]] )""",
-    re.VERBOSE | re.MULTILINE,
-)
+    | \A\s*<[^<>@/]*>\s*\Z | (?i: [<\[](your|insert|enter)[\ _-][^<>\[\]]*[>\]] )"""
 
 
 def is_placeholder(text: str) -> bool:
-    return bool(_PLACEHOLDER.search(text))
+    return bool(re.search(_PLACEHOLDER, text))
 
 
 def texts(value: object, *key: str | int) -> Iterator[tuple[Key, str]]:

@@ -43,7 +43,7 @@ def _line_start(kind: str) -> str:
 
 def entry(each: Entry) -> str:
     if each.hash:
-        return say("entry", path=each.path, kind=each.hash.kind.value, digest=each.hash.value)
+        return say("entry", path=each.path, kind=str(each.hash.kind), digest=each.hash.value)
     return say("entry.no_hash", path=each.path)
 
 
@@ -80,7 +80,7 @@ def _with_producers(input: str, links: list[Link]) -> str:
         return input
     status = min((link.status for link in links), key=WORST_FIRST.index)
     producers = listed(sorted({link.producer for link in links}))
-    return say(f"input.{status.value}", input=input, producers=producers)
+    return say(f"input.{status!s}", input=input, producers=producers)
 
 
 def of_runs(step: Step) -> Iterator[Fact]:

@@ -11,9 +11,7 @@ import msgspec
 from dvc_iso_lineage.model.content import Values
 
 # Control characters, characters that XML forbids, and those that break or reorder a line.
-_INVISIBLE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
+_INVISIBLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 _json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
 
@@ -21,7 +19,7 @@ def visible(text: str) -> str:
     """Escape invisible characters, so that a user's text cannot pose as a generated line."""
     if text.isprintable():
         return text
-    return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return re.sub(_INVISIBLE, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def prose(text: str) -> str:

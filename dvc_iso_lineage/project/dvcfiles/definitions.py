@@ -14,7 +14,7 @@ from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
 from dvc_iso_lineage.model.snapshot import Definition, digest
-from dvc_iso_lineage.project.dvcfiles import dvc_internals
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, dvc_templates
 from dvc_iso_lineage.project.dvcfiles.lock import commands_of
 from dvc_iso_lineage.project.dvcfiles.metrics import listed as listed_metrics
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles, plain
@@ -75,7 +75,7 @@ def read(
     if templates:
         document = {"vars": file.vars or [], "stages": templates}
         parsing = cache(lambda: _parsing(tree))
-        expanded = dvc_internals.expand(pipeline, document, params.load, parsing, only)
+        expanded = dvc_templates.expand(pipeline, document, params.load, parsing, only)
         stages |= {name: fixed[group] | body for group, name, body in expanded}
 
     typed = shapes.convert({"stages": stages}, _Stages, content, pipeline, REMEDY).stages

@@ -9,7 +9,7 @@ from msgspec import Struct, convert
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import shapes, yaml12
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import Entry, Values
 from dvc_iso_lineage.model.lineage import Origin
 from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.model.snapshot import Stage, Tracked
@@ -51,11 +51,15 @@ def read(
     stages, datasets = [], {}
     lines: dict[Any, int] = {}
     shared = cache(entry)  # Most files are named by several stages.
+    values: dict[tuple[str, str], Values] = {}  # And the members of a group have the same params.
     for name, raw in sorted(_parse(content, layout.lock_of(pipeline), lines).items()):
         line = lines.get(name)
         if not all(each.path for each in (*raw.deps, *raw.outs)):
             raise InputError(layout.lock_of(pipeline), "has an entry with no path", REMEDY, line)
-        stages.append(_stage(raw, pipeline, name, wdir_of(name), line, shared))
+        wdir = wdir_of(name)
+        if (key := (wdir, repr(raw.params))) not in values:
+            values[key] = _params(raw, wdir)
+        stages.append(_stage(raw, pipeline, name, wdir, values[key], line, shared))
         for dep in raw.deps:
             if dep.dataset and dep.dataset.url:
                 datasets[dep.path] = Origin(dep.dataset.url, dep.dataset.path)
@@ -72,13 +76,23 @@ def pins(content: bytes, pipeline: str) -> list[Tracked]:
 
 def stage(data: dict[str, Any], pipeline: str, name: str, wdir: str) -> Stage:
     """Read one entry that is already parsed."""
-    return _stage(convert(data, _Stage, strict=False), pipeline, name, wdir, None, entry)
+    raw = convert(data, _Stage, strict=False)
+    return _stage(raw, pipeline, name, wdir, _params(raw, wdir), None, entry)
+
+
+def _params(raw: _Stage, wdir: str) -> Values:
+    return {resolve(wdir, file): plain(keys or {}) for file, keys in raw.params.items()}
 
 
 def _stage(
-    raw: _Stage, pipeline: str, name: str, wdir: str, line: int | None, read: _ReadEntry
+    raw: _Stage,
+    pipeline: str,
+    name: str,
+    wdir: str,
+    params: Values,
+    line: int | None,
+    read: _ReadEntry,
 ) -> Stage:
-    params = {resolve(wdir, file): plain(keys or {}) for file, keys in raw.params.items()}
     deps, outs = _entries(raw.deps, wdir, read), _entries(raw.outs, wdir, read)
     address = layout.address(pipeline, name)
     return Stage(address, pipeline, commands_of(raw.cmd), deps, outs, params, line)

@@ -14,7 +14,7 @@ from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Values, leaves
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
-from dvc_iso_lineage.project.dvcfiles import dvc_internals, params
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, dvc_templates, params
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
 
 MAX_BYTES = 16 * 2**10
@@ -36,7 +36,7 @@ def listed(
         # As a stage's commands, because every DVC that we allow expands those.
         document = {"vars": variables, "stages": {"metrics": {"cmd": paths}}}
         with suppress(InputError):  # The lineage does not depend on them.
-            ((_, _, body),) = dvc_internals.expand(pipeline, document, load, dict)
+            ((_, _, body),) = dvc_templates.expand(pipeline, document, load, dict)
             paths = [*map(str, body["cmd"])]
     return [resolve(folder_of(pipeline), path) for path in paths]
 
