@@ -16,6 +16,8 @@ ANCHOR = f"{FOLDER}/.anchor"
 DIGEST = f"{FOLDER}/.digest"
 # The command of our stage, which the stage's name follows.
 AS_STAGE = "dvc-iso-lineage emit --as-stage"
+# The command of the stage in the user's dvc.yaml, which is only there to lead DVC to ours.
+ECHO = "echo The lineage is up to date."
 # `init` sets DVC_ISO_LINEAGE to this, and the plugin answers by printing it.
 ROLL_CALL = "dvc-iso-lineage-is-here"
 

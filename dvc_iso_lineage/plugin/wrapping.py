@@ -74,6 +74,8 @@ def _plan(plan_repro: Wrapper, graph: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _reproduce(reproduce: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
     if is_ours(stage):
         neighbours.wait_for(stage)
+        if stage.cmd == layout.ECHO:  # To force it would only make DVC write the user's lock again.
+            kwargs["force"] = False
     watch = layout.AS_STAGE in str(stage.cmd) and not kwargs.get("dry") and Watch.of(stage.repo)
     with watch.around_our_stage() if watch else nullcontext():
         result = reproduce(stage, *args, **kwargs)

@@ -9,11 +9,11 @@ import yaml
 
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import yaml12
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.paths import folder_of
 
 NAME = "lineage"
 
-_COMMAND = "echo The lineage is up to date."
 _COMMENT = re.compile(r"(?:^|\s)(#.*)")
 
 
@@ -22,7 +22,7 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
     dep = posixpath.relpath(f"/{anchor}", f"/{folder_of(pipeline)}")
     expected = yaml12.load(content, pipeline)
     kept = {name: body for name, body in expected["stages"].items() if name not in replacing}
-    expected["stages"] = kept | {NAME: {"cmd": _COMMAND, "deps": [dep]}}
+    expected["stages"] = kept | {NAME: {"cmd": layout.ECHO, "deps": [dep]}}
     # The stage goes last if it can. After a `|` block with no final newline, it would change that.
     for add in (lambda text, dep: _appended(text, _block(text, dep)), _prepended):
         with suppress(InputError, UnicodeDecodeError, yaml.YAMLError):
@@ -35,7 +35,7 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
     raise InputError(
         pipeline,
         "is laid out in a way that cannot be edited safely",
-        f"Add the stage `{NAME}: {{cmd: {_COMMAND}, deps: [{dep}]}}` yourself, then rerun init.",
+        f"Add the stage `{NAME}: {{cmd: {layout.ECHO}, deps: [{dep}]}}` yourself, then rerun init.",
     )
 
 
@@ -115,7 +115,7 @@ def _block(text: str, dep: str) -> str:
     inner = " " * (column - outer)
     lines = (
         f"{NAME}:  # Makes `dvc repro` refresh the lineage in metadata/.",
-        f"{inner}cmd: {_COMMAND}",
+        f"{inner}cmd: {layout.ECHO}",
         f"{inner}deps: [{dep}]",
     )
     return "".join(f"{' ' * column}{line}{_newline(text)}" for line in lines)
@@ -145,7 +145,7 @@ def _prepended(text: str, dep: str) -> str:
         first = stages.value[0][0].start_mark
         return _inserted(text, first.line, first.column, _block(text, dep))
     at = text.index("{", stages.start_mark.index) + 1
-    return f'{text[:at]}"{NAME}": {{"cmd": "{_COMMAND}", "deps": ["{dep}"]}}, {text[at:]}'
+    return f'{text[:at]}"{NAME}": {{"cmd": "{layout.ECHO}", "deps": ["{dep}"]}}, {text[at:]}'
 
 
 def _without(text: str, names: list[str]) -> str:

@@ -23,10 +23,19 @@ def test_a_project_without_our_stage_is_left_alone(empty):
     assert not [*empty.root.glob("metadata"), *empty.root.glob(".dvc/tmp/lineage*")]
 
 
-def test_a_repro_with_nothing_to_do_reads_nothing_of_ours(wired):
+@pytest.mark.parametrize("before", [[], ["--force"]])
+def test_a_repro_with_nothing_to_do_reads_nothing_of_ours(wired, before):
     script = "import sys; from dvc.repo import Repo; Repo().reproduce(); print(*sys.modules)"
-    wired.dvc("repro")
+    wired.dvc("repro", *before)
     assert "msgspec" not in wired.run("python", "-c", script).stdout
+
+
+def test_force_skips_only_the_stage_that_does_nothing(wired, any_dvc):
+    ours = "metadata/dvc.yaml:lineage"
+    assert order(wired.dvc("repro", "--force")) == ["clean", "scale", "report", ours]
+    wired.edit("dvc.yaml", "echo The lineage is up to date.", "echo Uploaded.")
+    wired.dvc("repro")
+    assert "\nUploaded." in wired.dvc("repro", "--force").stdout
 
 
 def test_switched_off_it_gives_the_same_lock_and_a_true_xml(wired):
