@@ -82,7 +82,7 @@ def validate(
 
 def profile_check(name: str) -> Check:
     profiles.path(name)  # Refuse a misspelt name once, not for each file.
-    return Check(name, lambda _, root: (profiles.problems(root, name), []))
+    return Check(name, lambda _, root: profiles.judge(root, name))
 
 
 def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:

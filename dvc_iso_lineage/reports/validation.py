@@ -49,4 +49,5 @@ def _verdict(result: Validation) -> str:
         return f"{count} {'error' if count == 1 else 'errors'} (checked: {checked})"
     if result.error:
         return f"not checked in full (passed: {checked})" if checked else "not checked"
-    return f"valid ({checked})"
+    count = len(result.warnings)
+    return f"valid ({checked})" + f", with {count} warning{'s' * (count > 1)}" * bool(count)

@@ -23,12 +23,15 @@ def path(name: str) -> Path:
     return bundle.PROFILES / PROFILES[name]
 
 
-def problems(root: etree._Element, name: str) -> list[Problem]:
-    """Apply a profile's own rules. `document.problems` applies those of ISO."""
+def judge(root: etree._Element, name: str) -> tuple[list[Problem], list[Problem]]:
+    """Give a profile's own problems, and what it left unchecked. ISO's are in `document`."""
     if name == "strict":
-        return strict.problems(root, bundle.schema(path(name)))
-    found, _ = _rules(path(name)).judge(root)
-    return sorted(found, key=lambda problem: problem.line or 0)
+        return strict.problems(root, bundle.schema(path(name))), []
+    return _rules(path(name)).judge(root)
+
+
+def problems(root: etree._Element, name: str) -> list[Problem]:
+    return sorted(judge(root, name)[0], key=lambda problem: problem.line or 0)
 
 
 @cache

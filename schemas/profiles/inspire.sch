@@ -90,6 +90,9 @@
       <let name="quality" value="gmd:dataQualityInfo/gmd:DQ_DataQuality"/>
       <let name="results" value="gmd:dataQualityInfo/gmd:DQ_DataQuality/gmd:report/gmd:DQ_DomainConsistency/gmd:result/gmd:DQ_ConformanceResult"/>
       <let name="titles" value="$results/gmd:specification/gmd:CI_Citation/gmd:title/*[not(*)]"/>
+      <let name="english-titles" value="$titles[translate(normalize-space(), $upper, $lower) = translate($regulation, $upper, $lower)]"/>
+      <!-- The title may be in any official language. In each, it has the numbers of both acts. -->
+      <let name="other-titles" value="$titles[contains(., '1089/2010') and contains(., '2007/2/') and not(contains(translate(., $upper, $lower), 'regulation'))]"/>
       <report test="descendant::gmi:* or descendant::gmi1:*" see="config:dialect">C.1: The record has elements of ISO 19115-2, which INSPIRE's schemas lack.</report>
       <report test="descendant::gmd:MD_Metadata">C.2: The record holds another record.</report>
       <assert test="contains($languages, concat('|', $language/@codeListValue, '|'))" see="config:record.language">C.5: The record's language must be a gmd:LanguageCode for an official language of the EU, Iceland or Norway, in three letters such as eng, fre or ger.</assert>
@@ -101,10 +104,8 @@
       <assert test="gmd:identificationInfo[1]/gmd:MD_DataIdentification">1.2: The first gmd:identificationInfo must hold a gmd:MD_DataIdentification.</assert>
       <assert test="count($quality) = 1">1.9: The record needs exactly one quality section, not <value-of select="count($quality)"/>.</assert>
       <assert test="not($quality) or $quality/gmd:scope/*/gmd:level/*[@codeListValue = 'dataset' or @codeListValue = 'series']">1.9: The quality section's scope must be the dataset or series.</assert>
-      <!-- The title may be in any official language. In each, it has the numbers of both acts. -->
-      <assert test="not($results)
-                    or $titles[translate(normalize-space(), $upper, $lower) = translate($regulation, $upper, $lower)]
-                    or $titles[contains(., '1089/2010') and contains(., '2007/2/') and not(contains(translate(., $upper, $lower), 'regulation'))]" see="config:record.conformity">1.10: No statement of conformity cites, by its whole title, "<value-of select="$regulation"/>".</assert>
+      <assert test="not($results) or $english-titles or $other-titles" see="config:record.conformity">1.10: No statement of conformity cites, by its whole title, "<value-of select="$regulation"/>".</assert>
+      <report test="$other-titles and not($english-titles)" role="warning">1.10: The title of Regulation 1089/2010 was not checked, as it is known here only in English. INSPIRE's validator needs it word for word, in any official language.</report>
       <assert test="not($quality) or $quality/gmd:lineage/gmd:LI_Lineage/gmd:statement[normalize-space(*[not(*)])]">1.11: The dataset's quality section has no lineage statement.</assert>
       <assert test="gmd:referenceSystemInfo/gmd:MD_ReferenceSystem/gmd:referenceSystemIdentifier/gmd:RS_Identifier" see="config:record.crs">2.1: The record names no coordinate reference system.</assert>
       <assert test="gmd:distributionInfo/gmd:MD_Distribution/gmd:distributionFormat" see="config:record.format">2.6: The record names no gmd:distributionFormat. A distributor's own format does not count.</assert>
@@ -143,6 +144,7 @@
       <let name="access" value="$legal[gmd:otherConstraints/gmx:Anchor[contains(@xlink:href, $limitations)]]"/>
       <let name="use" value="$legal[not(gmd:otherConstraints/gmx:Anchor[contains(@xlink:href, $limitations)])][*/gmd:MD_RestrictionCode/@codeListValue = 'otherRestrictions']"/>
       <let name="theme-keywords" value="gmd:descriptiveKeywords/gmd:MD_Keywords[normalize-space(gmd:thesaurusName/*/gmd:title/*[not(*)]) = 'GEMET - INSPIRE themes, version 1.0']/gmd:keyword/*[not(*)][normalize-space()]"/>
+      <let name="known-themes" value="$theme-keywords[contains($themes, concat('|', normalize-space(), '|')) or contains(., '://inspire.ec.europa.eu/theme/')]"/>
       <let name="resolutions" value="gmd:spatialResolution/gmd:MD_Resolution"/>
       <assert test="normalize-space($citation/gmd:title/*[not(*)])" see="config:record.title">C.8: The data has no title.</assert>
       <assert test="normalize-space(gmd:abstract/*[not(*)])" see="config:record.abstract">C.9: The data has no abstract.</assert>
@@ -157,7 +159,8 @@
       <assert test="gmd:extent/gmd:EX_Extent/gmd:geographicElement/gmd:EX_GeographicBoundingBox" see="config:record.bbox">C.19: The data has no bounding box.</assert>
       <assert test="$citation/gmd:identifier/*" see="config:record.uri">1.3: The data has no identifier.</assert>
       <assert test="$theme-keywords" see="config:record.themes">1.4: No keyword comes from "GEMET - INSPIRE themes, version 1.0".</assert>
-      <report test="$english and $theme-keywords and not($theme-keywords[contains($themes, concat('|', normalize-space(), '|')) or contains(., '://inspire.ec.europa.eu/theme/')])" see="config:record.themes">1.4: "<value-of select="normalize-space($theme-keywords)"/>" is not the exact name of an INSPIRE theme.</report>
+      <report test="$english and $theme-keywords and not($known-themes)" see="config:record.themes">1.4: "<value-of select="normalize-space($theme-keywords)"/>" is not the exact name of an INSPIRE theme.</report>
+      <report test="not($english) and $theme-keywords and not($known-themes)" role="warning">1.4: The theme "<value-of select="normalize-space($theme-keywords)"/>" was not checked, as the names are known here only in English. INSPIRE's validator needs an exact name, in any official language.</report>
       <report test="gmd:spatialResolution and not($resolutions/*)" see="config:record.resolution">1.5: A resolution needs a distance or a scale.</report>
       <report test="$resolutions/gmd:distance/gco:Distance &lt;= 0 or $resolutions/*/*/gmd:denominator/gco:Integer &lt;= 0" see="config:record.resolution">1.5: A distance or a scale must be greater than 0.</report>
       <assert test="gmd:language/gmd:LanguageCode" see="config:record.language">1.6: The data needs a gmd:LanguageCode. Data in no language takes zxx.</assert>

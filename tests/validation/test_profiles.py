@@ -25,7 +25,9 @@ from validation.edits import (
     twice,
 )
 
+from dvc_iso_lineage import api
 from dvc_iso_lineage.model.profile import PROFILES
+from dvc_iso_lineage.reports import validation
 from dvc_iso_lineage.validation import document, profiles
 
 REGULATION = find(record(), "specification//title/*").text
@@ -456,3 +458,24 @@ def test_another_tool_can_run_the_rules(profile):
     rules = isoschematron.Schematron(file=str(profiles.path(profile)), error_finder=everything)
     assert rules.validate(etree.parse(RECORD))
     assert not rules.validate(lineage())
+
+
+GERMAN_TITLE = "Verordnung (EG) Nr. 1089/2010 zur Durchführung der Richtlinie 2007/2/EG"
+
+
+@pytest.mark.parametrize(
+    ("edits", "unchecked"),
+    [
+        ([], []),
+        ([put("keyword/*", "Bodenbedeckung")], ["1.4"]),
+        ([put("specification//title/*", GERMAN_TITLE)], ["1.10"]),
+    ],
+)
+def test_inspire_says_which_names_it_could_not_check(edits, unchecked, tmp_path):
+    file = tmp_path / "german.xml"
+    file.write_bytes(etree.tostring(record(code("language", "ger"), *edits)))
+    [result] = api.validate(file, profiles="inspire")
+    assert result.valid
+    assert [each.rule for each in result.warnings if "not checked" in each.message] == unchecked
+    verdict = validation.text([result]).splitlines()[-1].partition("inspire)")[2]
+    assert verdict == ", with 1 warning" * len(unchecked)
