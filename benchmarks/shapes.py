@@ -104,6 +104,16 @@ def files_of_a_folder(root, count):
     return "check"
 
 
+def files_of_a_versioned_folder(root, count):
+    """With a version-aware remote, the lock lists a folder's files. Each stage reads one."""
+    write(root, {"cut": ([], ["raw"])} | one_each(count))
+    lock = json.loads((root / "dvc.lock").read_text())
+    listed = [{"relpath": e.removeprefix("raw/"), "md5": md5(e)} for e in scenes(count)]
+    lock["stages"]["cut"]["outs"] = [{"path": "raw", "hash": "md5", "files": listed}]
+    save(root, "dvc.lock", lock)
+    return EMIT
+
+
 def files_noted_in_a_receipt(root, count):
     write(root, {"cut": ([], ["raw"]), **one_each(count)})
     cut = read_dvc_files(Workspace(root)).stages["cut"]
@@ -148,6 +158,7 @@ ALL = (
     targets,
     disclosures,
     files_of_a_folder,
+    files_of_a_versioned_folder,
     files_noted_in_a_receipt,
     dvc_files,
     pipelines,

@@ -207,9 +207,9 @@ def add(root: Path, paths: Iterable[str]) -> None:
     _ask(root, "--literal-pathspecs", "add", "--", *paths)
 
 
-def files_at(root: Path, commit: str) -> dict[str, tuple[str, str]]:
-    """Map each path below the root in a commit to its mode and the name of its object."""
-    rows = (row.split("\t", 1) for row in _names(_ask(root, "ls-tree", "-r", "-z", commit)))
+def files_at(root: Path, commit: str, *paths: str) -> dict[str, tuple[str, str]]:
+    """Map these paths in a commit, or all below the root, to their modes and objects' names."""
+    rows = (row.split("\t", 1) for row in _names(_ask(root, "ls-tree", "-r", "-z", commit, *paths)))
     return {path: (about.split()[0], about.split()[2]) for about, path in rows}
 
 

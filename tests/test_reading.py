@@ -1,5 +1,6 @@
 """What real projects hold. For a form that DVC no longer writes, its lock is edited."""
 
+import json
 import os
 import re
 
@@ -238,3 +239,28 @@ def test_a_templated_stage_may_have_an_at_sign_in_its_own_name(ran):
     ran.edit("dvc.yaml", "  scale:", "  scale@2:")
     ran.edit("dvc.lock", "  scale:", "  scale@2:")
     assert [step["id"] for step in ran.graph()["steps"]] == ["clean", "scale@2", "report"]
+
+
+def test_links_are_judged_by_a_listing_and_do_not_repeat_it(folder):
+    def entry(path, md5):
+        return {"path": path, "hash": "md5", "md5": md5 * 32}
+
+    listing = [{"relpath": name, "md5": name * 32} for name in "ab"]
+    tiles = {"path": "tiles", "hash": "md5", "files": listing}
+    stages = {
+        "cut": {"outs": [tiles]},
+        "a": {"deps": [entry("tiles/a", "a")]},
+        "b": {"deps": [entry("tiles/b", "c")]},
+        "all": {"deps": [tiles]},
+    }
+    lock = {"schema": "2.0", "stages": {n: {"cmd": n} | body for n, body in stages.items()}}
+    folder.write({".dvc/config": "", "dvc.lock": json.dumps(lock)})
+    steps = {step.id: step for step in api.load(folder=folder.root).steps}
+    links = {id: link for id, step in steps.items() for link in step.links}
+    assert {id: link.status for id, link in links.items()} == {
+        "a": "confirmed",
+        "b": "broken",
+        "all": "confirmed",
+    }
+    assert not any(link.output.files or link.input.files for link in links.values())
+    assert steps["all"].inputs == (links["all"].input,)

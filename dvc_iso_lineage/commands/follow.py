@@ -1,14 +1,11 @@
 """Store the lineage that imported data has in its own repository."""
 
-import json
 from collections import defaultdict
-
-import msgspec
 
 from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.files import trees
+from dvc_iso_lineage.files import store, trees
 from dvc_iso_lineage.graph import grafting
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import same_content
@@ -92,8 +89,8 @@ def _chosen(project: Project, paths: list[str]) -> dict[str, list[Tracked]]:
 
 def _is_too_large(part: Part) -> bool:
     """A file that could not be read again would stop every command, so it is never written."""
-    text = json.dumps({"version": Part.FORMAT, **msgspec.to_builtins(part)}, indent=1)
-    return len(text) > trees.MAX_FILE_SIZE * 0.99
+    _, content = store.file_of(part)
+    return len(content.replace(b"\n", b"\r\n")) > trees.MAX_FILE_SIZE  # As Git may check it out.
 
 
 def _summary(found: Tracked, part: Part) -> Followed:

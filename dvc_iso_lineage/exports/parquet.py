@@ -9,7 +9,7 @@ from msgspec import structs
 
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.config import SourceConfig
-from dvc_iso_lineage.model.content import Entry, Values, encodable
+from dvc_iso_lineage.model.content import Entry, Values, encodable, strict_json
 from dvc_iso_lineage.model.lineage import Lineage, Step, joined
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.reports import as_json
@@ -80,7 +80,7 @@ def _encode(rows: Iterable[Row], schema: pa.Schema) -> bytes:
 
 def _values(values: Values) -> list[Row]:
     return [
-        {"file": file, "key": key, "value": wording.value(as_json.strict(value))}
+        {"file": file, "key": key, "value": wording.value(strict_json(value))}
         for file in sorted(values)
         for key, value in sorted(values[file].items())
     ]

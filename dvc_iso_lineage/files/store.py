@@ -15,6 +15,7 @@ import msgspec
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.model.content import strict_json
 from dvc_iso_lineage.model.snapshot import digest
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
@@ -80,13 +81,14 @@ def _parse(content: bytes, name: str) -> tuple[Any, bool]:
     return data, name == file_name(data)
 
 
+def file_of(item: msgspec.Struct) -> tuple[str, bytes]:
+    """Give the name and the content of an item's file."""
+    data = {"version": _version(type(item)), **strict_json(item)}
+    return file_name(data), f"{json.dumps(data, indent=1)}\n".encode()
+
+
 def add(root: Path, folder: str, items: Iterable[msgspec.Struct]) -> list[str]:
     """Write each item to its own file, and give the paths from `root`."""
-    files = {}
-    for item in items:
-        # A parameter can be NaN or infinite, which JSON has no number for.
-        fields = json.loads(json.dumps(msgspec.to_builtins(item)), parse_constant=str)
-        data = {"version": _version(type(item)), **fields}
-        files[f"{folder}/{file_name(data)}"] = f"{json.dumps(data, indent=1)}\n".encode()
+    files = {f"{folder}/{name}": content for name, content in map(file_of, items)}
     atomic.write_all({root / path: content for path, content in files.items()})
     return [*files]

@@ -38,7 +38,7 @@ def lineage(snapshot: Snapshot) -> Lineage:
         for dep in stage.deps:
             is_made = dep.path in produced
             role = Role.SOURCE if is_made else role_of(dep.path, snapshot.config, params_files)
-            by_role[role].append(dep)
+            by_role[role].append(_unlisted(dep) if is_made else dep)
         receipt, reproduced = cited[id]
         is_measured = receipt and receipt.basis == Basis.MEASURED
         # If the lock comes back to an entry from before adoption, as after `dvc commit` undoes an
@@ -80,7 +80,7 @@ def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, 
     @cache
     def links_to(dep: Entry) -> list[Link]:
         return [
-            Link(id, out, dep, STATUS[matches(out, dep)])
+            Link(id, _unlisted(out), _unlisted(dep), STATUS[matches(out, dep)])
             for id, out in outputs.overlapping(dep.path)
         ]
 
@@ -100,6 +100,11 @@ def _links(stages: dict[str, Stage], receipts: dict[str, Receipt]) -> dict[str, 
         )
         for id, stage in stages.items()
     }
+
+
+def _unlisted(entry: Entry) -> Entry:
+    """Drop a directory's listing once it has been compared. It may have a link for each file."""
+    return structs.replace(entry, files=()) if entry.files else entry
 
 
 def _settled(link: Link, user: str, seen: dict[tuple[str, str, Hash | None], Entry]) -> Link:

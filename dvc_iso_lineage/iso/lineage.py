@@ -28,14 +28,15 @@ FIXED_WORDS = (
 )
 
 
-def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = ()) -> Node:
-    """Map a lineage. `places` has further properties for each of its sources, in their order."""
+def tree(lineage: Lineage, places: Iterable[dict[str, Any]] = (), **given: Any) -> Node:
+    """Map a lineage. `places` has further properties for each source, and `given` for the whole."""
     parts = _Parts(lineage)
     ours = ((id, source) for id, source in parts.sources if not source.repository)
     return Node(
         "Lineage",
         {
-            "statement": statement.text(lineage),
+            **given,
+            "statement": given.get("statement") or statement.text(lineage),
             "processStep": (parts.step(step) for step in lineage.steps if not step.repository),
             "source": (
                 parts.source(id, source, place)

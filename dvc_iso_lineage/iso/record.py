@@ -41,8 +41,7 @@ def tree(
     """Build a record's tree from a judged config and a masked lineage. Addresses are not masked."""
     words, level = Words(about, mask), Code("MD_ScopeCode", about.level or "dataset")
     reports = [_conformity(each, words) for each in about.conformity or ()]
-    ours = {"level": level, "statement": words.statement(lineage)}
-    history = Node("Lineage", mapping.tree(lineage, places).properties | ours)
+    history = mapping.tree(lineage, places, level=level, statement=words.statement(lineage))
     quality = Node("Quality", {"level": level, "report": reports, "lineage": history})
     locales = [locale(code, id) for code, id in words.ids.items()]
     parent = visible(about.parent or "")

@@ -1,11 +1,12 @@
 """Paths and the hashes that DVC records for them."""
 
+import json
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, structs, to_builtins
 
 # {file: {key: value}}, for parameters and metrics. Values are what JSON can hold.
 Values = dict[str, dict[str, Any]]
@@ -137,6 +138,12 @@ def encodable(value: Any) -> Any:
         return type(value)(map(encodable, value))
     is_odd = isinstance(value, str) and not value.isascii()
     return value.encode(errors="backslashreplace").decode() if is_odd else value
+
+
+def strict_json(value: Any) -> Any:
+    """Give plain data in which NaN and the infinities are text, as JSON has no number for them."""
+    # Not msgspec's encoder, which would write them as null.
+    return json.loads(json.dumps(to_builtins(value)), parse_constant=str)
 
 
 _OF_CONTENT = (HashKind.MD5, HashKind.LEGACY_MD5, HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY)

@@ -18,6 +18,8 @@ DIGEST = f"{FOLDER}/.digest"
 AS_STAGE = "dvc-iso-lineage emit --as-stage"
 # The command of the stage in the user's dvc.yaml, which is only there to lead DVC to ours.
 ECHO = "echo The lineage is up to date."
+# DVC sets this for the commands of an experiment.
+IN_EXPERIMENT = "DVC_EXP_BASELINE_REV"
 # `init` sets DVC_ISO_LINEAGE to this, and the plugin answers by printing it.
 ROLL_CALL = "dvc-iso-lineage-is-here"
 

@@ -87,7 +87,7 @@ class Watch:
             warn(f"nothing is recorded, as {cls.incompatibility}. Upgrade dvc-iso-lineage.")
         elif os.environ.get("DVC_ISO_LINEAGE") == layout.ROLL_CALL:
             warn(layout.ROLL_CALL)
-        watch = cls._open[repo] = cls(repo, command, "DVC_EXP_BASELINE_REV" in (run_env or {}))
+        watch = cls._open[repo] = cls(repo, command, layout.IN_EXPERIMENT in (run_env or {}))
         with watch.guard("our lock was not mended"):
             _drop_empty_lock(repo)
         try:
@@ -184,12 +184,12 @@ class Watch:
         """Settle before DVC decides whether our stage has to run, if anything may have changed."""
         seen, loss = Path(self._repo.tmp_dir, "lineage-seen"), "the lineage may be out of date"
         with self.guard(loss):
-            self._has_news |= not seen.exists() or seen.read_text() != self._file_times()
+            self._has_news |= not seen.exists() or seen.read_text() != self._state()
         self.settle()
         yield
         if not (self._lost or self._is_overtaken):
             with self.guard(loss):
-                seen.write_text(self._file_times())
+                seen.write_text(self._state())
 
     @contextmanager
     def around_our_command(self, stage: Any) -> Iterator[None]:
@@ -213,8 +213,8 @@ class Watch:
             paths = (*(out.fs_path for out in stage.outs), *filter(Path.exists, folders))
             self._repo.scm_context.track_file([*map(os.path.relpath, paths)])
 
-    def _file_times(self) -> str:
-        """Sum up the state of the files that the lineage is made from, without reading them."""
+    def _state(self) -> str:
+        """Sum up the stages, and the times of the files that the lineage is made from."""
         root = self._repo.root_dir
         ours = map(str, Path(root, layout.FOLDER).iterdir())
         times = neighbours.times(neighbours.files_behind(self.stages).union(ours), root)

@@ -49,7 +49,7 @@ def lockings(root: Path, snapshot: Snapshot, stages: Iterable[Stage]) -> list[Lo
 def _unwatched(root: Path, snapshot: Snapshot, pipeline: str, merge: Commit) -> set[Result]:
     """Give the entries that a merge brought in from a branch on which our stage was never added."""
     branch = git.commit_of(root, f"{merge.id}^2")
-    if not branch or layout.PIPELINE in git.files_at(root, branch):
+    if not branch or git.files_at(root, branch, layout.PIPELINE):
         return set()
     with suppress(InputError):
         [content] = history.locks(root, [branch], pipeline)

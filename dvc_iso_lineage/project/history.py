@@ -9,11 +9,9 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.audit.evidence import Past
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import trees
-from dvc_iso_lineage.graph.roles import is_software, looks_like_code, scripts
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.config import Config
-from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
-from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage
+from dvc_iso_lineage.model.paths import folder_of
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 from dvc_iso_lineage.project.dvcfiles import lock
 
 # How far back a lock is read, in versions and in their bytes together.
@@ -64,21 +62,3 @@ def earlier(root: Path, snapshot: Snapshot, pipeline: str) -> Past:
         if (allowance := allowance - len(content)) < 0:
             break
     return Past(stages, read == len(commits) and not git.is_shallow(root))
-
-
-class Code:
-    """The commit that the workspace stands on, and whether a stage's code differs from it."""
-
-    def __init__(self, config: Config, commit: str | None, changes: dict[str, bool]) -> None:
-        """`commit` and `changes` are what `git.status` gives."""
-        self._config, self.commit = config, commit
-        # Any script may import any other, whether or not DVC is told.
-        self._edited = any(tracked and looks_like_code(path) for path, tracked in changes.items())
-        self._changes = PathIndex((path, path) for path in changes if "__pycache__" not in path)
-
-    def is_uncommitted(self, stage: Definition) -> bool | None:
-        if not self.commit:
-            return None
-        code = [path for path in stage.deps if is_software(path, self._config)]
-        paths = (*code, *(resolve(stage.wdir, word) for word in scripts(stage.commands)))
-        return self._edited or any(map(self._changes.overlapping, paths))

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.files import store
+from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.project.opening import Project
 
 
@@ -18,6 +19,6 @@ def add(project: Project, folder: str, items: Iterable[Struct]) -> list[str]:
 
 def keep_in_experiment(project: Project, paths: list[str]) -> None:
     """Add files to Git's index if an experiment is running. It keeps only what Git tracks."""
-    if paths and "DVC_EXP_BASELINE_REV" in os.environ:
+    if paths and layout.IN_EXPERIMENT in os.environ:
         with project.if_git_refuses("The experiment will lack files that its lineage cites."):
             git.add(project.root, paths)

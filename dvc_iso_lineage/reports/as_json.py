@@ -3,22 +3,14 @@
 import json
 from typing import Any
 
-from msgspec import to_builtins
-
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import Entry, strict_json
 from dvc_iso_lineage.model.finding import Finding, Severity, Verdict
 from dvc_iso_lineage.model.lineage import Crossing, Source, Step
 from dvc_iso_lineage.model.trace import Trace
 
 
 def dumps(data: Any) -> str:
-    return json.dumps(strict(data), indent=2, ensure_ascii=False) + "\n"
-
-
-def strict(data: Any) -> Any:
-    """Give plain data in which NaN and the infinities are text, as JSON has no number for them."""
-    # Not msgspec's encoder, which would write them as null.
-    return json.loads(json.dumps(to_builtins(data)), parse_constant=str)
+    return json.dumps(strict_json(data), indent=2, ensure_ascii=False) + "\n"
 
 
 def verdict(found: Verdict, strict: bool) -> str:

@@ -3,7 +3,6 @@
 The lock has one hash for the directory and one for the part. Nothing in it ties the two together.
 """
 
-import json
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -52,9 +51,8 @@ class Directories:
     def _read_listing(self, directory: Entry) -> PathIndex[tuple[str, str]]:
         """DVC keeps the list of a directory's files in its cache, unless that is turned off."""
         is_current = directory.hash and directory.hash.kind == HashKind.DIRECTORY
-        file = self._cache.file_of(directory) if is_current else None
-        rows = json.loads(file.read_bytes()) if file else []
-        return _indexed((row["relpath"], row["md5"]) for row in rows)
+        found = self._cache.listing(directory) if is_current else None
+        return _indexed((found or {}).items())
 
 
 def _indexed(files: Iterable[tuple[str, str]]) -> PathIndex[tuple[str, str]]:

@@ -14,10 +14,10 @@ from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import brief
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
-from dvc_iso_lineage.project import history
 from dvc_iso_lineage.project.dvcfiles import metrics
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
 from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.runs.code import Code
 
 
 class Clerk:
@@ -25,15 +25,15 @@ class Clerk:
         self._project, self._cache = project, Cache(project.root)
         self._prefix = cache(lambda: git.prefix(project.root))
 
-    def code(self) -> history.Code:
+    def code(self) -> Code:
         """Ask Git what state the code is in at this moment."""
         project = self._project
         with project.if_git_refuses("No commit is recorded."):
-            return history.Code(project.config, *git.status(project.root, self._prefix()))
-        return history.Code(project.config, None, {})
+            return Code(project.config, *git.status(project.root, self._prefix()))
+        return Code(project.config, None, {})
 
     def begin(
-        self, basis: Basis, stage: Definition, code: history.Code | None = None, **facts: Any
+        self, basis: Basis, stage: Definition, code: Code | None = None, **facts: Any
     ) -> Receipt:
         """Note what is known before anything runs."""
         if self._project.config.identity:

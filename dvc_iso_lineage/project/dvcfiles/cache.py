@@ -1,10 +1,18 @@
 """DVC's cache of file contents."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.project.dvcfiles import dvc_internals
+
+
+class _Listed(msgspec.Struct):
+    relpath: str
+    md5: str
 
 
 class Cache:
@@ -26,6 +34,14 @@ class Cache:
         name = f"{md5[:2]}/{md5[2:]}"
         # Try the default folder first, which usually avoids loading DVC's settings.
         return _find(self._root / ".dvc/cache", name) or _find(self._folder, name)
+
+    def listing(self, directory: Entry) -> dict[str, str] | None:
+        """Give the md5 of each file in a directory, unless the cache lacks a sound list of them."""
+        with suppress(msgspec.DecodeError):
+            if file := self.file_of(directory):
+                rows = msgspec.json.decode(file.read_bytes(), type=list[_Listed])
+                return {row.relpath: row.md5 for row in rows}
+        return None
 
     def is_in_use(self) -> bool:
         """Say whether DVC has ever put data into this clone."""

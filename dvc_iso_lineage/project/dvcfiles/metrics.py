@@ -8,8 +8,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-import msgspec
-
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Values, leaves
@@ -21,11 +19,6 @@ MAX_BYTES = 16 * 2**10
 MAX_VALUES = 50
 # In one directory output.
 MAX_FILES = 50
-
-
-class _Listed(msgspec.Struct):
-    relpath: str
-    md5: str
 
 
 def listed(
@@ -62,10 +55,9 @@ def in_folders(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...], cach
 
 def _listing(tree: Tree, out: Entry, cache: Cache) -> dict[str, str]:
     """Give the md5 of each file in the locked version of a directory, if that can be known."""
-    with suppress(InputError, msgspec.DecodeError):
-        if cached := cache.file_of(out):
-            rows = msgspec.json.decode(cached.read_bytes(), type=list[_Listed])
-            return {row.relpath: row.md5 for row in rows}
+    with suppress(InputError):
+        if (cached := cache.listing(out)) is not None:
+            return cached
         if out.size is not None and out.size <= MAX_FILES * MAX_BYTES:  # Git may hold it.
             paths = islice(_walk(tree, out.path), out.nfiles)
             md5s = {path[len(out.path) + 1 :]: _md5(tree.read(path) or b"") for path in paths}
