@@ -49,7 +49,7 @@ def publish(
     CSW_PASSWORD, or from CSW_TOKEN.
     """
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.reports import terminal, validation
+    from dvc_iso_lineage.reports import brief, terminal, validation
 
     with progress.hashing() as advance:
         done = api.publish(
@@ -64,7 +64,7 @@ def publish(
         )
     options.result(validation.text([done.validation]))
     if done.verdict:
-        options.result(terminal.verdict(done.verdict, strict=False))
+        options.result(brief.verdict(done.verdict, strict=False))
     if done.replaced_title:
         said = f"The record that was replaced had another title: {done.replaced_title}"
         options.result(terminal.joined([said]))

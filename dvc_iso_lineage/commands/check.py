@@ -64,9 +64,12 @@ def for_reader(verdict: Verdict, folder: Path) -> Verdict:
 
 
 def judge(
-    project: Project, scope: Scope | None, progress: hashing.Progress | None
+    project: Project, scope: Scope | None, progress: hashing.Progress | None, xml: str = ""
 ) -> tuple[Lineage, Verdict]:
-    """Return the lineage within `scope` and the verdict on it. Neither is masked."""
+    """Return the lineage within `scope` and the verdict on it. Neither is masked.
+
+    If the project keeps the file `xml`, that is judged too, whatever the scope.
+    """
     whole, snapshot = project.whole, project.whole.snapshot
     lineage = lineage_of(whole)
     if scope and "." in scope.paths:
@@ -78,7 +81,7 @@ def judge(
     )
     configured = [each.subject for each in lineage.findings if each.code == Code.ORPHAN_OUTPUT]
     orphans = list(dict.fromkeys([*configured, *_orphans(project, scope)]))
-    clone = evidence.gather(whole, lineage, orphans, _documents(project, scope), progress)
+    clone = evidence.gather(whole, lineage, orphans, _documents(project, scope, xml), progress)
     # Drop the lineage's orphan findings. The orphan rule reports them again, with their hashes.
     recorded = (each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT)
     results = [*recorded, *rules.results(clone)]
@@ -142,8 +145,8 @@ def _absent_from_output(root: Path, path: str, directory: str) -> Iterator[str]:
         yield path
 
 
-def _documents(project: Project, scope: Scope | None) -> list[Written] | None:
-    kept = [each for each in documents.kept(project) if not scope or each.path in scope.paths]
+def _documents(project: Project, scope: Scope | None, xml: str) -> list[Written] | None:
+    kept = [e for e in documents.kept(project) if not scope or e.path in (*scope.paths, xml)]
     return [_state(project, each) for each in kept] if kept or scope else None
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from dvc_iso_lineage.project import overwriting
 from dvc_iso_lineage.project.opening import Project, log
 from dvc_iso_lineage.project.targets import lineage_of, path_of, wired_lineage
 from dvc_iso_lineage.runs import adoption
+from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.validation import document
 
@@ -140,14 +142,28 @@ def is_current(root: Path, each: Document) -> bool:
 
 
 def refresh(project: Project) -> list[str]:
-    """Rewrite the documents that already exist, and return the paths of those that changed."""
+    """Rewrite the documents that already exist, and return the paths of those that changed.
+
+    The caller has already stored something, so a fault here is only a warning.
+    """
     changed = []
-    for each in kept(project):
-        if (file := project.root / each.path).is_file():
-            _guard(project, file, content := each.render())
-            if atomic.write(file, content):
-                changed.append(each.path)
+    with _or_warn(project, "A record"):
+        for each in (each for each in kept(project) if (project.root / each.path).is_file()):
+            with _or_warn(project, each.path):
+                if each.awaits_data():
+                    raise LineageError(f"Its data has changed. Run `{each.command}`.")
+                _guard(project, file := project.root / each.path, content := each.render())
+                if atomic.write(file, content):
+                    changed.append(each.path)
     return changed
+
+
+@contextmanager
+def _or_warn(project: Project, name: str) -> Iterator[None]:
+    try:
+        yield
+    except LineageError as error:
+        project.warn(f"{name} was not written again. {wording.prose(str(error))}")
 
 
 def _guard(project: Project, path: Path, content: bytes) -> None:

@@ -64,7 +64,8 @@ def follow(paths: Names = (), *, folder: Folder = ".") -> Following:
         changed = [*(f"{layout.IMPORTS}/{name}" for name in new), *_tidy(project, stored)]
     if changed:
         with opened(folder) as project:
-            changed += _refresh(project)
+            # The digest makes our stage run next time, even without the plugin.
+            changed += own_pipeline.write_digests(project) + documents.refresh(project)
     return Following((*done,), (*dict.fromkeys(failures),), (*changed,))
 
 
@@ -120,12 +121,3 @@ def _tidy(project: Project, stored: dict[str, str]) -> list[str]:
     for path in idle:
         (project.root / path).unlink(missing_ok=True)
     return idle
-
-
-def _refresh(project: Project) -> list[str]:
-    """Rewrite the documents, and make our stage run next time even without the plugin."""
-    try:
-        return own_pipeline.write_digests(project) + documents.refresh(project)
-    except LineageError as error:
-        project.warn(f"The XML was not written again. {error}")
-        return []

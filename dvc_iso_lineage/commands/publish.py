@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -16,12 +17,19 @@ from dvc_iso_lineage.catalogue import CATALOGUES, records
 from dvc_iso_lineage.commands import arguments, check, validate
 from dvc_iso_lineage.commands.arguments import Name, Names
 from dvc_iso_lineage.errors import ArgumentError, LineageError, RejectedError, needs_extra
+from dvc_iso_lineage.files import xml
+from dvc_iso_lineage.geodata.surveying import Surveys
 from dvc_iso_lineage.iso import generated, host
+from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.outcomes import Publication
 from dvc_iso_lineage.model.problem import Validation
 from dvc_iso_lineage.project.dvcfiles import hashing
-from dvc_iso_lineage.project.opening import Folder, log, opened
+from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.targets import path_of, scope_of
+from dvc_iso_lineage.records import datasets
+from dvc_iso_lineage.records.draft import Draft
 from dvc_iso_lineage.text.wording import moment
+from dvc_iso_lineage.validation import bundle
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.catalogue.endpoint import Endpoint
@@ -76,13 +84,17 @@ def publish(
     endpoint = Endpoint(kind, url, timeout)
     # Read the file once, so that the record that is sent is the one that was validated.
     record = validate.read(Path(file))
-    validation = _validate(Path(file), record, profiles, targets, folder)
-    done = Publication(
-        catalogue=endpoint.name, identifier=host.identifier(record), validation=validation
-    )
-    if not validation.valid:
-        return structs.replace(done, failure="The record has errors, so nothing was sent.")
-    verdict = check.check(targets, folder=folder, progress=progress)
+    with opened(folder) as project:
+        validation = _validate(project, Path(file), record, profiles, targets)
+        done = Publication(
+            catalogue=endpoint.name, identifier=host.identifier(record), validation=validation
+        )
+        if not validation.valid:
+            return structs.replace(done, failure="The record has errors, so nothing was sent.")
+        scope = scope_of(project.whole, targets, orphans=True)
+        sent = path_of(project, os.path.realpath(file))
+        verdict = project.mask(check.judge(project, scope, progress, sent)[1])
+        _warn_of_old_copy(project, sent, record)
     done = structs.replace(done, verdict=verdict)
     if not verdict.passes():
         return structs.replace(done, failure="`check` failed, so nothing was sent.")
@@ -90,25 +102,43 @@ def publish(
 
 
 def _validate(
+    project: Project,
     path: Path,
     record: etree._Element,
     profiles: Sequence[str],
     targets: Sequence[str],
-    folder: Folder,
 ) -> Validation:
-    with opened(folder) as project:
-        names = dict.fromkeys([*project.config.profiles, *profiles])
-        checks = [validate.profile_check(name) for name in names]
-        if targets or generated.elements(record):
-            # `check` covers only the files that the project keeps, and this may not be one of them.
-            checks.append(validate.lock_check(project, targets, whole=False))
-        else:
-            log.warning("The lineage was not written from dvc.lock, and is not compared with it.")
+    names = dict.fromkeys([*project.config.profiles, *profiles])
+    checks = [validate.profile_check(name) for name in names]
+    if targets or generated.elements(record):
+        # `check` covers only the files that the project keeps, and this may not be one of them.
+        checks.append(validate.lock_check(project, targets, whole=False))
+    else:
+        log.warning("The lineage was not written from dvc.lock, and is not compared with it.")
     validation = validate.judge(path, record, checks, iso_decides=True)
     if validation.error:
         raise LineageError(validation.error)
     problems = (*records.unpublishable(record), *validation.problems)
     return structs.replace(validation, problems=problems)
+
+
+def _warn_of_old_copy(project: Project, path: str, record: etree._Element) -> None:
+    """A record written with -o is not kept fresh, and its licence or its access may be old."""
+    identifier, edition = host.identifier(record), bundle.edition(record)
+    for each in datasets.configured(project.dated):
+        if each.about.identifier == identifier and not each.into and each.output != path:
+            now = b""
+            with suppress(LineageError, ValueError):  # We could not have written it, then.
+                now = Draft(each, Surveys(project)).whole(Dialect(edition))
+            if not now or _canonical(xml.parse(now, path).getroot()) != _canonical(record):
+                project.warn(
+                    f"{path} is not what `dvc-iso-lineage record` would write now for "
+                    f"`{each.section}`. Only its lineage is compared with the project."
+                )
+
+
+def _canonical(root: etree._Element) -> str:
+    return str(etree.canonicalize(root, strip_text=True))
 
 
 def _objection(endpoint: Endpoint, record: etree._Element, before: etree._Element) -> str | None:
@@ -126,7 +156,8 @@ def _objection(endpoint: Endpoint, record: etree._Element, before: etree._Elemen
         return (
             f"The catalogue's record is dated {moment(theirs)} and this one {moment(ours)}, so "
             "nothing was sent. Pull the newer work, or merge into the catalogue's record with "
-            "`record --into`."
+            "`record --into`. If you went back to an earlier result, set `metadata_date` to the "
+            "present time and write the record again, so that harvesters notice the change."
         )
     return None
 

@@ -125,7 +125,13 @@ def trace_run(run_id: str, *, folder: Folder = ".") -> Trace:
     """
     with opened(folder) as shared:
         project = ledger.with_kept(shared.whole)
-        run = _find(project, run_id)
+        followed = project.followed(project.lineage)
+        upstream = {r.id: (r, s) for s in followed.steps if s.repository for r in s.receipts}
+        run = _find([*project.snapshot.receipts, *(each for each, _ in upstream.values())], run_id)
+        if run.id in upstream and run.id not in project.snapshot.receipt_files:
+            step = upstream[run.id][1]
+            branches = _branches(project, project.lineage, (), [(None, step)])
+            return _concluded(project, say("trace.run", id=run.id, stage=step.id), branches, 0)
         stage = project.snapshot.stages.get(run.stage)
         is_current = stage and run in Runs(project.snapshot.receipts).all_of(stage)
         if is_current and run.stage in project.snapshot.definitions:
@@ -141,9 +147,9 @@ def trace_run(run_id: str, *, folder: Folder = ".") -> Trace:
         )
 
 
-def _find(project: Project, run_id: str) -> Receipt:
+def _find(receipts: list[Receipt], run_id: str) -> Receipt:
     wanted = run_id.strip().lower()
-    found = [each for each in project.snapshot.receipts if each.id.startswith(wanted)]
+    found = [*{each.id: each for each in receipts[::-1] if each.id.startswith(wanted)}.values()]
     if len(wanted) < MIN_PREFIX or len(found) > 1:
         raise LineageError(f"`{run_id}` is too short to name one run. Give more of the id.")
     if not found:

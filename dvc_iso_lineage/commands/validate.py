@@ -103,6 +103,11 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
             scope = dataset.lineage
         elif file in wirings and not targets:
             scope = wired_lineage(project, wirings[file])
+        elif not targets and host.identifier(root):
+            # `record --into` keeps the record's own identifier, and may write anywhere.
+            present = _steps_in(project, root)
+            parts = (each.lineage for each in records.values() if each.about.targets)
+            scope = next((e for e in parts if {step.id for step in e.steps} == present), scope)
         required = [project.mask.name(step.id) for step in scope.steps] if scope else []
         found = lock.problems(root, lineage, required)
         # Compare the wording only if the file agrees with the lock. Otherwise it adds nothing.
@@ -112,6 +117,11 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
     return Check("dvc.lock", run)
 
 
+def _steps_in(project: Project, root: etree._Element) -> set[str]:
+    written, steps = generated.elements(root), project.lineage.steps
+    return {s.id for s in steps if identifiers.step(project.mask.name(s.id)) in written}
+
+
 def _compare_words(
     project: Project, root: etree._Element, scope: Lineage | None
 ) -> tuple[list[Problem], list[Problem]]:
@@ -119,8 +129,7 @@ def _compare_words(
 
     Several must be tried, because the file does not say which target it was written for.
     """
-    written, whole = generated.elements(root), lineage_of(project)
-    ids = {s.id for s in whole.steps if identifiers.step(project.mask.name(s.id)) in written}
+    whole, ids = lineage_of(project), _steps_in(project, root)
     if not ids:
         return [], []
     results = []

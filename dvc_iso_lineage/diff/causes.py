@@ -95,3 +95,16 @@ def _tools(old: Step, new: Step) -> Iterator[Cause]:
         for name in sorted(before):
             if before[name] and after.get(name) and before[name] != after[name]:
                 yield Cause(CauseKind.TOOL, name, before[name], after[name])
+
+
+def of_imports(old: Lineage, new: Lineage) -> Iterator[tuple[Cause, tuple[str, ...]]]:
+    """Yield each source that has the same content from another commit, with its steps."""
+    before = {(each.path, each.entry.digest): each for each in old.sources}
+    for now in new.sources:
+        if was := before.get((now.path, now.entry.digest)):
+            for one, other in zip(was.origins, now.origins, strict=False):
+                if one.revision and other.revision and one.revision != other.revision:
+                    yield (
+                        Cause(CauseKind.REVISION, now.path, one.revision, other.revision),
+                        now.used_by,
+                    )

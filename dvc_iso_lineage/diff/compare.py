@@ -30,6 +30,10 @@ def compare(old: Side, new: Side) -> Changes:
     for step in old.lineage.steps:
         if step.id not in kept:
             found.remove(step)
+    steps = {step.id: step for step in new.lineage.steps}
+    for cause, users in causes.of_imports(old.lineage, new.lineage):
+        for id in users:
+            found.note(cause, steps[id])
     return found.changes()
 
 

@@ -1,6 +1,7 @@
 """Load a YAML file that people type by hand, as they meant it."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -51,3 +52,17 @@ def _as_meant(value: Any, cuts: dict[tuple[Any, Any], str]) -> Any:
             found[last] += cuts[piece, key] + key
             piece = key
     return found
+
+
+def cut_by_comments(content: bytes) -> Iterator[tuple[int, str]]:
+    """Yield the line and the rest of each unquoted value that goes on as in `plot #3`.
+
+    People type a space after the # of a comment, so this was probably meant as text.
+    """
+    if re.search(rb"\S #[^\s#]", content):
+        lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", content.decode("utf-8-sig", "replace"))
+        for token in yaml.scan(content, yaml.CBaseLoader):
+            end = token.end_mark
+            rest = lines[end.line][end.column :] if getattr(token, "plain", False) else ""
+            if re.match(r" #[^\s#]", rest):
+                yield end.line + 1, rest.split()[0]

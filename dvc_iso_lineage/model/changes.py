@@ -27,6 +27,8 @@ class CauseKind(StrEnum):
     FETCH = "fetch"
     # A measured run gave other bytes from the same command, inputs and parameters.
     RERUN = "rerun"
+    # An import is locked to another commit, which has the same data. It explains no output.
+    REVISION = "revision"
 
 
 class Cause(Struct, frozen=True):

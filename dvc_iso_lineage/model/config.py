@@ -90,7 +90,7 @@ class Config(Section, frozen=True, dict=True):
     @property
     def profiles(self) -> tuple[str, ...]:
         names = (self.profile,) if isinstance(self.profile, str) else self.profile or ()
-        return tuple(dict.fromkeys(filter(None, names)))
+        return tuple(dict.fromkeys(name.lower() for name in names if name))
 
     @cached_property
     def source_patterns(self) -> Wildcards:

@@ -16,6 +16,15 @@ class Box(NamedTuple):
     east: float
     north: float
 
+    def meets(self, other: "Box") -> bool:
+        """Say whether two boxes have a point in common."""
+        across = self._spans(other.west) or other._spans(self.west)
+        return across and self.south <= other.north and other.south <= self.north
+
+    def _spans(self, longitude: float) -> bool:
+        width = self.east - self.west
+        return (longitude - self.west) % 360 <= (width if width >= 0 else width + 360)
+
 
 class Resolution(NamedTuple):
     """A spatial resolution: a distance or a map scale."""

@@ -120,3 +120,12 @@ def placeholders(config: Config) -> Iterator[Misfit]:
 
 def line_of(tree: Tree, key: typed.Key) -> int | None:
     return shapes.line_of(tree.read(layout.CONFIG) or b"", [*key])
+
+
+def doubts(tree: Tree) -> Iterator[str]:
+    """Warn of what a sound config may not mean. Call `read` first."""
+    for line, word in as_typed.cut_by_comments(tree.read(layout.CONFIG) or b""):
+        yield (
+            f"{layout.CONFIG}:{line}: the value ends before `{word}`, which YAML takes for a "
+            "comment. Put the value in quotes, or a space after the #."
+        )

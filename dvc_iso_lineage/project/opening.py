@@ -194,6 +194,6 @@ def opened(folder: Folder, later: config.Check | None = None) -> Iterator[Projec
     with reading(folder, config.placeholders, later) as (root, start, settings):
         project = Project(root, start, snapshots.read(trees.Workspace(root), settings))
         with masked_errors(project.mask):
-            for message in project.snapshot.warnings:
+            for message in (*config.doubts(trees.Workspace(root)), *project.snapshot.warnings):
                 project.warn(message)
             yield project

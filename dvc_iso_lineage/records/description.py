@@ -56,8 +56,9 @@ class Description:
         missed = (each for each in known if known[each] is None)
         unread = [e.path for e in missed if e.may_be_geodata or e in self.surveys.damaged]
         parts = [part for part in known.values() if part]
-        found = combined(parts + [Geodata(unplaced=True)] * bool(unread))
-        found = self.judge.geodata(self.dataset.about, found)
+        read = combined(parts + [Geodata(unplaced=True)] * bool(unread))
+        found = self.judge.geodata(self.dataset.about, read)
+        self._note_contradictions(found, read)
         if outdated := [each.path for each in known if self.surveys.is_outdated(each)]:
             self.notes.append(
                 f"The facts about {listed(outdated, 3)} are from an older reader, which gave some "
@@ -88,6 +89,20 @@ class Description:
         else:
             self.notes.append(f"The record has no bounding box, as {why}. {remedy}")
         return found
+
+    def _note_contradictions(self, given: Geodata, read: Geodata) -> None:
+        """The config overrules the data, but two edges or two digits are easily swapped."""
+        section = self.dataset.section
+        if given.bbox and read.bbox and not given.bbox.meets(read.bbox):
+            self.notes.append(
+                f"`{section}.bbox` is published, but lies apart from the data, which is in "
+                f"{[round(edge, 2) for edge in read.bbox]}. The order is west, south, east, north."
+            )
+        codes = [each for each in read.crs if each.startswith("EPSG:")]
+        if codes and given.crs[0].startswith("EPSG:") and given.crs[0] not in codes:
+            self.notes.append(
+                f"`{section}.crs` gives {given.crs[0]}, but the data is in {listed(codes)}."
+            )
 
     def _why(self, item: Item, found: Geodata) -> str:
         locked = {entry.path for entry in item.entries}

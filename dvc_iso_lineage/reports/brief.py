@@ -16,7 +16,7 @@ _ORDER = [Severity.ERROR, Severity.WARNING, "disclosed", Severity.NOTE]
 
 def verdict(found: Verdict, strict: bool) -> str:
     lines: list[str] = []
-    for (_, needs_repro), part in groupby(sorted(found.findings, key=_rank), _rank):
+    for (*_, needs_repro), part in groupby(sorted(found.findings, key=_rank), _rank):
         findings = list(part)
         for first, *others in _by_code(findings):
             lines.append(_headline(first, others))
@@ -28,9 +28,11 @@ def verdict(found: Verdict, strict: bool) -> str:
     return terminal.joined([*lines, *_not_checked(found), summary(found, strict)])
 
 
-def _rank(finding: Finding) -> tuple[int, bool]:
+def _rank(finding: Finding) -> tuple[int, bool, bool]:
+    """Within a severity, follow the order of the work. A record is written after all else."""
     place = _ORDER.index("disclosed" if finding.disclosure else finding.severity)
-    return place, finding.needs_repro and not finding.disclosure
+    is_record = finding.code == Code.OUTDATED_XML and not finding.needs_repro
+    return place, is_record, finding.needs_repro and not finding.disclosure
 
 
 def _by_code(findings: Iterable[Finding]) -> Iterable[list[Finding]]:

@@ -15,7 +15,7 @@ from dvc_iso_lineage.text.language import say
 Item = TypeVar("Item")
 
 MOST = 20
-_HASHED = (CauseKind.SOURCE, CauseKind.CODE, CauseKind.INPUT)
+_HASHED = (CauseKind.SOURCE, CauseKind.CODE, CauseKind.INPUT, CauseKind.REVISION)
 
 
 def _is_number(value: Any) -> bool:

@@ -385,3 +385,27 @@ def test_a_record_is_sent_without_the_response_that_it_was_saved_in(publish, pro
     project.write({"record.xml": f"<GetRecordByIdResponse {CSW}>{record}</GetRecordByIdResponse>"})
     assert "Inserted 5b0f6c1e" in publish(server.url, status=0)
     assert etree.QName(server.stored).localname == "MD_Metadata"
+
+
+DESCRIBED = """\
+    record:
+      identifier: readings-1
+      title: Readings
+      abstract: The readings, scaled.
+      language: eng
+      access: noLimitations
+      published: 2020-03-01
+      metadata_date: 2020-03-02
+      contact: {organisation: Example Survey, email: data@example.org}
+    """
+
+
+def test_a_record_from_an_older_config_is_noticed_whatever_the_target(publish, project, server):
+    project.write({"metadata/lineage.yaml": DESCRIBED}).tool("record")
+    project.tool("record", "-o", "copy.xml", "--dialect", "19115-2")
+    kept, options = "metadata/record.xml", (server.url, "--dry-run", "--target", "scale")
+    for file in (kept, "copy.xml"):
+        assert "would write now" not in publish(*options, file=file, status=0)
+    project.edit("metadata/lineage.yaml", "noLimitations", "INSPIRE_Directive_Article13_1e")
+    assert "outdated-xml" in publish(*options, file=kept, status=1)
+    assert "copy.xml is not what" in publish(*options, file="copy.xml", status=0)

@@ -283,3 +283,23 @@ def test_a_part_that_names_a_step_which_it_lacks_is_refused(folder):
     file.rename(file.with_name(store.file_name(data))).write_text(json.dumps(data))
     with pytest.raises(LineageError, match="imports: names a step that it lacks"):
         api.trace_path("clean.txt", folder=folder.root)
+
+
+def test_diff_shows_a_new_revision_of_the_same_data(followed):
+    followed.maps.commit()
+    old = followed.registry.git("rev-parse", "HEAD")
+    followed.registry.commit()
+    update(followed, "tiles.dvc")
+    [cause] = api.diff(folder=followed.maps.root).causes
+    new = followed.registry.git("rev-parse", "HEAD")
+    assert (cause.kind, cause.old, cause.new, cause.downstream) == ("revision", old, new, 0)
+    assert f"{old[:7]} -> {new[:7]}" in followed.maps.tool("diff").stdout
+
+
+def test_a_run_upstream_is_traced_by_its_id(followed):
+    root = followed.maps.root
+    step = next(s for s in api.load(folder=root).steps if s.repository and s.receipt and s.links)
+    found = api.trace_run(step.receipt.id[:8], folder=root)
+    shown = [each.step.id for each in found.branches if each.step]
+    assert (shown[0], shown[-1]) == (step.id, "survey::digitise")
+    assert found.conclusion.startswith(f"Run {step.receipt.id} of {step.id}")

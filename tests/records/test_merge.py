@@ -294,3 +294,16 @@ def test_descriptive_keys_beside_into_are_named(ran, caplog):
     ran.write({"theirs.xml": THEIRS.encode(), "metadata/lineage.yaml": config})
     api.record(folder=ran.root)
     assert "these keys are not used: `abstract`." in caplog.text
+
+
+def test_a_merge_of_the_configs_targets_agrees_with_the_lock(ran, describe):
+    describe(ran, "  targets: [scale]\n").write({"ours.xml": GMD})
+    [merged] = api.record(into=ran / "ours.xml", output=ran / "merged.xml", folder=ran.root)
+
+    def faults():
+        [done] = api.validate(merged, against_lock=True, folder=ran.root)
+        return {each.rule for each in (*done.problems, *done.warnings)} - {"xsd"}
+
+    assert faults() == set()
+    describe(ran)
+    assert "missing-stage" in faults()

@@ -165,3 +165,31 @@ def test_a_damaged_file_is_not_taken_for_one_that_was_not_pulled(empty, describe
     said = empty.tool("record", status=2).stderr
     assert "a.las was not read: it is not in the format" in said
     assert "dvc pull" not in said
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("bbox: [56.6, -3.8, 56.8, -3.5]", "lies apart from the data, which is in [-3.78, 56.61,"),
+        ("bbox: [-4, 56, -3.6, 57]", ""),
+        ("bbox: [170, 56, 0, 57]", ""),
+        ("bbox: [170, 56, -170, 57]", "lies apart"),
+        ("crs: EPSG:4362", "gives EPSG:4362, but the data is in EPSG:4326"),
+        ("crs: EPSG:4326", ""),
+    ],
+)
+def test_a_config_that_contradicts_the_data_is_pointed_out(forest, caplog, line, said):
+    forest.edit("metadata/lineage.yaml", "  language:", f"  {line}\n  language:")
+    api.record_xml(folder=forest.root)
+    assert said in caplog.text
+    assert ("the data" in caplog.text) == bool(said)
+
+
+def test_a_record_whose_data_is_unread_does_not_fail_a_backfill(forest):
+    shutil.rmtree(forest / GEODATA)
+    before = forest.read(RECORD)
+    done = forest.tool("backfill", "reproject")
+    assert "reproject was reproduced" in done.stdout
+    assert "Wrote metadata/lineage.xml" in done.stderr
+    assert "Its data has changed. Run `dvc-iso-lineage record`." in done.stderr
+    assert forest.read(RECORD) == before

@@ -113,3 +113,31 @@ profile: [inspire, gemini]
     mends = {re.match(r" *record\.(\w+):.* Set it to `(.*?)`", line).groups() for line in lines}
     ran.edit(CONFIG, "access: open", "\n  ".join(f"{key}: {value}" for key, value in mends))
     assert api.record_xml(folder=ran.root)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_doubtful"),
+    [
+        ("purpose: For plot #3 and around it.", True),
+        ("purpose: For plot\r\n    number #3", True),
+        ("purpose: For the plot. # 3 more to come", False),
+        ('purpose: "For plot #3"', False),
+        ("purpose: |\n    For plot #3", False),
+        ("# purpose: For plot #3", False),
+    ],
+)
+def test_a_number_sign_that_cuts_a_value_is_pointed_out(ran, describe, caplog, line, is_doubtful):
+    api.record_xml(folder=describe(ran, f"  {line}\n").root)
+    assert ("the value ends before `#3`" in caplog.text) == is_doubtful
+
+
+def test_a_profile_may_be_in_capitals(ran, describe):
+    with pytest.raises(LineageError, match=r"\[1.4\]"):
+        api.record_xml(folder=describe(ran, "profile: INSPIRE\n").root)
+
+
+def test_stages_are_mended_before_the_record_that_is_written_from_them(wired, describe):
+    describe(wired).dvc("repro")
+    wired.tool("record")
+    said = wired.write({"params.yaml": "factor: 3\n"}).tool("check", status=1).stdout
+    assert said.index("`dvc repro") < said.index("`dvc-iso-lineage record`")
