@@ -1,8 +1,14 @@
+import json
+import math
 import resource
 import subprocess
 
 import pytest
 from projects import ENV, TOOL
+
+from dvc_iso_lineage import api
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import store
 
 HEAD = "schema: '2.0'\nstages:\n"
 CYCLE = "  {0}: {{cmd: x, deps: [{{path: {1}}}], outs: [{{path: {2}}}]}}\n"
@@ -58,6 +64,7 @@ def capped(project):
         (CONFIG, "dialect: 19115\n", ":1: `dialect` cannot be '19115'. Use one of: 19139"),
         (CONFIG, "severity:\n  unpined: error\n", ":2: `severity.unpined` cannot be"),
         (CONFIG, "deliverables: a.tif\n", ":1: `deliverables` should be a list, not text"),
+        (CONFIG, 'deliverables: ["tiles\\01.tif"]', ":1: `deliverables.0` holds a NUL character"),
         (CONFIG, "mask:\n  patterns: ['(']\n", ":2: `mask.patterns.0` is not a regular"),
         (CONFIG, "# x\ntitle: Forêt\n".encode("cp1252"), ":2: is not UTF-8 text"),
     ],
@@ -115,3 +122,41 @@ def test_a_params_file_that_cannot_be_read_is_not_checked(empty):
     assert "p.json:k = 1" in done.stdout
     assert "warning: p.json: cannot be read" in done.stderr
     assert "definition-changed" in {each["code"] for each in empty.verdict()["not_checked"]}
+
+
+def restore(project, folder, change):
+    """Change a stored file, and give it the name that fits its new content."""
+    file = min((project / folder).iterdir())
+    change(data := json.loads(file.read_bytes()))
+    file.unlink()
+    file.with_name(store.file_name(data)).write_text(json.dumps(data))
+
+
+@pytest.mark.parametrize(
+    ("folder", "change"),
+    [
+        ("receipts", lambda data: data.update(started="0001-01-01T00:00:00+23:00")),
+        ("geodata", lambda data: data["found"].update(representations=["\0"])),
+        ("geodata", lambda data: data["found"].update(bbox=[math.nan, 1, 2, 3])),
+    ],
+)
+def test_a_stored_value_that_cannot_be_published_is_damage(forest, folder, change):
+    restore(forest, f"metadata/{folder}", change)
+    with pytest.raises(InputError, match="is damaged"):
+        api.record_xml(folder=forest.root)
+
+
+def test_a_history_with_too_many_outputs_is_survived(ran):
+    def double(data):
+        for each in data["results"]:
+            each["outs"] *= 2
+
+    ran.tool("init")
+    restore(ran, "metadata/history", double)
+    assert len(api.load(folder=ran.root).steps) == 3
+
+
+@pytest.mark.parametrize("dep", ['{path: " ", md5: a}', """{path: "s3://b/c", etag: '""'}"""])
+def test_a_blank_name_or_hash_gives_valid_xml(ran, dep):
+    ran.write({"dvc.lock": f"{HEAD}  clean: {{cmd: x, outs: [{dep}]}}\n"})
+    assert b"LE_Source" in api.to_xml(dialect="19115-3", folder=ran.root)

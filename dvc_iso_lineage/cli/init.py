@@ -1,5 +1,7 @@
 """`init`"""
 
+from pathlib import Path
+
 import click
 
 from dvc_iso_lineage import api
@@ -15,9 +17,11 @@ def init(pipeline: str | None, remove: bool) -> None:
 
     It also upgrades the stage, and mends its files after a merge conflict.
     """
-    changed = api.init(pipeline, remove=remove)
+    from dvc_iso_lineage.files.trees import find_project
+
+    changed, root = api.init(pipeline, remove=remove), find_project(Path.cwd())
     for path in changed:
-        options.say(f"Changed or deleted {path}" if remove else f"Wrote {path}")
+        options.say(f"{'Wrote' if (root / path).exists() else 'Deleted'} {path}")
     if remove:
         options.say(
             "The stage is removed. Commit the changes."
@@ -25,4 +29,5 @@ def init(pipeline: str | None, remove: bool) -> None:
             else "There is no stage to remove."
         )
     else:
-        options.say("Run `dvc repro`, then commit metadata/." if changed else "Already wired.")
+        next_step = "Run `dvc repro`, then commit these files and all of metadata/."
+        options.say(next_step if changed else "Already wired.")

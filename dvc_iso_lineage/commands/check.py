@@ -27,8 +27,11 @@ from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
 from dvc_iso_lineage.reports import placing
-from dvc_iso_lineage.stage import wiring
+from dvc_iso_lineage.runs import ledger
+from dvc_iso_lineage.stage import own_pipeline, wiring
+from dvc_iso_lineage.text.findings import found
 
+_UNSEEN = (Code.UNWITNESSED, Code.UNRECORDED_CHANGE)
 _DVC_FILES = (".dvc", "dvc.yaml", "dvc.lock", ".gitignore", ".gitkeep", ".dvcignore")
 
 
@@ -84,7 +87,7 @@ def judge(
     clone = evidence.gather(whole, lineage, orphans, _documents(project, scope, xml), progress)
     # Drop the lineage's orphan findings. The orphan rule reports them again, with their hashes.
     recorded = (each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT)
-    results = [*recorded, *rules.results(clone)]
+    results = _with_kept_runs(whole, [*recorded, *rules.results(clone)])
     standing = [
         each
         for view in dict.fromkeys([whole, project])
@@ -92,7 +95,7 @@ def judge(
     ]
     findings = rating.rated((e for e in results if isinstance(e, Finding)), snapshot, (*standing,))
     # Bytes that match the lock prove nothing if the lock itself is in doubt.
-    doubted = {f.step for f in findings if f.code in (Code.UNWITNESSED, Code.UNRECORDED_CHANGE)}
+    doubted = {f.step for f in findings if f.code in _UNSEEN}
     unsure = {out.path for step in lineage.steps if step.id in doubted for out in step.outputs}
     sure = (versions for path, versions in files(lineage).items() if path not in unsure)
     return lineage, Verdict(
@@ -101,6 +104,20 @@ def judge(
         steps=len(lineage.steps),
         files_verified=sum(any(map(clone.disk.verifies, each)) for each in sure),
     )
+
+
+def _with_kept_runs(project: Project, results: list[rules.Result]) -> list[rules.Result]:
+    """Do not ask for a rerun of what the plugin did see. Its receipt only has to be shared."""
+    snapshot = project.snapshot
+    unseen = {each.subject for each in results if each.code in _UNSEEN and snapshot.wirings}
+    if not (kept := ledger.unshared(snapshot, project.root, unseen)):
+        return results
+    command = _rewriting(snapshot.wirings, "")
+    finding = found(
+        Code.UNCOMMITTED_RECEIPT, layout.RECEIPTS, "kept", steps=sorted(kept), command=command
+    )
+    others = (each for each in results if not (each.code in _UNSEEN and each.subject in kept))
+    return [*others, structs.replace(finding, needs_repro=True)]
 
 
 def _with_imports(lineage: Lineage, snapshot: Snapshot, paths: tuple[str, ...]) -> Lineage:
@@ -147,7 +164,16 @@ def _absent_from_output(root: Path, path: str, directory: str) -> Iterator[str]:
 
 def _documents(project: Project, scope: Scope | None, xml: str) -> list[Written] | None:
     kept = [e for e in documents.kept(project) if not scope or e.path in (*scope.paths, xml)]
-    return [_state(project, each) for each in kept] if kept or scope else None
+    states = [_state(project, each) for each in kept]
+    tied = {path for stage in project.snapshot.own for path in stage.deps}
+    for name, each in project.snapshot.wirings.items():
+        is_old = any(state.path == each.output and not state.is_current for state in states)
+        if is_old and own_pipeline.anchor(name) not in tied:
+            project.warn(
+                f"{each.pipeline} has lost its stage `lineage`, so `dvc repro` does not write "
+                f"{each.output}. Run `dvc-iso-lineage init`, and commit that file too."
+            )
+    return states if kept or scope else None
 
 
 def _state(project: Project, document: documents.Document) -> Written:

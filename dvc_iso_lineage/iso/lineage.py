@@ -111,7 +111,11 @@ def _lines(*groups: Iterable[str | Fact]) -> str:
 
 
 def _hashes(entries: Iterable[Entry]) -> list[Node]:
-    return [identifier(each.hash.value, each.hash.kind.value) for each in entries if each.hash]
+    return [
+        identifier(each.hash.value, each.hash.kind.value)
+        for each in entries
+        if each.hash and each.hash.value
+    ]
 
 
 def _citation(title: str, identified_by: list[Node], **more: Any) -> Node:
@@ -156,7 +160,8 @@ def _intermediates(step: Step) -> Iterator[Node | Reference]:
 
 def _product(entry: Entry, id: str | None) -> Node:
     citation = _citation(entry.path, _hashes([entry]))
-    return Node("Product", {"description": visible(entry.path), "sourceCitation": citation}, id)
+    name = visible(entry.path if entry.path.strip() else f'"{entry.path}"')
+    return Node("Product", {"description": name, "sourceCitation": citation}, id)
 
 
 def _processing(step: Step) -> Iterator[Node]:

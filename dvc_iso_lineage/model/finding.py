@@ -131,8 +131,9 @@ class Verdict(Struct, frozen=True):
     def errors(self, needs_repro: bool) -> list[Finding]:
         """List the undisclosed errors that `dvc repro` ends, or those of a broken trail."""
         standing = (f for f in self.findings if f.severity == Severity.ERROR and not f.disclosure)
-        # A record that `dvc repro` does not write is out of date, and nothing is broken.
-        standing = (f for f in standing if f.needs_repro or f.code != Code.OUTDATED_XML)
+        # Nothing is broken if only a record is out of date, or a file was not added to Git.
+        clerical = (Code.OUTDATED_XML, Code.UNCOMMITTED_RECEIPT)
+        standing = (f for f in standing if f.needs_repro or f.code not in clerical)
         return [each for each in standing if each.needs_repro == needs_repro]
 
     def passes(self, strict: bool = False) -> bool:

@@ -1,20 +1,24 @@
 """The location and format of geodata. `Survey` is stored: see docs/reference/geodata.md."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from dvc_iso_lineage.model.content import Hash
+
+# A stored survey is refused unless these parts of it can be written into a record as they are.
+_Word = Annotated[str, Meta(pattern=r"^[\w-]+$")]
+_Number = Annotated[float, Meta(ge=-1e300, le=1e300)]
 
 
 class Box(NamedTuple):
     """A bounding box in WGS 84 degrees. Across the antimeridian, west is greater than east."""
 
-    west: float
-    south: float
-    east: float
-    north: float
+    west: _Number
+    south: _Number
+    east: _Number
+    north: _Number
 
     def meets(self, other: "Box") -> bool:
         """Say whether two boxes have a point in common."""
@@ -30,8 +34,8 @@ class Resolution(NamedTuple):
     """A spatial resolution: a distance or a map scale."""
 
     # "m", "deg", or "scale" for the denominator of a map's scale.
-    unit: str
-    value: float
+    unit: _Word
+    value: _Number
 
 
 class Geodata(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -44,11 +48,11 @@ class Geodata(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     unplaced: bool = False
     resolutions: tuple[Resolution, ...] = ()
     formats: tuple[str, ...] = ()
-    representations: tuple[str, ...] = ()
+    representations: tuple[_Word, ...] = ()
     # The reasons for `unplaced`, each worded to follow a file name in a message.
     why: tuple[str, ...] = ()
     # The first and the last day of its time axes, as YYYY-MM-DD.
-    period: tuple[str, str] | None = None
+    period: tuple[_Word, _Word] | None = None
 
 
 def unplaced(why: str, *representations: str) -> Geodata:

@@ -5,7 +5,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.receipt import Time
+from dvc_iso_lineage.model.receipt import Time, refuse_overflow
 
 
 class Commit(Struct, frozen=True, forbid_unknown_fields=True):
@@ -13,6 +13,9 @@ class Commit(Struct, frozen=True, forbid_unknown_fields=True):
 
     id: str
     time: Time
+
+    def __post_init__(self) -> None:
+        refuse_overflow(self.time)
 
 
 class Result(Struct, frozen=True, forbid_unknown_fields=True):

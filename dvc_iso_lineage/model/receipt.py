@@ -1,7 +1,7 @@
 """Receipts and disclosures. Both are stored formats, which docs/reference/receipts.md describes."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, ClassVar
 
@@ -10,6 +10,15 @@ from msgspec import Meta, Struct
 from dvc_iso_lineage.model.content import Entry, Hash, Values
 
 Time = Annotated[datetime, Meta(tz=True)]
+
+
+def refuse_overflow(*times: datetime | None) -> None:
+    """A stored time is published in UTC, where it must still lie in the years 1 to 9999."""
+    try:
+        for time in filter(None, times):
+            time.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("a time is out of range") from None
 
 
 class Basis(StrEnum):
@@ -80,6 +89,9 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     # reads. Each has its hash at the time, and in `files` the hashes of what is read from it.
     directories: tuple[Entry, ...] = ()
 
+    def __post_init__(self) -> None:
+        refuse_overflow(self.time, self.started)
+
     @property
     def failed(self) -> bool:
         return bool(self.exit_status)
@@ -108,3 +120,6 @@ class Disclosure(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_u
     bound_to: str
     # The finding's `found`: the hash on disk, for a finding about the data.
     found: str | None = None
+
+    def __post_init__(self) -> None:
+        refuse_overflow(self.time)

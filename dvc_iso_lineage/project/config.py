@@ -20,6 +20,7 @@ REMEDY = "Correct it; the JSON Schema at `dvc-iso-lineage schemas config` has ev
 
 
 _MOST_FAULTS = 50
+_PATHS = frozenset({"deliverables", "targets", "output", "into"})
 
 
 # Finds the faults of a config that matter only to some commands.
@@ -43,7 +44,7 @@ def read(tree: Tree, check: Check | None = None, later: Check | None = None) -> 
     """
     content = tree.read(layout.CONFIG) or b""
     config, faults = _sorted_out(as_typed.load(content, layout.CONFIG))
-    faults += _bad_patterns(config)
+    faults += [*_bad_patterns(config), *_bad_paths(config)]
     faults += check(config) if check else ()
     if faults:
         # A key that was dropped or mistyped is not missing as well.
@@ -108,6 +109,13 @@ def _bad_patterns(config: Config) -> Iterator[Misfit]:
         except (re.error, OverflowError, RecursionError) as error:
             cause = f"is not a regular expression: {error}"
             yield Misfit(("mask", "patterns", index), cause, "Correct it.")
+
+
+def _bad_paths(config: Config) -> Iterator[Misfit]:
+    for key, text in typed.texts(config):
+        if "\0" in text and not _PATHS.isdisjoint(key):
+            cause = r"holds a NUL character, which is what \0 means in double quotes"
+            yield Misfit(key, cause, "Write the path with /.")
 
 
 def placeholders(config: Config) -> Iterator[Misfit]:

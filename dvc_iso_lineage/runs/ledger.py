@@ -83,6 +83,15 @@ def settle(project: Project) -> Project:
     return project.with_(structs.replace(snapshot, receipts=left)) if new or spare else project
 
 
+def unshared(snapshot: Snapshot, root: Path, steps: Iterable[str]) -> frozenset[str]:
+    """Find the steps whose sound, measured run only this clone's folder has, as after a stash."""
+    runs = Runs(snapshot.receipts, snapshot.config.require)
+    found = ((id, _better(root, snapshot.stages[id], runs, snapshot)) for id in steps)
+    return frozenset(
+        id for id, kept in found if kept and kept[1].basis == Basis.MEASURED and not kept[1].changes
+    )
+
+
 def _better(root: Path, entry: Stage, runs: Runs, snapshot: Snapshot) -> tuple[str, Receipt] | None:
     """Find a kept receipt that has fewer flaws than the shared one."""
     shared, _ = runs.cited(entry)

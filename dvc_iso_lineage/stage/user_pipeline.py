@@ -42,13 +42,14 @@ def with_stage(content: bytes, pipeline: str, anchor: str, replacing: list[str])
 def with_entry(before: bytes, after: bytes, file: str) -> bytes:
     """Give a lock's text from before DVC added our entry, with that entry.
 
-    DVC writes the whole lock anew, and may wrap or quote the user's lines in another way.
+    DVC writes the whole lock anew, and may wrap or quote the user's lines in another way. It also
+    puts the entry last, where it would conflict with any open branch that changed the last output.
     """
-    with suppress(InputError, UnicodeDecodeError, yaml.YAMLError, StopIteration):
+    with suppress(InputError, UnicodeDecodeError, yaml.YAMLError, StopIteration, LookupError):
         old, new = before.decode(), after.decode()
         start, end = _span(new, NAME)
         block = new[start:end].replace("\r\n", "\n").replace("\n", _newline(old))
-        result = _appended(old, block).encode()
+        result = _first(old, block).encode()
         for each in (before, result):
             if _same(*(yaml12.load(text, file, typed="params") for text in (each, after))):
                 return each
@@ -139,11 +140,15 @@ def _appended(text: str, block: str) -> str:
     return text + (block if text.endswith("\n") else _newline(text) + block.rstrip())
 
 
+def _first(text: str, block: str) -> str:
+    first = _stages(text)[0].value[0][0].start_mark
+    return _inserted(text, first.line, first.column, block)
+
+
 def _prepended(text: str, dep: str) -> str:
     stages, _ = _stages(text)
     if not stages.flow_style:
-        first = stages.value[0][0].start_mark
-        return _inserted(text, first.line, first.column, _block(text, dep))
+        return _first(text, _block(text, dep))
     at = text.index("{", stages.start_mark.index) + 1
     return f'{text[:at]}"{NAME}": {{"cmd": "{layout.ECHO}", "deps": ["{dep}"]}}, {text[at:]}'
 

@@ -16,7 +16,9 @@ def summary(verdict: Verdict, strict: bool) -> str:
 def outcome(verdict: Verdict, strict: bool) -> str:
     if not verdict.passes(strict):
         reasons = {"broken": verdict.errors(False), "outdated": verdict.errors(True)}
-        found = [*filter(reasons.get, reasons)] or ["xml"] * bool(verdict.count(Severity.ERROR))
+        errors = (f for f in verdict.findings if f.severity == Severity.ERROR and not f.disclosure)
+        rest = sorted("xml" if f.code == Code.OUTDATED_XML else "git" for f in errors)
+        found = [*filter(reasons.get, reasons)] or rest[-1:]
         return say(".".join(["verdict.failed", *found]))
     return say("verdict.passed_in_part" if verdict.not_checked else "verdict.passed")
 

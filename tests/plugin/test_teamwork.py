@@ -1,9 +1,10 @@
 """What a team meets in its first weeks."""
 
+import re
 import shutil
 
 import pytest
-from projects import ENV, PIPELINE
+from projects import ENV, PIPELINE, ROOT
 
 TRAIN = {
     "dvc.yaml": "stages:\n  train: {cmd: od -N8 /dev/urandom > model, deps: [a], outs: [model]}\n"
@@ -106,3 +107,71 @@ def test_check_names_the_command_that_ends_a_conflict(empty):
     empty.git("merge", "side", status=1)
     empty.git("checkout", "--ours", "dvc.lock")
     assert "Run `dvc-iso-lineage init`" in empty.tool("check", status=1).stdout
+
+
+def test_an_unseen_result_is_compared_with_that_of_the_last_run(empty):
+    project = adopted(empty, TRAIN | {"a": "1"})
+    project.dvc("repro", "--force")
+    project.commit()
+    last = project.graph()["steps"][0]["outputs"][0]["hash"]
+    project.dvc("repro", "--force", "--single-item", "train", DVC_ISO_LINEAGE="0")
+    project.dvc("repro")
+    [finding] = project.verdict()["findings"]
+    assert f"model went from md5 {last}" in finding["message"]
+
+
+def test_adoption_does_not_conflict_with_a_branch_that_changed_the_last_output(ran):
+    ran.git("checkout", "-b", "open")
+    ran.write({"params.yaml": "factor: 1000\n"}).dvc("repro")
+    ran.commit()
+    ran.git("checkout", "-")
+    ran.dvc("checkout")
+    adopted(ran, {}).git("merge", "open")
+    ran.dvc("repro")
+    assert ran.dvc("status", "--json").stdout.strip() == "{}"
+    assert "factor = 1000" in ran.read("metadata/lineage.xml")
+
+
+def test_a_receipt_that_a_stash_left_behind_is_put_back_with_no_rerun(empty):
+    project = adopted(empty, TRAIN | {"a": "1"})
+    project.write({"a": "2"}).dvc("repro")
+    model = (project / "model").read_bytes()
+    project.git("stash")
+    project.dvc("checkout")
+    project.dvc("repro")
+    project.git("stash", "pop")
+    project.dvc("checkout")
+    project.commit()
+    assert {code for code, _ in project.findings()} == {"uncommitted-receipt", "outdated-xml"}
+    remedy = re.search("`(dvc repro.*?)`", project.tool("check", status=1).stdout)[1]
+    project.run(*remedy.split())
+    assert (project / "model").read_bytes() == model
+    project.git("commit", "--all", "--allow-empty", "-m", "Without the new files")
+    assert "Failed, as some files were not added to Git" in project.tool("check", status=1).stdout
+    project.commit()
+    assert project.findings() == set()
+
+
+def test_a_merge_can_be_finished_with_git_alone(empty, only_dvc):
+    project = adopted(empty, MATRIX | {"notes": "1"})
+    project.add_stage("copy: {cmd: cp notes copied, deps: [notes], outs: [copied]}").dvc("repro")
+    project.commit()
+    project.git("checkout", "-b", "one")
+    for change in ({"notes": "2"}, {"params.yaml": "level: {north: 3, south: 2}\n"}):
+        project.write(change).dvc("repro")
+        project.commit()
+        project.git("checkout", "-")
+        project.dvc("checkout")
+    project.git("config", "--remove-section", "merge.dvc-iso-lineage")
+    project.git("merge", "@{-1}", status=1)
+    page = (ROOT / "docs/data-teams.md").read_text()
+    project.run("sh", "-c", re.search(r"git checkout --ours.*", page)[0])
+    project.git("commit", "--no-edit")
+    project.dvc("repro", PATH=only_dvc, DVC_ISO_LINEAGE="0")
+
+
+def test_a_pipeline_that_has_lost_our_stage_is_told_so(wired):
+    wired.dvc("remove", "lineage")
+    assert "has lost its stage" not in wired.tool("check").stderr
+    wired.write({"params.yaml": "factor: 3\n"}).dvc("repro")
+    assert "dvc.yaml has lost its stage `lineage`" in wired.tool("check", status=1).stderr

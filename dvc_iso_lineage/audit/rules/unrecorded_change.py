@@ -32,7 +32,10 @@ def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
         return
     original = _first_outputs(step, recorded)
     if original and not definition.fetches and not agree(original, stage.outs):
-        yield _other_output(definition, original, stage.outs)
+        # A stage that is not deterministic has had several results. Name that of its last run.
+        ran = [r.outs for r in recorded.runs.on_same_inputs(stage) if r.basis == Basis.MEASURED]
+        last = next((outs for outs in ran[::-1] if not agree(outs, stage.outs)), original)
+        yield _other_output(definition, last, stage.outs)
     elif stage.wrapped:
         paths = (out.path for out in stage.outs)
         yield _found(definition, "wrapped", paths, receipts=layout.RECEIPTS)
@@ -120,7 +123,7 @@ def _in_history(clone: Clone, pipeline: str, steps: list[Step]) -> Iterator[Resu
 def _other_output(stage: Definition, before: tuple[Entry, ...], now: tuple[Entry, ...]) -> Finding:
     changes = [
         Change(ChangeKind.OUT, new.path, old.hash, new.hash)
-        for old, new in zip(before, now, strict=True)
+        for old, new in zip(before, now, strict=False)
         if same_content(old.hash, new.hash) is False
     ]
     return _found(stage, "output", (each.path for each in changes), changes=_told(changes))

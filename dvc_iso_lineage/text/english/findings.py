@@ -161,6 +161,10 @@ SENTENCES = {
         "so other clones will fail"
     ),
     "uncommitted-receipt.remedy": "Run `git add --force {quoted}`, and commit.",
+    "uncommitted-receipt.kept": (
+        "the plugin saw {steps} run, but {subject} no longer has the receipt, as after `git stash`"
+    ),
+    "uncommitted-receipt.kept.remedy": "Run `{command}`, which puts it back, and commit.",
     "unwitnessed.found": "nothing saw {subject} run, so its result is only what the lock claims",
     "unwitnessed.remedy": (
         "If it ran in another clone, commit metadata/receipts there. Otherwise, with a DVC that "
