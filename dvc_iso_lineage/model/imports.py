@@ -64,6 +64,12 @@ class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
     # That repository's own imports, as far as the path comes from them.
     borders: tuple[Border, ...] = ()
 
+    def __post_init__(self) -> None:
+        steps = self.lineage.steps
+        names = [(step.id, out and out.path) for step in steps for out in (None, *step.outputs)]
+        if len(set(names)) < len(names):
+            raise ValueError("it has a step or an output twice")
+
     def walk(self) -> Iterator["Part"]:
         """Yield the part, and all those beyond it."""
         yield self

@@ -34,9 +34,9 @@ def time(text: str) -> str:
         return iso(text)
     try:
         found = datetime.fromisoformat(re.sub(r"(?i) ?(UTC|Z)$", "Z", text))
-    except ValueError:
+        return wording.moment(found) if found.tzinfo else found.isoformat(timespec="seconds")
+    except (ValueError, OverflowError):
         raise ValueError(f"`{text}` is not a time. Write it like 2026-03-01T09:30:00Z.") from None
-    return wording.moment(found) if found.tzinfo else found.isoformat(timespec="seconds")
 
 
 def _read(words: str, spelling: str) -> date | None:

@@ -303,3 +303,15 @@ def test_a_run_upstream_is_traced_by_its_id(followed):
     shown = [each.step.id for each in found.branches if each.step]
     assert (shown[0], shown[-1]) == (step.id, "survey::digitise")
     assert found.conclusion.startswith(f"Run {step.receipt.id} of {step.id}")
+
+
+def test_a_part_with_a_step_twice_is_damaged(followed):
+    file = max((followed.maps / "metadata/imports").iterdir(), key=lambda f: f.stat().st_size)
+    data = json.loads(file.read_bytes())
+    data["lineage"]["steps"] *= 2
+    file.unlink()
+    file.with_name(store.file_name(data)).write_text(json.dumps(data))
+    assert (
+        "is damaged: it has a step or an output twice"
+        in followed.maps.tool("emit", status=2).stderr
+    )

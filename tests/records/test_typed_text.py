@@ -72,6 +72,7 @@ def test_masked_prose_is_pointed_out(ran, describe, caplog):
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
+        ("metadata_date", "9999-12-31T23:59:59-23:00", "is not a time"),
         ("language", "deu", "Write `ger`"),
         ("language", "xyz", "not a language in ISO 639-2"),
         ("themes", "[forest]", "under `keywords`"),
