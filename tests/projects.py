@@ -10,6 +10,8 @@ from pathlib import Path
 
 from lxml import etree
 
+from dvc_iso_lineage.files import store
+
 ROOT = Path(__file__).parent.parent
 TOOL = "dvc-iso-lineage"
 ENV = {
@@ -135,6 +137,13 @@ class Project:
                 for command in re.findall("`(.*?)`", each["remedy"].partition(", or ")[0]):
                     self.run("sh", "-c", command, cwd=cwd)
         return self.findings()
+
+    def forge(self, folder, change):
+        """Change the largest stored file of a folder, and name it after its new content."""
+        file = max((self / folder).iterdir(), key=lambda each: each.stat().st_size)
+        change(data := json.loads(file.read_bytes()))
+        file.unlink()
+        file.with_name(store.file_name(data)).write_text(json.dumps(data))
 
     def receipts(self, pattern="metadata/receipts/*.json"):
         found = [json.loads(path.read_text()) for path in self.root.glob(pattern)]

@@ -1,4 +1,3 @@
-import json
 import math
 import resource
 import subprocess
@@ -8,7 +7,6 @@ from projects import ENV, TOOL
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import InputError
-from dvc_iso_lineage.files import store
 
 HEAD = "schema: '2.0'\nstages:\n"
 CYCLE = "  {0}: {{cmd: x, deps: [{{path: {1}}}], outs: [{{path: {2}}}]}}\n"
@@ -124,14 +122,6 @@ def test_a_params_file_that_cannot_be_read_is_not_checked(empty):
     assert "definition-changed" in {each["code"] for each in empty.verdict()["not_checked"]}
 
 
-def restore(project, folder, change):
-    """Change a stored file, and give it the name that fits its new content."""
-    file = min((project / folder).iterdir())
-    change(data := json.loads(file.read_bytes()))
-    file.unlink()
-    file.with_name(store.file_name(data)).write_text(json.dumps(data))
-
-
 @pytest.mark.parametrize(
     ("folder", "change"),
     [
@@ -141,7 +131,7 @@ def restore(project, folder, change):
     ],
 )
 def test_a_stored_value_that_cannot_be_published_is_damage(forest, folder, change):
-    restore(forest, f"metadata/{folder}", change)
+    forest.forge(f"metadata/{folder}", change)
     with pytest.raises(InputError, match="is damaged"):
         api.record_xml(folder=forest.root)
 
@@ -152,7 +142,7 @@ def test_a_history_with_too_many_outputs_is_survived(ran):
             each["outs"] *= 2
 
     ran.tool("init")
-    restore(ran, "metadata/history", double)
+    ran.forge("metadata/history", double)
     assert len(api.load(folder=ran.root).steps) == 3
 
 

@@ -98,7 +98,8 @@ class _Parts:
 
 
 def party(who: Party, role: str) -> Node:
-    properties = {"organisation": visible(who.organisation), "email": visible(who.email or "")}
+    name = visible(who.organisation) or UNKNOWN
+    properties = {"organisation": name, "email": visible(who.email or "")}
     return Node("Responsibility", properties | {"role": Code("CI_RoleCode", role)})
 
 

@@ -306,12 +306,11 @@ def test_a_run_upstream_is_traced_by_its_id(followed):
 
 
 def test_a_part_with_a_step_twice_is_damaged(followed):
-    file = max((followed.maps / "metadata/imports").iterdir(), key=lambda f: f.stat().st_size)
-    data = json.loads(file.read_bytes())
-    data["lineage"]["steps"] *= 2
-    file.unlink()
-    file.with_name(store.file_name(data)).write_text(json.dumps(data))
-    assert (
-        "is damaged: it has a step or an output twice"
-        in followed.maps.tool("emit", status=2).stderr
-    )
+    followed.maps.forge("metadata/imports", lambda p: (s := p["lineage"]["steps"]).append(s[0]))
+    assert "it has a step or an output twice" in followed.maps.tool("emit", status=2).stderr
+
+
+def test_a_processor_with_no_name_is_unknown(followed):
+    nameless = {"organisation": ""}
+    followed.maps.forge("metadata/imports", lambda part: part["lineage"].update(processor=nameless))
+    assert b"CI_Responsibility" in api.to_xml(dialect="19115-3", folder=followed.maps.root)
