@@ -9,26 +9,25 @@ from msgspec import structs
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.audit import rating, rules
-from dvc_iso_lineage.audit.evidence import Written, files, imports
-from dvc_iso_lineage.commands import arguments, documents
+from dvc_iso_lineage.audit.evidence import files, imports
+from dvc_iso_lineage.commands import arguments, documents, freshness
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import GitError, LineageError
 from dvc_iso_lineage.files import trees
-from dvc_iso_lineage.graph import grafting, selection
+from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import in_project
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, Verdict
 from dvc_iso_lineage.model.lineage import Lineage, Source
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.snapshot import Snapshot, Wiring
+from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import evidence
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
 from dvc_iso_lineage.reports import placing
 from dvc_iso_lineage.runs import ledger
-from dvc_iso_lineage.stage import own_pipeline, wiring
 from dvc_iso_lineage.text.findings import found
 
 _UNSEEN = (Code.UNWITNESSED, Code.UNRECORDED_CHANGE)
@@ -84,7 +83,9 @@ def judge(
     )
     configured = [each.subject for each in lineage.findings if each.code == Code.ORPHAN_OUTPUT]
     orphans = list(dict.fromkeys([*configured, *_orphans(project, scope)]))
-    clone = evidence.gather(whole, lineage, orphans, _documents(project, scope, xml), progress)
+    clone = evidence.gather(
+        whole, lineage, orphans, freshness.judged(project, scope, xml), progress
+    )
     # Drop the lineage's orphan findings. The orphan rule reports them again, with their hashes.
     recorded = (each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT)
     results = _with_kept_runs(whole, [*recorded, *rules.results(clone)])
@@ -109,15 +110,17 @@ def judge(
 def _with_kept_runs(project: Project, results: list[rules.Result]) -> list[rules.Result]:
     """Do not ask for a rerun of what the plugin did see. Its receipt only has to be shared."""
     snapshot = project.snapshot
-    unseen = {each.subject for each in results if each.code in _UNSEEN and snapshot.wirings}
-    if not (kept := ledger.unshared(snapshot, project.root, unseen)):
+    unseen = [each for each in results if each.code in _UNSEEN and snapshot.wirings]
+    if not (kept := ledger.unshared(snapshot, project.root, {each.subject for each in unseen})):
         return results
-    command = _rewriting(snapshot.wirings, "")
+    command = freshness.rewriting(snapshot.wirings, "")
     finding = found(
         Code.UNCOMMITTED_RECEIPT, layout.RECEIPTS, "kept", steps=sorted(kept), command=command
     )
     others = (each for each in results if not (each.code in _UNSEEN and each.subject in kept))
-    return [*others, structs.replace(finding, needs_repro=True)]
+    # It fails the check only in place of a finding that would have.
+    is_minor = not any(e.subject in kept and isinstance(e, Finding) and e.is_break for e in unseen)
+    return [*others, structs.replace(finding, needs_repro=True, is_minor=is_minor)]
 
 
 def _with_imports(lineage: Lineage, snapshot: Snapshot, paths: tuple[str, ...]) -> Lineage:
@@ -160,56 +163,3 @@ def _absent_from_output(root: Path, path: str, directory: str) -> Iterator[str]:
     """The lock does not list the files of a directory output, so look in the directory itself."""
     if (root / directory).exists() and not (root / path).exists():
         yield path
-
-
-def _documents(project: Project, scope: Scope | None, xml: str) -> list[Written] | None:
-    kept = [e for e in documents.kept(project) if not scope or e.path in (*scope.paths, xml)]
-    states = [_state(project, each) for each in kept]
-    tied = {path for stage in project.snapshot.own for path in stage.deps}
-    for name, each in project.snapshot.wirings.items():
-        is_old = any(state.path == each.output and not state.is_current for state in states)
-        if is_old and own_pipeline.anchor(name) not in tied:
-            project.warn(
-                f"{each.pipeline} has lost its stage `lineage`, so `dvc repro` does not write "
-                f"{each.output}. Run `dvc-iso-lineage init`, and commit that file too."
-            )
-    return states if kept or scope else None
-
-
-def _state(project: Project, document: documents.Document) -> Written:
-    path = document.path
-    command = document.command or _rewriting(project.snapshot.wirings, path)
-    exists = (project.root / path).exists()
-    # DVC cannot run until a conflict in our lock is mended.
-    if wiring.has_conflict(project.root / layout.lock_of(layout.PIPELINE)):
-        command = "dvc-iso-lineage init"
-    try:
-        is_current = documents.is_current(project.root, document)
-        if exists and not is_current and project.has_unstored_dates:
-            dated = next(each for each in documents.kept(project.dated) if each.path == path)
-            is_current = documents.is_current(project.root, dated)
-        cites = tuple(_cited(project.snapshot, document.lineage()))
-        return Written(path, command, exists, is_current, cites=cites)
-    except LineageError as error:
-        return Written(path, command, exists, False, " ".join(str(error).split()))
-
-
-def _cited(snapshot: Snapshot, lineage: Lineage) -> Iterator[str]:
-    receipts = (receipt for step in lineage.steps for receipt in step.receipts)
-    yield from (f"{layout.RECEIPTS}/{snapshot.receipt_files[each.id]}" for each in receipts)
-    for each in lineage.disclosures:
-        yield f"{layout.DISCLOSURES}/{snapshot.disclosure_files[each.time]}"
-    if parts := grafting.stored(snapshot):
-        used = {file for source in lineage.sources for file in source.tracked_by}
-        bound = (each.binding for each in snapshot.tracked if each.file in used)
-        yield from (f"{layout.IMPORTS}/{parts[each]}" for each in bound if each in parts)
-    early = {snapshot.stages[step.id].fingerprint for step in lineage.steps if not step.receipt}
-    for name, locking in snapshot.history.items() if early else ():
-        if not early.isdisjoint(each.fingerprint for each in locking.results):
-            yield f"{layout.HISTORY}/{name}"
-
-
-def _rewriting(wirings: dict[str, Wiring], path: str) -> str:
-    """Return the command that rewrites a document. It has -f, as DVC may see nothing to rerun."""
-    name = min(wirings, key=lambda name: wirings[name].output != path, default=None)
-    return f"dvc repro -f -s {layout.PIPELINE}:{name}" if name else "dvc-iso-lineage emit"

@@ -85,7 +85,7 @@ class Finding(Struct, frozen=True):
     disclosure: Disclosure | None = None
     # Which of its rule's cases it is. With the code, this is the key of its sentences.
     case: str = "found"
-    # Whether only code is in doubt. It is then at most a warning, and no break.
+    # Whether the data is not in doubt. It is then at most a warning, and no break.
     is_minor: bool = False
     # Whether the pipeline is only out of date, so that `dvc repro` ends it.
     needs_repro: bool = False
