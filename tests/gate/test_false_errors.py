@@ -127,6 +127,8 @@ def test_the_gate_works_at_the_top_of_a_repository_whose_project_is_below(folder
 def test_init_only_adds_to_the_lock(ran):
     lock = ran.read("dvc.lock").replace("cmd: sort raw.txt", "cmd:\n      sort raw.txt")
     ran.write({"dvc.lock": lock.encode()}).tool("init")
-    assert ran.read("dvc.lock").startswith(f"{lock}  lineage:\n")
+    head, stages = lock.split("stages:\n", 1)
+    assert ran.read("dvc.lock").startswith(f"{head}stages:\n  lineage:\n")
+    assert ran.read("dvc.lock").endswith(stages)
     ran.dvc("repro")
     assert ran.settled()
