@@ -48,7 +48,8 @@ class Runs:
 
         Among receipts with the same flaws the oldest wins, so an identical rerun changes no XML.
         """
-        found = self.all_of(stage)
+        if not (found := self.all_of(stage)):
+            return None, None
         written = [each for each in found if each.basis != Basis.REPRODUCED]
         reproduced = [each for each in found if each.basis == Basis.REPRODUCED]
         return self._best(written), self._best(reproduced)

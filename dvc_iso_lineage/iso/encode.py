@@ -79,11 +79,12 @@ class _Encoder:
         if node.id and id_attribute:
             element.set(id_attribute, node.id)
         for slot in slots:
-            found = node.properties.get(slot.name)
+            if not (found := node.properties.get(slot.name)):
+                continue
             if isinstance(found, (list, GeneratorType)):
                 for value in filter(None, found):
                     self.fill(element, slot, value)
-            elif found:
+            else:
                 self.fill(element, slot, found)
         return element
 

@@ -4,6 +4,7 @@ import json
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct, structs, to_builtins
@@ -98,13 +99,17 @@ def in_project(path: str) -> bool:
     return not (is_url(path) or is_absolute(path) or path.partition("/")[0] == "..")
 
 
-def parents(path: str) -> Iterator[str]:
-    """Yield the folders above a path, nearest first. For a path in the project, the last is `.`."""
-    inside = path != "." and in_project(path)
-    while path := path.rpartition("/")[0]:
-        yield path
-    if inside:
-        yield "."
+def parents(path: str) -> tuple[str, ...]:
+    """Give the folders above a path, nearest first. For a path in the project, the last is `.`."""
+    return () if path in (".", "..") else _folders(path[: path.rfind("/") + 1])
+
+
+@lru_cache(maxsize=2**12)  # Many files share a folder.
+def _folders(start: str) -> tuple[str, ...]:
+    found, top = [], ["."] * in_project(start)
+    while start := start.rpartition("/")[0]:
+        found.append(start)
+    return (*found, *top)
 
 
 def matches(one: Entry, other: Entry) -> bool | None:

@@ -78,8 +78,10 @@ def of_step(step: Step) -> Iterator[Fact]:
 def _with_producers(input: str, links: list[Link]) -> str:
     if not links:
         return input
-    status = min((link.status for link in links), key=WORST_FIRST.index)
-    producers = listed(sorted({link.producer for link in links}))
+    status, producers = links[0].status, links[0].producer
+    if len(links) > 1:
+        status = min((link.status for link in links), key=WORST_FIRST.index)
+        producers = listed(sorted({link.producer for link in links}))
     return say(f"input.{status!s}", input=input, producers=producers)
 
 

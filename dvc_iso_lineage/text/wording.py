@@ -1,6 +1,7 @@
 """Format values in the same way in every language and format."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -38,7 +39,9 @@ def lines(text: str) -> str:
 
 def value(data: Any) -> str:
     """Format a parameter as JSON, which distinguishes 1 from "1" and shows where the value ends."""
-    return str(data) if type(data) is int else _json(data)
+    # For a number, the encoder takes ten times as long to give the same.
+    is_number = type(data) is int or (type(data) is float and math.isfinite(data))
+    return str(data) if is_number else _json(data)
 
 
 def moment(time: datetime) -> str:

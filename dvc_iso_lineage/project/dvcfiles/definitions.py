@@ -162,7 +162,7 @@ def _paths(items: _Paths, wdir: str) -> tuple[str, ...]:
 
 
 def _persisting(items: _Paths) -> _Paths:
-    flagged = (pair for item in items if isinstance(item, dict) for pair in item.items())
+    flagged = [pair for item in items if isinstance(item, dict) for pair in item.items()]
     return [path for path, flags in flagged if isinstance(flags, dict) and flags.get("persist")]
 
 
