@@ -110,7 +110,9 @@ def judge(
 def _with_kept_runs(project: Project, results: list[rules.Result]) -> list[rules.Result]:
     """Do not ask for a rerun of what the plugin did see. Its receipt only has to be shared."""
     snapshot = project.snapshot
-    unseen = [each for each in results if each.code in _UNSEEN and snapshot.wirings]
+    unseen = [each for each in results if each.code in _UNSEEN]
+    if not (unseen and snapshot.wirings):
+        return results
     if not (kept := ledger.unshared(snapshot, project.root, {each.subject for each in unseen})):
         return results
     command = freshness.rewriting(snapshot.wirings, "")

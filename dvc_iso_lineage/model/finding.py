@@ -124,16 +124,21 @@ class Verdict(Struct, frozen=True):
     steps: int
     files_verified: int
 
+    def standing(self, severity: Severity) -> list[Finding]:
+        """List the findings of a severity that no disclosure covers."""
+        return [f for f in self.findings if f.severity == severity and not f.disclosure]
+
     def count(self, severity: Severity) -> int:
         """Count the findings of a severity that no disclosure covers."""
-        return sum(f.severity == severity and not f.disclosure for f in self.findings)
+        return len(self.standing(severity))
 
     def errors(self, needs_repro: bool) -> list[Finding]:
         """List the undisclosed errors that `dvc repro` ends, or those of a broken trail."""
-        standing = (f for f in self.findings if f.severity == Severity.ERROR and not f.disclosure)
         # Nothing is broken if only a record is out of date, or a file was not added to Git.
         clerical = (Code.OUTDATED_XML, Code.UNCOMMITTED_RECEIPT)
-        standing = (f for f in standing if f.needs_repro or f.code not in clerical)
+        standing = (
+            f for f in self.standing(Severity.ERROR) if f.needs_repro or f.code not in clerical
+        )
         return [each for each in standing if each.needs_repro == needs_repro]
 
     def passes(self, strict: bool = False) -> bool:

@@ -16,9 +16,9 @@ def summary(verdict: Verdict, strict: bool) -> str:
 def outcome(verdict: Verdict, strict: bool) -> str:
     if not verdict.passes(strict):
         reasons = {"broken": verdict.errors(False), "outdated": verdict.errors(True)}
-        errors = (f for f in verdict.findings if f.severity == Severity.ERROR and not f.disclosure)
-        rest = sorted("xml" if f.code == Code.OUTDATED_XML else "git" for f in errors)
-        found = [*filter(reasons.get, reasons)] or rest[-1:]
+        found = [*filter(reasons.get, reasons)]
+        if not found and (codes := {each.code for each in verdict.standing(Severity.ERROR)}):
+            found = ["xml" if Code.OUTDATED_XML in codes else "git"]
         return say(".".join(["verdict.failed", *found]))
     return say("verdict.passed_in_part" if verdict.not_checked else "verdict.passed")
 
