@@ -61,8 +61,8 @@ def cut_by_comments(content: bytes) -> Iterator[tuple[int, str]]:
     """
     if re.search(rb"\S #[^\s#]", content):
         lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", content.decode("utf-8-sig", "replace"))
-        for token in yaml.scan(content, yaml.CBaseLoader):
-            end = token.end_mark
-            rest = lines[end.line][end.column :] if getattr(token, "plain", False) else ""
+        plain = (t for t in yaml.scan(content, yaml.CBaseLoader) if getattr(t, "plain", False))
+        for end in filter(None, (token.end_mark for token in plain)):
+            rest = lines[end.line][end.column :]
             if re.match(r" #[^\s#]", rest):
                 yield end.line + 1, rest.split()[0]
