@@ -39,7 +39,7 @@ def follow(paths: Names = (), *, folder: Folder = ".") -> Following:
     """
     with opened(folder) as project:
         chosen = _chosen(project, arguments.several(paths))
-        stored, follower = grafting.stored(project.snapshot), imports.Follower(project)
+        stored, follower = grafting.stored(project.snapshot.parts), imports.Follower(project)
         using = imports.users(project.whole.lineage.sources)
         done, failures = [], []
         with dvc_imports.clones():

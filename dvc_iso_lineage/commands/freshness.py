@@ -52,7 +52,7 @@ def _cited(snapshot: Snapshot, lineage: Lineage) -> Iterator[str]:
     yield from (f"{layout.RECEIPTS}/{snapshot.receipt_files[each.id]}" for each in receipts)
     for each in lineage.disclosures:
         yield f"{layout.DISCLOSURES}/{snapshot.disclosure_files[each.time]}"
-    if parts := grafting.stored(snapshot):
+    if parts := grafting.stored(snapshot.parts):
         used = {file for source in lineage.sources for file in source.tracked_by}
         bound = (each.binding for each in snapshot.tracked if each.file in used)
         yield from (f"{layout.IMPORTS}/{parts[each]}" for each in bound if each in parts)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from dvc_iso_lineage.diff.revisions import Revision
+from dvc_iso_lineage.graph.renaming import Names
 from dvc_iso_lineage.model.changes import Cause, CauseKind, changed_values
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import Entry, Values
@@ -46,6 +47,11 @@ def of_step(old: Step, new: Step, was: Definition, now: Definition) -> Iterator[
     yield from _tools(old, new)
 
 
+def _named(step: Step, name: str) -> str:
+    """Say whose parameter or tool it is, as the paths of another repository already do."""
+    return Names(step.repository).name(name) if step.repository else name
+
+
 def _as_typed(cause: Cause, stage: Definition) -> Cause:
     """Name a `${item}` by its key in the params file."""
     first, dot, rest = cause.name.partition(".")
@@ -61,7 +67,7 @@ def _parameters(old: Step, new: Step, was: Definition, now: Definition) -> Itera
     for file in sorted({*old.params, *new.params}):
         for key, *values in changed_values(old.params.get(file, {}), new.params.get(file, {})):
             tracked.add(key)
-            yield Cause(CauseKind.PARAMETER, key, values[0], values[1], file)
+            yield Cause(CauseKind.PARAMETER, _named(new, key), values[0], values[1], file)
     # The lock stores no variables. Trust those in dvc.yaml only if they give the locked command.
     if (unwrapped(was.commands), unwrapped(now.commands)) == (old.commands, new.commands):
         both = was.variables.keys() & now.variables.keys()
@@ -94,7 +100,7 @@ def _tools(old: Step, new: Step) -> Iterator[Cause]:
             before.pop("DVC", None)
         for name in sorted(before):
             if before[name] and after.get(name) and before[name] != after[name]:
-                yield Cause(CauseKind.TOOL, name, before[name], after[name])
+                yield Cause(CauseKind.TOOL, _named(new, name), before[name], after[name])
 
 
 def of_imports(old: Lineage, new: Lineage) -> Iterator[tuple[Cause, tuple[str, ...]]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from dvc_iso_lineage.diff import causes
+from dvc_iso_lineage.diff import causes, imports
 from dvc_iso_lineage.diff.causes import Side, differ
 from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect, changed_values
 from dvc_iso_lineage.model.content import Entry
@@ -21,7 +21,23 @@ class _Why(NamedTuple):
     follows: set[str]
 
 
+class _Behind(NamedTuple):
+    """Why an import changed in its own repository."""
+
+    causes: list[Cause]
+    follows: set[str]
+
+
 def compare(old: Side, new: Side) -> Changes:
+    found = _compared(old, new)
+    steps = {step.id: step for step in new.lineage.steps}
+    for cause, users in causes.of_imports(old.lineage, new.lineage):
+        for id in users:
+            found.note(cause, steps[id])
+    return found.changes()
+
+
+def _compared(old: Side, new: Side) -> "_Comparison":
     found = _Comparison(old, new)
     earlier = _earlier_steps(old, new)
     for step in new.lineage.steps:
@@ -30,11 +46,17 @@ def compare(old: Side, new: Side) -> Changes:
     for step in old.lineage.steps:
         if step.id not in kept:
             found.remove(step)
-    steps = {step.id: step for step in new.lineage.steps}
-    for cause, users in causes.of_imports(old.lineage, new.lineage):
-        for id in users:
-            found.note(cause, steps[id])
-    return found.changes()
+    return found
+
+
+def _behind_imports(old: Side, new: Side) -> Iterator[tuple[str, _Behind]]:
+    for before, after in imports.upstream_sides(old, new):
+        found = _compared(before, after)
+        for source in (each for each in after.lineage.sources if not each.repository):
+            whys = [*filter(None, (found.why.get(link.output.path) for link in source.links))]
+            places = sorted({place for why in whys for place in why.causes})
+            follows = {path for why in whys for path in why.follows}
+            yield source.path, _Behind([found.causes[place] for place in places], follows)
 
 
 def _earlier_steps(old: Side, new: Side) -> dict[str, Step]:
@@ -64,6 +86,7 @@ class _Comparison:
         self.edges: dict[tuple[str, str], None] = {}
         # Why each changed output changed.
         self.why: dict[str, _Why] = {}
+        self.behind = dict(_behind_imports(old, new))
 
     def note(self, cause: Cause, step: Step) -> int:
         key = cause.kind, cause.file, cause.name, comparable([cause.old, cause.new])
@@ -82,7 +105,12 @@ class _Comparison:
             if was.id != step.id:  # A rename does not explain a changed output.
                 self.note(Cause(CauseKind.STAGE, step.id, was.id, step.id), step)
             own = causes.of_step(was, step, self.old.snapshot.definitions[was.id], definition)
-            why.causes.update(self.note(cause, step) for cause in own)
+            for cause in own:
+                why.causes.add(self.note(cause, step))
+                is_changed = cause.kind == CauseKind.SOURCE and cause.old and cause.new
+                if behind := is_changed and self.behind.get(cause.name):
+                    why.causes.update(self.note(each, step) for each in behind.causes)
+                    why.follows.update(behind.follows)
         self.inherit(was, step, why)
         outs = [(self.before.get(out.path), out) for out in step.outputs]
         dropped = [

@@ -14,13 +14,14 @@ from dvc_iso_lineage.diff.compare import compare
 from dvc_iso_lineage.diff.revisions import WORKSPACE, Revision
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import store, trees
-from dvc_iso_lineage.graph import selection
+from dvc_iso_lineage.graph import grafting, selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.imports import Part
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.snapshot import Snapshot
@@ -34,7 +35,7 @@ from dvc_iso_lineage.project.targets import path_of
 class History:
     """Read old revisions with the current config and receipts.
 
-    A receipt or a setting may have been committed after the lock that it describes.
+    A receipt, a part or a setting may have been committed after the lock that it describes.
     """
 
     def __init__(
@@ -48,6 +49,9 @@ class History:
         self._root, self._start, self._config, self._kept = root, start, config, kept
         self._cache = Cache(root)
         self._receipts = store.read_all(trees.Workspace(root), layout.RECEIPTS, Receipt)
+        # The newest part that was seen for each import's address, revision and path.
+        self._parts: dict[str, Part] = {}
+        self._learn(store.read_all(trees.Workspace(root), layout.IMPORTS, Part))
         self._nowhere = Project(root, start, Snapshot({}, {}, config=config))
         self.warn = self._nowhere.warn
 
@@ -87,7 +91,14 @@ class History:
                     values |= metrics.in_folders(tree, rest, step.outputs, self._cache)
         except InputError as error:
             raise LineageError(f"At `{revision.name}`, {error}") from None
-        return Side(revision, snapshot, lineage, values, absent)
+        self._learn(snapshot.parts)
+        bindings = {each.binding for each in snapshot.tracked}
+        parts = {each: self._parts[each] for each in bindings & self._parts.keys()}
+        return Side(revision, structs.replace(snapshot, parts=parts), lineage, values, absent)
+
+    def _learn(self, parts: dict[str, Part]) -> None:
+        for binding, name in grafting.stored(parts).items():
+            self._parts.setdefault(binding, parts[name])
 
     def versions(self, path: str) -> Iterator[tuple[Side, Side | None]]:
         """For each version of `path`, newest first, yield its first side and an older side.
@@ -106,7 +117,7 @@ class History:
 
     def _every_side(self) -> Iterator[Side]:
         inner = [f":(literal){path}" for path in git.submodules(self._root, None)]
-        commits = git.commits_changing(self._root, [":(glob)**/dvc.lock", *inner])
+        commits = git.commits_changing(self._root, [":(glob)**/dvc.lock", layout.IMPORTS, *inner])
         for revision in (WORKSPACE, *(Revision(commit[:12], commit) for commit in commits)):
             try:
                 (side,) = self.sides(revision)

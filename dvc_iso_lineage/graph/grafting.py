@@ -30,21 +30,21 @@ from dvc_iso_lineage.model.lineage import (
 )
 from dvc_iso_lineage.model.paths import within
 from dvc_iso_lineage.model.receipt import Disclosure
-from dvc_iso_lineage.model.snapshot import Snapshot
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 
 # A commit and a folder. Two addresses of one commit lead to the same steps.
 _Key = tuple[str, str]
 
 
-def stored(snapshot: Snapshot) -> dict[str, str]:
+def stored(parts: dict[str, Part]) -> dict[str, str]:
     """Map each binding to the name of its part's file. A merge may have brought several."""
-    names = sorted(snapshot.parts, key=lambda name: (snapshot.parts[name].reach, name))
-    return {snapshot.parts[name].bound_to: name for name in names}
+    names = sorted(parts, key=lambda name: (parts[name].reach, name))
+    return {parts[name].bound_to: name for name in names}
 
 
 def borders(snapshot: Snapshot) -> list[Border]:
     """List the imports that have a part which has not lapsed."""
-    if not (names := stored(snapshot)):
+    if not (names := stored(snapshot.parts)):
         return []
     followed = ((each, names.get(each.binding)) for each in snapshot.tracked if each.binding)
     return [Border(each.file, each.entry, snapshot.parts[name]) for each, name in followed if name]
@@ -53,11 +53,11 @@ def borders(snapshot: Snapshot) -> list[Border]:
 class Upstream:
     """All that a project's parts say. A step that several of them have is kept once."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        found = borders(snapshot)
-        self._borders = _by_file(found)
+    def __init__(self, found: list[Border], ours: Iterable[Stage] = ()) -> None:
+        """The labels avoid the names in `ours`."""
+        self._borders = by_file(found)
         parts = _in_order([part for each in found if each.part for part in each.part.walk()])
-        self._repositories = _labelled(parts, snapshot)
+        self._repositories = _labelled(parts, ours)
         steps: dict[str, Step] = {}
         sources: dict[tuple[str, str | None], list[Source]] = defaultdict(list)
         findings: dict[Finding, None] = {}
@@ -66,7 +66,7 @@ class Upstream:
             if {e.producer for e in part.ends if not e.source} - {s.id for s in part.lineage.steps}:
                 cause, remedy = "names a step that it lacks", "Delete it, and follow again."
                 raise InputError(layout.IMPORTS, cause, remedy)
-            names, beyond = self._names(part), _by_file(part.borders)
+            names, beyond = self._names(part), by_file(part.borders)
             steps |= {step.id: step for step in map(names.step, part.lineage.steps)}
             for each in (self._followed(source, beyond, names) for source in part.lineage.sources):
                 sources[each.path, each.entry.digest].append(each)
@@ -102,12 +102,12 @@ class Upstream:
     def _followed(
         self,
         source: Source,
-        by_file: dict[str, list[Border]],
+        known: dict[str, list[Border]],
         names: renaming.Names | None = None,
         below: str = "",
     ) -> Source:
         """Link a source to what made it. `below` is the path in it that is of interest."""
-        found = [b for file in source.tracked_by for b in by_file.get(file, ()) if b.is_of(source)]
+        found = [b for file in source.tracked_by for b in known.get(file, ()) if b.is_of(source)]
         if not (found or names):
             return source
         crossings = [each for border in found for each in self._cross(source.entry, border, below)]
@@ -126,7 +126,7 @@ class Upstream:
             return  # The step read another version of this file than the import now has.
         so_far = _worst(STATUS[is_used], STATUS[same_content(part.entry.hash, imported.hash)])
         wanted = within(imported.path, f"{used.path}/{below}".rstrip("/"))
-        names, beyond = self._names(part), _by_file(part.borders)
+        names, beyond = self._names(part), by_file(part.borders)
         for end in (each for each in part.ends if _overlap(each.inside, wanted)):
             status, output = _worst(so_far, end.status), names.entry(end.entry)
             if not end.source:
@@ -154,11 +154,11 @@ def _overlap(one: str, other: str) -> bool:
     return is_open or f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/")
 
 
-def _by_file(found: Iterable[Border]) -> dict[str, list[Border]]:
-    by_file = defaultdict(list)
+def by_file(found: Iterable[Border]) -> dict[str, list[Border]]:
+    grouped = defaultdict(list)
     for border in found:
-        by_file[border.file].append(border)
-    return by_file
+        grouped[border.file].append(border)
+    return grouped
 
 
 def _merged(copies: list[Source], places: dict[str, int]) -> Source:
@@ -186,11 +186,10 @@ def _in_order(parts: list[Part]) -> list[Part]:
     return sorted(parts, key=lambda part: places[part.commit, part.folder])
 
 
-def _labelled(parts: list[Part], snapshot: Snapshot) -> dict[_Key, Repository]:
+def _labelled(parts: list[Part], stages: Iterable[Stage]) -> dict[_Key, Repository]:
     """Label each repository by its name. Only namesakes get their commit, so diffs stay small."""
     firsts = {(part.commit, part.folder): part for part in parts}
     names = {key: _name(part) for key, part in firsts.items()}
-    stages = snapshot.stages.values()
     ours = (name for s in stages for name in (s.id, *(e.path for e in (*s.deps, *s.outs))))
     taken = {name.partition(SEPARATOR)[0] for name in ours if SEPARATOR in name}
     counts, found = Counter([*names.values(), *taken]), {}

@@ -126,7 +126,7 @@ class Project:
 
     @cached_property
     def _upstream(self) -> grafting.Upstream:
-        return grafting.Upstream(self.snapshot)
+        return grafting.Upstream(grafting.borders(self.snapshot), self.snapshot.stages.values())
 
     @cached_property
     def outputs(self) -> selection.Outputs:

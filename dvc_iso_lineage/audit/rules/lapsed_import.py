@@ -12,7 +12,7 @@ from dvc_iso_lineage.text.findings import found
 
 def of_clone(clone: Clone) -> Iterator[Finding]:
     snapshot = clone.snapshot
-    if not (stored := grafting.stored(snapshot)):
+    if not (stored := grafting.stored(snapshot.parts)):
         return
     needed = {stored.get(each.binding) for each in snapshot.tracked if each.binding}
     unfollowed = {e.entry.path for e in snapshot.tracked if e.binding and e.binding not in stored}
