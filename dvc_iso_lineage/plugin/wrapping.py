@@ -71,6 +71,14 @@ def _plan(plan_repro: Wrapper, graph: Any, /, *args: Any, **kwargs: Any) -> Any:
     return plan
 
 
+def _run_plan(run_plan: Wrapper, plan: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Settle before DVC says what to `git add`, also if our stage was not in the plan."""
+    result = run_plan(plan, *args, **kwargs)
+    if plan and (watch := Watch.of(plan[0].repo)):
+        watch.settle()
+    return result
+
+
 def _reproduce(reproduce: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
     if is_ours(stage):
         neighbours.wait_for(stage)
@@ -136,6 +144,7 @@ def _lock(dump: Wrapper, lockfile: Any, given: Any, /, *args: Any, **kwargs: Any
 # The module, the function's name in each release that we allow, and the parameters we rely on.
 _PLACES: list[tuple[str, tuple[str, ...], tuple[str, ...], Wrapper]] = [
     ("dvc.repo.reproduce", ("plan_repro",), ("graph", "pipeline"), _plan),
+    ("dvc.repo.reproduce", ("_reproduce",), ("stages",), _run_plan),
     ("dvc.stage", ("Stage.reproduce",), (), _reproduce),
     ("dvc.stage.cache", ("StageCache.restore",), ("stage",), _restore),
     ("dvc.stage.cache", ("StageCache.save",), ("stage",), _cache),

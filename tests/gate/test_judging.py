@@ -109,6 +109,12 @@ def test_dvcs_advice_on_what_to_add_includes_the_xml(wired):
     assert "lineage.xml" in wired.git("diff", "--cached", "--name-only")
 
 
+def test_dvcs_advice_includes_the_receipt_when_our_stage_is_not_reached(wired):
+    said = wired.write({"params.yaml": "factor: 3\n"}).dvc("repro", "scale").stdout
+    wired.run("sh", "-c", re.search("git add .*", said)[0])
+    assert "metadata/receipts/" in wired.git("diff", "--cached", "--name-only")
+
+
 def test_a_receipt_settles_a_link_into_a_directory_where_there_is_no_data(wired):
     wired.add_stage("tiles: {cmd: mkdir t; cp seed t/a; date +%N > t/b, deps: [seed], outs: [t]}")
     wired.add_stage("pick: {cmd: cp t/a picked, deps: [t/a], outs: [picked]}")
