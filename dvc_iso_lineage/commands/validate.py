@@ -14,7 +14,7 @@ from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import InputError, LineageError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.iso import generated, host, responses
+from dvc_iso_lineage.iso import encode, generated, host, responses
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.lineage import Lineage
@@ -98,20 +98,21 @@ def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
     asked = lineage_of(project, scope_of(project, targets)) if targets or whole else None
 
     def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
-        file, scope = path_of(project, str(path.absolute())), asked
-        if (dataset := records.get(file) or named.get(host.identifier(root))) and not targets:
-            scope = dataset.lineage
-        elif file in wirings and not targets:
-            scope = wired_lineage(project, wirings[file])
-        elif not targets and host.identifier(root):
+        file, own = path_of(project, str(path.absolute())), None
+        if dataset := records.get(file) or named.get(host.identifier(root)):
+            own = dataset.lineage
+        elif file in wirings:
+            own = wired_lineage(project, wirings[file])
+        elif host.identifier(root):
             # `record --into` keeps the record's own identifier, and may write anywhere.
             present = _steps_in(project, root)
             parts = (each.lineage for each in records.values() if each.about.targets)
-            scope = next((e for e in parts if {step.id for step in e.steps} == present), scope)
+            own = next((e for e in parts if {step.id for step in e.steps} == present), None)
+        scope = asked if targets else own or asked
         required = [project.mask.name(step.id) for step in scope.steps] if scope else []
         found = lock.problems(root, lineage, required)
         # Compare the wording only if the file agrees with the lock. Otherwise it adds nothing.
-        found, unchecked = (found, []) if found else _compare_words(project, root, scope)
+        found, unchecked = (found, []) if found else _compare_words(project, root, [scope, own])
         return list(map(project.mask, found)), unchecked
 
     return Check("dvc.lock", run)
@@ -123,7 +124,7 @@ def _steps_in(project: Project, root: etree._Element) -> set[str]:
 
 
 def _compare_words(
-    project: Project, root: etree._Element, scope: Lineage | None
+    project: Project, root: etree._Element, likely: list[Lineage | None]
 ) -> tuple[list[Problem], list[Problem]]:
     """Compare the file's text with each lineage that has the same steps, and keep the best fit.
 
@@ -133,7 +134,7 @@ def _compare_words(
     if not ids:
         return [], []
     results = []
-    for each in (scope, whole, lineage_of(project, Scope(frozenset(ids)))):
+    for each in (*likely, whole, lineage_of(project, Scope(frozenset(ids)))):
         if each and {step.id for step in each.steps} == ids:
             results.append(wording.compare(root, project.published(each)))
             if any(results[-1]) and project.has_unstored_dates:
@@ -196,6 +197,9 @@ def judge(path: Path, root: etree._Element, checks: list[Check], iso_decides: bo
             checked.append(check.name)
             problems += failed
             warnings += advised
+    if not encode.has_notice(root):  # The config does not describe a record of the user's own.
+        problems = [structs.replace(each, config_key=None) for each in problems]
+        warnings = [structs.replace(each, config_key=None) for each in warnings]
     return Validation(
         file=str(path),
         checked=tuple(checked),

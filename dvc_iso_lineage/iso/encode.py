@@ -45,6 +45,10 @@ def is_generated(content: bytes) -> bool:
     return NOTICE.encode() in content[:200]
 
 
+def has_notice(root: etree._Element) -> bool:
+    return any(each.text == NOTICE for each in root.itersiblings(preceding=True))
+
+
 class _Encoder:
     def __init__(self, table: Table) -> None:
         self.table = table

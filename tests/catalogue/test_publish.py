@@ -405,7 +405,7 @@ def test_a_record_from_an_older_config_is_noticed_whatever_the_target(publish, p
     project.tool("record", "-o", "copy.xml", "--dialect", "19115-2")
     kept, options = "metadata/record.xml", (server.url, "--dry-run", "--target", "scale")
     for file in (kept, "copy.xml"):
-        assert "would write now" not in publish(*options, file=file, status=0)
+        assert "warning" not in publish(*options, file=file, status=0).replace("0 warnings", "")
     project.edit("metadata/lineage.yaml", "noLimitations", "INSPIRE_Directive_Article13_1e")
     assert "outdated-xml" in publish(*options, file=kept, status=1)
     assert "copy.xml is not what" in publish(*options, file="copy.xml", status=0)

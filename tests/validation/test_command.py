@@ -8,13 +8,15 @@ from click.testing import CliRunner
 from validation.edits import RECORD, put, record, save
 
 from dvc_iso_lineage.cli.main import main
+from dvc_iso_lineage.iso.encode import NOTICE
 from dvc_iso_lineage.reports.github import annotation
 
 
 @pytest.fixture
 def run(tmp_path):
     save(record(), tmp_path / "good.xml")
-    save(record(put("abstract/*", "Short.")), tmp_path / "short.xml")
+    save(record(put("abstract/*", "Short.")), tmp_path / "theirs.xml")
+    (tmp_path / "short.xml").write_text(f"<!--{NOTICE}-->{(tmp_path / 'theirs.xml').read_text()}")
     (tmp_path / "page.xml").write_text("<html/>")
     return lambda *arguments: CliRunner().invoke(main, [*arguments, "-C", str(tmp_path)])
 
@@ -33,6 +35,11 @@ def test_a_problem_is_exit_1(run):
         "short.xml: 1 error (checked: ISO 19139, gemini)\n"
     )
     assert result.exit_code == 1
+
+
+def test_the_config_is_not_said_to_mend_a_record_of_the_users_own(run):
+    said = run("validate", "theirs.xml", "--profile", "gemini").stdout
+    assert "needs 100.\n" in said
 
 
 def test_a_file_that_cannot_be_judged_does_not_stop_the_rest(run):
