@@ -46,6 +46,8 @@ class Disk(Struct, frozen=True):
     git_refusal: str | None = None
     # The paths and recorded hashes of Git's files that differ only in their line endings.
     converted: frozenset[tuple[str, str | None]] = frozenset()
+    # The data that is not the version which DVC's files name, but another one from DVC's cache.
+    other_versions: frozenset[str] = frozenset()
 
     def found(self, entry: Entry) -> Entry | None:
         """Return the entry as it is on disk. None if it is absent, or is incomplete and differs."""

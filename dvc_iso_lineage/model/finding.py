@@ -56,6 +56,8 @@ class Code(StrEnum):
         return code
 
 
+# The case of a `hash-mismatch` that `dvc checkout` ends.
+OTHER_VERSION = "other_version"
 _KINDS = {code.value: code.kind for code in Code}
 
 
@@ -134,11 +136,10 @@ class Verdict(Struct, frozen=True):
 
     def errors(self, needs_repro: bool) -> list[Finding]:
         """List the undisclosed errors that `dvc repro` ends, or those of a broken trail."""
-        # Nothing is broken if only a record is out of date, or a file was not added to Git.
+        # Nothing is broken if a record is out of date, or a file was not added or checked out.
         clerical = (Code.OUTDATED_XML, Code.UNCOMMITTED_RECEIPT)
-        standing = (
-            f for f in self.standing(Severity.ERROR) if f.needs_repro or f.code not in clerical
-        )
+        real = (f for f in self.standing(Severity.ERROR) if f.case != OTHER_VERSION)
+        standing = (f for f in real if f.needs_repro or f.code not in clerical)
         return [each for each in standing if each.needs_repro == needs_repro]
 
     def passes(self, strict: bool = False) -> bool:

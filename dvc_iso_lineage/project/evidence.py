@@ -1,6 +1,8 @@
 """Gather what this clone knows beyond the committed files: its data and Git's history."""
 
+import functools
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from dvc_iso_lineage import git
@@ -10,7 +12,7 @@ from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url
 from dvc_iso_lineage.model.lineage import Lineage
-from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.paths import PathIndex, within
 from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import history
 from dvc_iso_lineage.project.checkouts import Checkout
@@ -78,14 +80,14 @@ def _disk(
     pairs = [(entry, hashes.get(hashing.like(entry))) for entry in wanted]
     differing = [(entry, now) for entry, now in pairs if now and now.digest != entry.digest]
     shrunk = (now.path for entry, now in differing if (now.nfiles or 0) < (entry.nfiles or 0))
-    checkout = Checkout(root, in_git)
+    checkout, cache = Checkout(root, in_git), Cache(root)
     unfetched = {entry.path for entry, now in differing if checkout.is_stand_in(entry, now)}
     unfetched |= {e.path for e, now in pairs if not now and checkout.lacks_submodule(e.path)}
     converted = (e for e, now in differing if checkout.has_converted(e, now))
 
     live = (stage for id, stage in snapshot.stages.items() if id in snapshot.definitions)
-    data = [out.path for stage in live for out in stage.outs]
-    data = [p for p in (*data, *(each.entry.path for each in snapshot.tracked)) if not is_url(p)]
+    stored = [*(out for stage in live for out in stage.outs), *(e.entry for e in snapshot.tracked)]
+    data = [each.path for each in stored if not is_url(each.path)]
     absent = unfetched | {path for path in data if not os.path.exists(os.path.join(root, path))}
     pulled = (p for p in data if p not in absent and not (in_git and in_git.overlapping(p)))
     return Disk(
@@ -95,7 +97,8 @@ def _disk(
         in_git=in_git,
         git_refusal=refusal,
         absent=PathIndex((path, path) for path in absent),
-        has_data=any(pulled) or Cache(root).is_in_use(),
+        has_data=any(pulled) or cache.is_in_use(),
+        other_versions=frozenset(_other_versions(cache, stored, [now for _, now in differing])),
         converted=frozenset((entry.path, entry.digest) for entry in converted),
         with_bytecode=frozenset(
             path
@@ -103,6 +106,18 @@ def _disk(
             if hashes_bytecode(root, path, "*.py") and not any((root / path).rglob("*.pyc"))
         ),
     )
+
+
+def _other_versions(cache: Cache, stored: list[Entry], found: list[Entry]) -> Iterator[str]:
+    """Yield the paths that `dvc checkout` can put right with no loss, as after `git checkout`."""
+    holders = PathIndex((each.path, each) for each in stored) if found else PathIndex[Entry](())
+    listing = functools.cache(cache.listing)
+    for now in filter(cache.file_of, found):
+        for holder in holders.holding(now.path):
+            inside = within(holder.path, now.path)
+            wanted = (listing(holder) or {}).get(inside) if inside else holder.digest
+            if wanted and wanted != now.digest:
+                yield now.path
 
 
 def _is_inside(root: Path, path: str) -> bool:

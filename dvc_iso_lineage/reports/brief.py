@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from dvc_iso_lineage.model.finding import Code, Finding, Severity, Verdict
+from dvc_iso_lineage.model.finding import OTHER_VERSION, Code, Finding, Severity, Verdict
 from dvc_iso_lineage.reports import terminal
 from dvc_iso_lineage.text import facts
 from dvc_iso_lineage.text.conclusion import summary
@@ -38,7 +38,7 @@ def _rank(finding: Finding) -> tuple[int, bool, bool]:
 def _by_code(findings: Iterable[Finding]) -> Iterable[list[Finding]]:
     groups = defaultdict(list)
     for each in findings:
-        groups[each.code].append(each)
+        groups[each.code, each.case == OTHER_VERSION].append(each)
     return groups.values()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dvc_iso_lineage.model.finding import Code, Finding, Severity, Verdict
+from dvc_iso_lineage.model.finding import OTHER_VERSION, Code, Finding, Severity, Verdict
 from dvc_iso_lineage.model.lineage import LinkStatus
 from dvc_iso_lineage.model.trace import Branch
 from dvc_iso_lineage.text.language import Several, say
@@ -17,7 +17,10 @@ def outcome(verdict: Verdict, strict: bool) -> str:
     if not verdict.passes(strict):
         reasons = {"broken": verdict.errors(False), "outdated": verdict.errors(True)}
         found = [*filter(reasons.get, reasons)]
-        if not found and (codes := {each.code for each in verdict.standing(Severity.ERROR)}):
+        is_behind = any(each.case == OTHER_VERSION for each in verdict.standing(Severity.ERROR))
+        if is_behind and "broken" not in found:
+            found = ["checkout"]  # It comes first, as `dvc repro` would take up the wrong data.
+        elif not found and (codes := {each.code for each in verdict.standing(Severity.ERROR)}):
             found = ["xml" if Code.OUTDATED_XML in codes else "git"]
         return say(".".join(["verdict.failed", *found]))
     return say("verdict.passed_in_part" if verdict.not_checked else "verdict.passed")

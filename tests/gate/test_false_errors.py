@@ -132,3 +132,30 @@ def test_init_only_adds_to_the_lock(ran):
     assert ran.read("dvc.lock").endswith(stages)
     ran.dvc("repro")
     assert ran.settled()
+
+
+def test_data_from_another_branch_needs_a_checkout_and_is_no_break(empty):
+    stage = "stages: {s: {cmd: mkdir o; cat in/a b > o/x, deps: [in/a, b], outs: [o]}}"
+    for text in "12":
+        empty.write({"dvc.yaml": stage, "in/a": f"a{text}", "b": f"b{text}"}).dvc("add", "in", "b")
+        empty.dvc("repro")
+        empty.commit()
+    empty.git("checkout", "-q", "HEAD~")
+    assert errors(empty) == {("hash-mismatch", path) for path in ("in/a", "b", "o")}
+    summary = empty.verdict()["summary"]
+    assert (summary["broken"], summary["needs_repro"]) == (False, False)
+    said = empty.tool("check", status=1).stdout
+    assert "Failed, as the data needs `dvc checkout`" in said
+    assert "dvc repro" not in said
+
+    # An edit among them is still a break, even once DVC has hashed it.
+    empty.write({"o/x": "by hand"}).dvc("status")
+    said = empty.tool("check", status=1).stdout
+    assert "Failed, as the trail is broken" in said
+    assert "Run `dvc checkout`." in said
+    empty.dvc("checkout", "--force")
+    assert errors(empty) == set()
+
+    # New data that was added is in the cache too, and is what the user wants.
+    empty.write({"in/a": "a3", "b": "b3"}).dvc("add", "in", "b")
+    assert "Failed, as the pipeline needs `dvc repro`" in empty.tool("check", status=1).stdout

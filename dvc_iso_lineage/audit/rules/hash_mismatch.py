@@ -9,7 +9,7 @@ from msgspec import structs
 from dvc_iso_lineage.audit.evidence import Clone, files
 from dvc_iso_lineage.audit.rules import Result
 from dvc_iso_lineage.model.content import can_hash, is_url
-from dvc_iso_lineage.model.finding import Code
+from dvc_iso_lineage.model.finding import OTHER_VERSION, Code
 from dvc_iso_lineage.text.findings import found, repro, unchecked
 
 
@@ -29,9 +29,12 @@ def of_clone(clone: Clone) -> Iterator[Result]:
             yield unchecked(Code.HASH_MISMATCH, path, case)
         elif not any(map(disk.verifies, versions)):  # Several versions are a `path-collision`.
             values: dict[str, Any] = {"now": now.hash, "locked": versions[0].digest}
-            if maker := makers.get(path):
+            is_in_git = disk.in_git and disk.in_git.overlapping(path)
+            if path in disk.other_versions and not is_in_git:
+                values["step"], case = makers.get(path), OTHER_VERSION
+            elif maker := makers.get(path):
                 values |= {"step": maker, "repro": repro([stages[maker]], force=True)}
-                case = "in_git" if disk.in_git and disk.in_git.overlapping(path) else "output"
+                case = "in_git" if is_in_git else "output"
             else:
                 values["rerun"], case = users[path], "input" if users[path] else "import"
             finding = found(Code.HASH_MISMATCH, path, case, **values)

@@ -26,7 +26,11 @@ SENTENCES = {
     "hash-mismatch.output": _DIFFERS,
     "hash-mismatch.output.remedy": (
         "Get the locked version with `dvc checkout --force {quoted}`, or make it again with "
-        "{repro}. The first is what you need after a change of branch."
+        "{repro}."
+    ),
+    "hash-mismatch.other_version": _DIFFERS,
+    "hash-mismatch.other_version.remedy": (
+        "This is another version from DVC's cache, as after a change of branch. Run `dvc checkout`."
     ),
     "hash-mismatch.in_git": _DIFFERS,
     "hash-mismatch.in_git.remedy": "Restore it from Git, or make it again with {repro}.",

@@ -10,6 +10,7 @@ SENTENCES = {
     "verdict.failed": "Failed",
     "verdict.failed.xml": "Failed, as the XML is out of date",
     "verdict.failed.git": "Failed, as some files were not added to Git",
+    "verdict.failed.checkout": "Failed, as the data needs `dvc checkout`",
     "verdict.failed.broken": "Failed, as the trail is broken",
     "verdict.failed.outdated": "Failed, as the pipeline needs `dvc repro`",
     "verdict.failed.broken.outdated": (
