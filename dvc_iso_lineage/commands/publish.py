@@ -147,8 +147,8 @@ def _objection(endpoint: Endpoint, record: etree._Element, before: etree._Elemen
     if not records.is_same_dataset(record, before):
         return (
             "The catalogue's record with this identifier may be about another dataset, "
-            f"`{endpoint.safe(records.title(before))}`, so nothing was sent. Give this record an "
-            "identifier of its own."
+            f"`{endpoint.safe(records.title(before))}`, so nothing was sent. If you only changed "
+            "the title, keep the identifier. Otherwise give this record one of its own."
         )
     if not (ours and theirs):
         return "A record's date cannot be read, so either may be the newer, and nothing was sent."

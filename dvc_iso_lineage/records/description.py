@@ -96,7 +96,7 @@ class Description:
         if given.bbox and read.bbox and not given.bbox.meets(read.bbox):
             self.notes.append(
                 f"`{section}.bbox` is published, but lies apart from the data, which is in "
-                f"{[round(edge, 2) for edge in read.bbox]}. The order is west, south, east, north."
+                f"{[round(edge, 4) for edge in read.bbox]}. The order is west, south, east, north."
             )
         codes = [each for each in read.crs if each.startswith("EPSG:")]
         if codes and given.crs[0].startswith("EPSG:") and given.crs[0] not in codes:

@@ -94,7 +94,8 @@ def _warn_of_config(dataset: Dataset) -> None:
     if dataset.into and unused:
         dataset.project.warn(
             f"`{dataset.section}.into` adds only the lineage to {dataset.into}, so these keys are "
-            f"not used: {listed(unused, 30)}. Edit that file instead."
+            f"not used: {listed(unused, 30)}. Edit that file instead. Keep the keys if you export "
+            "STAC or RO-Crate, which still read them."
         )
 
 

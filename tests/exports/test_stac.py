@@ -132,3 +132,23 @@ LINES = st.lists(st.sampled_from(WORDS), min_size=1).map("".join).filter(str.str
 @given(st.lists(LINES, min_size=1))
 def test_any_text_is_shown_as_it_was_typed(lines):
     assert rendered(commonmark("\n".join(lines))) == "\n".join(map(str.strip, lines))
+
+
+def test_an_open_end_that_the_time_axis_fills_is_pointed_out(empty, caplog):
+    import netCDF4
+
+    with netCDF4.Dataset(empty / "in.nc", "w") as data:
+        for name, units in (
+            ("time", "days since 2024-01-01"),
+            ("lat", "degrees_north"),
+            ("lon", "degrees_east"),
+        ):
+            data.createDimension(name, 2)
+            axis = data.createVariable(name, "f8", (name,))
+            axis.units, axis[:] = units, [1, 2]
+        data.createVariable("heat", "f4", ("time", "lat", "lon"))
+    stage = "stages: {s: {cmd: cp in.nc out.nc, deps: [in.nc], outs: [out.nc]}}"
+    config = "record: {identifier: heat, period: {start: 2020-01-01}}"
+    empty.write({"dvc.yaml": stage, CONFIG: config}).dvc("repro")
+    assert item(empty).properties["end_datetime"] == "2024-01-03T23:59:59Z"
+    assert "`record.period` is open" in caplog.text

@@ -53,6 +53,11 @@ def _period(deposit: Deposit, about: RecordConfig, geodata: Geodata) -> Json:
     start, end = given.start or first, last if given.end in (None, "now") else given.end
     typed = deposit.dataset.about.period
     if start and end and start[: len(end)] <= end:
+        if typed and (start, end) != (given.start, given.end):
+            deposit.notes.append(
+                f"`{deposit.dataset.section}.period` is open, which an Item's time cannot be. "
+                f"With the data's time axis, it runs from {start} to {end}."
+            )
         return {
             "start_datetime": f"{(start + '-01-01')[:10]}T00:00:00Z",
             "end_datetime": f"{_last_day(end)}T23:59:59Z",
