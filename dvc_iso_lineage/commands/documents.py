@@ -1,8 +1,9 @@
 """List the XML files that a project keeps, and render what each should contain."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -129,9 +130,23 @@ def _records(project: Project) -> Iterator[Document]:
     for each in datasets.configured(project):
         file = project.root / each.output
         is_written = file.is_file() and (each.into or encode.is_generated(file.read_bytes()))
+        lineage = partial(getattr, each, "lineage")
         if each.about.keep_fresh or is_written:
-            lineage, awaits = partial(getattr, each, "lineage"), partial(awaits_data, each)
+            awaits = partial(awaits_data, each)
             yield Document(each.output, partial(render, each), lineage, _RECORD, awaits)
+        elif _has_our_steps(file):  # It was merged by `record --into`, where the config has it.
+            merge = partial(draft.Draft(each, surveys).merged, file, each.output)
+            targets = shlex.join([*each.about.targets, "--into", each.output])
+            yield Document(each.output, merge, lineage, f"{_RECORD} {targets}")
+
+
+def _has_our_steps(file: Path) -> bool:
+    from dvc_iso_lineage.files import xml
+    from dvc_iso_lineage.iso import generated
+
+    with suppress(LineageError):
+        return bool(generated.elements(xml.parse(xml.read(file), file.name).getroot()))
+    return False
 
 
 def is_current(root: Path, each: Document) -> bool:

@@ -2,10 +2,12 @@
 
 import codecs
 import re
+import shutil
 from functools import partial
 
 import pytest
 from lxml import etree
+from projects import ROOT
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
@@ -307,3 +309,14 @@ def test_a_merge_of_the_configs_targets_agrees_with_the_lock(ran, describe):
     assert faults() == set()
     describe(ran)
     assert "missing-stage" in faults()
+
+
+def test_a_merge_at_the_configs_own_output_is_checked(wired, describe):
+    describe(wired).dvc("repro")
+    shutil.copy(ROOT / "tests/validation/record.xml", wired / "metadata/record.xml")
+    assert wired.findings() == set()  # It is the user's own, and has nothing of ours.
+    wired.tool("record", "--into", "metadata/record.xml")
+    assert wired.findings() == set()
+    wired.write({"params.yaml": "factor: 3\n"}).dvc("repro")
+    assert wired.findings() == {("outdated-xml", "metadata/record.xml")}
+    assert wired.paste_remedies() == set()
