@@ -277,3 +277,52 @@ def test_a_metric_that_stays_nan_has_not_changed(empty):
     empty.write({"in": '{"a": NaN, "b": Infinity}'}).dvc("repro")
     found = [(e["metric"], e["old"], e["new"]) for e in changes(empty)["effects"] if e["metric"]]
     assert found == [("b", 1, "Infinity")]
+
+
+def many_metrics(project, values, cache):
+    stage = f"{{cmd: cp in.json m.json, deps: [in.json], metrics: [m.json: {{cache: {cache}}}]}}"
+    if not (project / "metadata").exists():
+        project.write({"dvc.yaml": f"stages:\n  s: {stage}\n"}).tool("init")
+    project.write({"in.json": json.dumps(values)}).dvc("repro")
+    project.commit()
+
+
+def numbers(found):
+    return {e["metric"]: (e["old"], e["new"]) for e in found["effects"] if e["metric"]}
+
+
+def test_metrics_past_a_receipts_limit_are_compared_or_said_not_to_be(empty):
+    values = {f"k{number}": number for number in range(60)}
+    many_metrics(empty, values, "true")
+    assert "any after the first 50 in m.json" in empty.read("metadata/lineage.xml")
+    many_metrics(empty, {"first": 1} | values | {"k0": 7, "k59": 8}, "true")
+    found = changes(empty, "HEAD~", "HEAD")
+    assert numbers(found) == {"first": (None, 1), "k0": (0, 7), "k59": (59, 8)}
+    assert found["partly_compared"] == []
+
+    empty.git("clone", "-q", ".", "../clone")  # It has only the receipts.
+    found = changes(empty, "-C", "../clone", "HEAD~", "HEAD")
+    assert (numbers(found), found["partly_compared"]) == ({"k0": (0, 7)}, ["m.json"])
+    for command in (["diff", "HEAD~"], ["diff", "HEAD~", "--format=markdown"], ["log", "m.json"]):
+        assert "Not all the values in" in empty.tool(*command, "-C", "../clone").stdout
+
+
+def test_a_metric_that_was_edited_in_git_is_pointed_out(empty):
+    many_metrics(empty, {"total": 1}, "false")
+    empty.write({"m.json": b'{"total":\r\n1}\r\n'}).commit()
+    assert changes(empty, "HEAD~", "HEAD")["findings"] == []
+    empty.write({"m.json": '{"total": 999}'}).commit()
+    [finding] = changes(empty, "HEAD~", "HEAD")["findings"]
+    assert (finding["code"], finding["subject"]) == ("hash-mismatch", "m.json")
+
+
+def test_each_value_of_a_group_has_its_own_line_in_the_xml(empty):
+    stage = "stages: {s: {cmd: echo 1 > out, params: [grid], outs: [out]}}"
+    empty.write({"dvc.yaml": stage, "params.yaml": "grid: {size: 4, names: [a], none: {}}"})
+    empty.dvc("repro")
+    lines = empty.tool("emit", "-o", "-").stdout.splitlines()
+    assert [line.partition(":grid.")[2] for line in lines if line.startswith("Parameter")] == [
+        'names = ["a"]',
+        "none = {}",
+        "size = 4",
+    ]

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from dvc_iso_lineage.diff.numbers import Numbers
 from dvc_iso_lineage.diff.revisions import Revision
 from dvc_iso_lineage.graph.renaming import Names
 from dvc_iso_lineage.model.changes import Cause, CauseKind, changed_values
 from dvc_iso_lineage.model.commands import unwrapped
-from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot
 
@@ -21,8 +22,7 @@ class Side(NamedTuple):
     revision: Revision
     snapshot: Snapshot
     lineage: Lineage
-    # The metric values by file, for the files whose values are known.
-    metrics: Values
+    metrics: Numbers
     # The submodules that this clone cannot read, each with its commit.
     unread: dict[str, str]
 

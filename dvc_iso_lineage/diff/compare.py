@@ -14,6 +14,7 @@ from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import comparable
+from dvc_iso_lineage.text import findings
 
 
 class _Why(NamedTuple):
@@ -78,7 +79,8 @@ class _Comparison:
         self.after = {out.path for step in new.lineage.steps for out in step.outputs}
         unrecorded = (f for f in new.lineage.findings if f.code == Code.UNRECORDED_CHANGE)
         self.edited = {path for finding in unrecorded for path in finding.paths}
-        self.metric_files = PathIndex((file, file) for file in new.metrics)
+        self.metric_files = PathIndex((file, file) for file in new.metrics.values)
+        self.partial = old.metrics.partial | new.metrics.partial
         self.places: dict[tuple[object, ...], int] = {}
         self.causes: list[Cause] = []
         self.steps: dict[int, list[str]] = defaultdict(list)
@@ -171,14 +173,18 @@ class _Comparison:
     def metrics(self, effect: Effect) -> Iterator[Effect]:
         """Yield an output's changed metrics, if both sides' values are known or it is new."""
         for file in (effect.path, *self.metric_files.within(effect.path)):
-            old, new = self.old.metrics.get(file), self.new.metrics.get(file)
+            old, new = (side.metrics.values.get(file) for side in (self.old, self.new))
             if new is not None and (old is not None or effect.old is None):
                 for key, before, after in changed_values(old or {}, new):
-                    yield structs.replace(effect, path=file, metric=key, old=before, new=after)
+                    # A value that was not read has not gone, nor is one that it hid new.
+                    if file not in self.partial or old is None or (key in old and key in new):
+                        yield structs.replace(effect, path=file, metric=key, old=before, new=after)
 
     def changes(self) -> Changes:
         files = (effect for effect in self.effects if effect.metric is None)
         reached = Counter(place for effect in files for place in effect.causes)
+        grave = (each for each in self.new.lineage.findings if each.is_grave)
+        edited = (path for path in self.new.metrics.edited if path in self.after)
         return Changes(
             self.old.revision.name,
             self.new.revision.name,
@@ -190,7 +196,8 @@ class _Comparison:
             ),
             tuple(sorted(self.effects, key=lambda e: (not e.unexplained, e.metric is None))),
             tuple(self.edges),
-            tuple(each for each in self.new.lineage.findings if each.is_grave),
+            (*grave, *(findings.found(Code.HASH_MISMATCH, path, "numbers") for path in edited)),
             self.new.lineage.disclosures,
             tuple(sorted({path for path, _ in self.old.unread.items() ^ self.new.unread.items()})),
+            tuple(sorted(self.partial & self.why.keys())),
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from dvc_iso_lineage import git
-from dvc_iso_lineage.diff import submodules
+from dvc_iso_lineage.diff import numbers, submodules
 from dvc_iso_lineage.diff.causes import Side
 from dvc_iso_lineage.diff.compare import compare
 from dvc_iso_lineage.diff.revisions import WORKSPACE, Revision
@@ -20,13 +20,12 @@ from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes
 from dvc_iso_lineage.model.config import Config
-from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.imports import Part
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import snapshots
-from dvc_iso_lineage.project.dvcfiles import metrics
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import path_of
@@ -80,15 +79,7 @@ class History:
             with submodules.opened(self._root, revision.commit, present, shut) as tree:
                 snapshot = snapshots.read(tree, self._config, known)
                 lineage = Project(self._root, self._start, snapshot).lineage
-                values: Values = {}
-                for step in lineage.steps:
-                    files = snapshot.definitions[step.id].metrics
-                    recorded = {
-                        k: v for receipt in step.receipts for k, v in receipt.metrics.items()
-                    }
-                    rest = tuple(file for file in files if file not in recorded)
-                    values |= recorded | metrics.read(tree, rest, step.outputs, self._cache)
-                    values |= metrics.in_folders(tree, rest, step.outputs, self._cache)
+                values = numbers.read(tree, snapshot, lineage, self._cache)
         except InputError as error:
             raise LineageError(f"At `{revision.name}`, {error}") from None
         self._learn(snapshot.parts)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from dvc_iso_lineage.diff.causes import Side
+from dvc_iso_lineage.diff.numbers import Numbers
 from dvc_iso_lineage.graph import grafting
 from dvc_iso_lineage.model.imports import Border
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, joined
@@ -60,7 +61,9 @@ def _is_comparable(old: Lineage, new: Lineage) -> bool:
 
 def _as_side(side: Side, lineage: Lineage) -> Side:
     definitions = {step.id: _definition(step) for step in lineage.steps}
-    return Side(side.revision, Snapshot({}, definitions), joined(lineage), {}, {})
+    return Side(
+        side.revision, Snapshot({}, definitions), joined(lineage), Numbers({}, set(), []), {}
+    )
 
 
 def _definition(step: Step) -> Definition:

@@ -113,6 +113,7 @@ def _values() -> dict[str, str]:
         **dict.fromkeys(("run", "reproduced"), run),
         **dict.fromkeys(("doi", "uuid", "url"), r"\S+"),
         "frozen": ENGLISH.pattern("frozen"),
+        "more_metrics": ENGLISH.pattern("more_metrics"),
         "locked_in": ENGLISH.pattern("locked_in", **_FIELDS),
         "tools": rf".*\d\S*|{ENGLISH.pattern('tools.unknown')}",
     }

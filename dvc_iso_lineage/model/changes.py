@@ -80,6 +80,8 @@ class Changes(Struct, frozen=True):
     disclosures: tuple[Disclosure, ...] = ()
     # The submodules that may have changed, but that this clone lacks on one side or both.
     not_compared: tuple[str, ...] = ()
+    # The changed metrics files of which some or all values could not be compared.
+    partly_compared: tuple[str, ...] = ()
 
 
 class Version(Struct, frozen=True):

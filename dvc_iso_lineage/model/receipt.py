@@ -9,6 +9,9 @@ from msgspec import Meta, Struct
 
 from dvc_iso_lineage.model.content import Entry, Hash, Values
 
+# A receipt holds the first of a metrics file's values, up to this many.
+MAX_METRICS = 50
+
 Time = Annotated[datetime, Meta(tz=True)]
 
 

@@ -140,6 +140,7 @@ def text(changes: Changes) -> str:
     shown, rest = some(changes.findings, 10)
     notes = [*map(facts.finding, shown), *rest, *map(facts.disclosure, changes.disclosures)]
     notes += [say("diff.submodule", path=path) for path in changes.not_compared]
+    notes += [say("diff.partly", path=path) for path in changes.partly_compared]
     ending = f"{changes.old} -> {changes.new}: {summary(changes)}"
     return terminal.joined([*_groups(changes), *notes, ending])
 
@@ -159,6 +160,8 @@ def _version(version: Version) -> Iterator[str]:
         yield f"  {say('log.first')}"
         return
     yield from (f"  {line}" for line in _effects([e for e in changes.effects if e.metric]))
+    made = {effect.path for effect in changes.effects}
+    yield from (f"  {say('diff.partly', path=e)}" for e in changes.partly_compared if e in made)
     yield from _reasons(changes, changes.effects)
 
 
@@ -189,4 +192,5 @@ def _as_data(changes: Changes) -> dict[str, Any]:
         "findings": [*map(as_json.finding, changes.findings)],
         "disclosures": changes.disclosures,
         "not_compared": changes.not_compared,
+        "partly_compared": changes.partly_compared,
     }

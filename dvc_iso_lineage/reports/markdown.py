@@ -110,6 +110,7 @@ def _because(effect: Effect, changes: Changes) -> str:
 
 def _notes(changes: Changes, most: int) -> Iterator[str]:
     notes = [f"- {say('diff.submodule', path=code(path))}" for path in changes.not_compared]
+    notes += [f"- {say('diff.partly', path=code(path))}" for path in changes.partly_compared]
     notes += [
         "- "
         + say(

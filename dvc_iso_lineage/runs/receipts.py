@@ -3,6 +3,7 @@
 import uuid
 from datetime import UTC, datetime
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from msgspec import structs
@@ -12,7 +13,7 @@ from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.commands import unwrapped
 from dvc_iso_lineage.model.content import brief
-from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.receipt import MAX_METRICS, Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
 from dvc_iso_lineage.project.dvcfiles import metrics
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
@@ -56,6 +57,7 @@ class Clerk:
     def finish(self, receipt: Receipt, stage: Stage, definition: Definition) -> Receipt:
         """Tie a receipt to a lock entry, and mask it."""
         tree = Workspace(self._project.root)
+        read = metrics.read(tree, definition.metrics, stage.outs, self._cache)
         tied = structs.replace(
             receipt,
             signature=stage.signature,
@@ -64,7 +66,7 @@ class Clerk:
             deps=brief(stage.deps),
             outs=brief(stage.outs),
             replaced=brief(receipt.replaced),
-            metrics=metrics.read(tree, definition.metrics, stage.outs, self._cache),
+            metrics={file: dict(islice(each.items(), MAX_METRICS)) for file, each in read.items()},
         )
         texts = (*tied.commands, *(each.path for each in (*tied.deps, *tied.outs)))
         for name in self._project.mask.names_in(texts, tied.params):

@@ -17,7 +17,7 @@ from dvc_iso_lineage.model.lineage import (
     Source,
     Step,
 )
-from dvc_iso_lineage.model.receipt import Basis, Disclosure, Receipt
+from dvc_iso_lineage.model.receipt import MAX_METRICS, Basis, Disclosure, Receipt
 from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import listed, say
 from dvc_iso_lineage.text.wording import moment, prose, settings
@@ -102,6 +102,10 @@ def of_runs(step: Step) -> Iterator[Fact]:
             yield Fact("recorded_by", say("recorded_by", user=receipt.user, host=receipt.host))
     for receipt in step.receipts[:1]:
         yield from (Fact("metric", each) for each in settings(receipt.metrics))
+        for file in sorted(
+            e for e, values in receipt.metrics.items() if len(values) >= MAX_METRICS
+        ):
+            yield Fact("more_metrics", say("more_metrics", count=MAX_METRICS, file=file))
 
 
 def _run(receipt: Receipt) -> Fact:

@@ -5,11 +5,12 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any
 
 import msgspec
 
-from dvc_iso_lineage.model.content import Values
+from dvc_iso_lineage.model.content import Values, leaves
 
 # Control characters, characters that XML forbids, and those that break or reorder a line.
 _INVISIBLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -50,6 +51,7 @@ def moment(time: datetime) -> str:
 
 
 def settings(values: Values) -> Iterator[str]:
+    """Give each value of a group a line of its own, so that a diff shows which one changed."""
     for file in sorted(values):
-        for key, data in sorted(values[file].items()):
+        for key, data in sorted(leaves(values[file]), key=itemgetter(0)):
             yield f"{file}:{key} = {value(data)}"

@@ -16,7 +16,6 @@ from dvc_iso_lineage.project.dvcfiles import dvc_internals, dvc_templates, param
 from dvc_iso_lineage.project.dvcfiles.cache import Cache
 
 MAX_BYTES = 16 * 2**10
-MAX_VALUES = 50
 # In one directory output.
 MAX_FILES = 50
 
@@ -80,15 +79,22 @@ def _values(tree: Tree, out: Entry, cache: Cache) -> dict[str, Any]:
             with cached.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
         if len(content) <= MAX_BYTES and _md5(content) == out.digest:
-            data = params.plain(params.parse(content, out.path))
-            found = leaves(data) if isinstance(data, dict) else ()
-            values = {
-                key: _as_stored(value)
-                for key, value in found
-                if not isinstance(value, (list, dict))
-            }
-            return dict([*values.items()][:MAX_VALUES])
+            return _parsed(content, out.path)
     return {}
+
+
+def in_tree(tree: Tree, path: str) -> dict[str, Any]:
+    """Read a file as the tree has it, whether or not that is the locked version."""
+    with suppress(InputError):
+        if len(content := tree.read(path) or b"") <= MAX_BYTES:
+            return _parsed(content, path)
+    return {}
+
+
+def _parsed(content: bytes, path: str) -> dict[str, Any]:
+    data = params.plain(params.parse(content, path))
+    found = leaves(data) if isinstance(data, dict) else ()
+    return {key: _as_stored(value) for key, value in found if not isinstance(value, (list, dict))}
 
 
 def _as_stored(value: Any) -> Any:

@@ -8,6 +8,9 @@ SENTENCES = {
         "Any stages in the submodule {path} were not compared, because this clone lacks it at one "
         "of the revisions. Run `git submodule update --init --recursive`, and fetch its history."
     ),
+    "diff.partly": (
+        "Not all the values in {path} were compared. Try `dvc metrics diff` with the data."
+    ),
     "diff.list.added": "added {items}",
     "diff.list.removed": "removed {items}",
     "diff.list.reordered": "the order changed",

@@ -32,6 +32,8 @@ SENTENCES = {
     "hash-mismatch.other_version.remedy": (
         "This is another version from DVC's cache, as after a change of branch. Run `dvc checkout`."
     ),
+    "hash-mismatch.numbers": "{subject} holds other values than those that the lock records",
+    "hash-mismatch.numbers.remedy": "Run `dvc-iso-lineage check` there to see what to do.",
     "hash-mismatch.in_git": _DIFFERS,
     "hash-mismatch.in_git.remedy": "Restore it from Git, or make it again with {repro}.",
     "hash-mismatch.unchecked.remote": "it is remote",

@@ -1,0 +1,44 @@
+"""Gather a revision's metrics from its receipts, from Git and from DVC's cache."""
+
+from typing import NamedTuple
+
+from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.model.content import MASK, Values
+from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.receipt import MAX_METRICS
+from dvc_iso_lineage.model.snapshot import Snapshot, same_value
+from dvc_iso_lineage.project.dvcfiles import metrics
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
+
+
+class Numbers(NamedTuple):
+    # The values of the locked version of each file, as far as they are known.
+    values: Values
+    # The files that have, or may have, more values than that.
+    partial: set[str]
+    # The files that hold other values at this revision than the locked ones.
+    edited: list[str]
+
+
+def read(tree: Tree, snapshot: Snapshot, lineage: Lineage, cache: Cache) -> Numbers:
+    found = Numbers({}, set(), [])
+    for step in lineage.steps:
+        files = snapshot.definitions[step.id].metrics
+        recorded = {file: each for r in step.receipts for file, each in r.metrics.items()}
+        cut = {file for file, each in recorded.items() if len(each) >= MAX_METRICS}
+        rest = tuple(file for file in files if file in cut or file not in recorded)
+        whole = metrics.read(tree, rest, step.outputs, cache)
+        # A receipt's values are masked, so they go on top.
+        known = recorded | {file: each | recorded.get(file, {}) for file, each in whole.items()}
+        found.values.update(known | metrics.in_folders(tree, rest, step.outputs, cache))
+        large = (out.path for out in step.outputs if (out.size or 0) > metrics.MAX_BYTES)
+        found.partial.update(cut - whole.keys(), {*large} & {*files} - found.values.keys())
+        found.edited.extend(file for file in known if _is_edited(tree, file, known))
+    return found
+
+
+def _is_edited(tree: Tree, file: str, known: Values) -> bool:
+    """Compare the values and not the bytes, as Git may have changed the line endings."""
+    now = metrics.in_tree(tree, file)
+    locked = ((key, value) for key, value in known[file].items() if MASK not in str(value))
+    return any(key in now and not same_value(value, now[key]) for key, value in locked)
