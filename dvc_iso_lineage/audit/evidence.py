@@ -41,6 +41,8 @@ class Disk(Struct, frozen=True):
     absent: PathIndex[str]
     # False in a clone that has pulled no data, where absent files are expected.
     has_data: bool
+    # The absent data that DVC's cache lacks too, as after a pull of only some files.
+    unpulled: PathIndex[str]
     # Python code whose recorded hash may include a __pycache__ that this clone lacks.
     with_bytecode: frozenset[str] = frozenset()
     git_refusal: str | None = None

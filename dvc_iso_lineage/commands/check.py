@@ -10,13 +10,12 @@ from msgspec import structs
 from dvc_iso_lineage import git
 from dvc_iso_lineage.audit import rating, rules
 from dvc_iso_lineage.audit.evidence import files, imports
-from dvc_iso_lineage.commands import arguments, documents, freshness
+from dvc_iso_lineage.commands import arguments, documents, excuses, freshness
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import GitError, LineageError
 from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import in_project
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, Verdict
 from dvc_iso_lineage.model.lineage import Lineage, Source
@@ -27,10 +26,7 @@ from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
 from dvc_iso_lineage.reports import placing
-from dvc_iso_lineage.runs import ledger
-from dvc_iso_lineage.text.findings import found
 
-_UNSEEN = (Code.UNWITNESSED, Code.UNRECORDED_CHANGE)
 _DVC_FILES = (".dvc", "dvc.yaml", "dvc.lock", ".gitignore", ".gitkeep", ".dvcignore")
 
 
@@ -88,7 +84,7 @@ def judge(
     )
     # Drop the lineage's orphan findings. The orphan rule reports them again, with their hashes.
     recorded = (each for each in lineage.findings if each.code != Code.ORPHAN_OUTPUT)
-    results = _with_kept_runs(whole, [*recorded, *rules.results(clone)])
+    results = excuses.applied(whole, [*recorded, *rules.results(clone)])
     standing = [
         each
         for view in dict.fromkeys([whole, project])
@@ -96,7 +92,7 @@ def judge(
     ]
     findings = rating.rated((e for e in results if isinstance(e, Finding)), snapshot, (*standing,))
     # Bytes that match the lock prove nothing if the lock itself is in doubt.
-    doubted = {f.step for f in findings if f.code in _UNSEEN}
+    doubted = {f.step for f in findings if f.code in excuses.UNSEEN}
     unsure = {out.path for step in lineage.steps if step.id in doubted for out in step.outputs}
     sure = (versions for path, versions in files(lineage).items() if path not in unsure)
     return lineage, Verdict(
@@ -105,24 +101,6 @@ def judge(
         steps=len(lineage.steps),
         files_verified=sum(any(map(clone.disk.verifies, each)) for each in sure),
     )
-
-
-def _with_kept_runs(project: Project, results: list[rules.Result]) -> list[rules.Result]:
-    """Do not ask for a rerun of what the plugin did see. Its receipt only has to be shared."""
-    snapshot = project.snapshot
-    unseen = [each for each in results if each.code in _UNSEEN]
-    if not (unseen and snapshot.wirings):
-        return results
-    if not (kept := ledger.unshared(snapshot, project.root, {each.subject for each in unseen})):
-        return results
-    command = freshness.rewriting(snapshot.wirings, "")
-    finding = found(
-        Code.UNCOMMITTED_RECEIPT, layout.RECEIPTS, "kept", steps=sorted(kept), command=command
-    )
-    others = (each for each in results if not (each.code in _UNSEEN and each.subject in kept))
-    # It fails the check only in place of a finding that would have.
-    is_minor = not any(e.subject in kept and isinstance(e, Finding) and e.is_break for e in unseen)
-    return [*others, structs.replace(finding, needs_repro=True, is_minor=is_minor)]
 
 
 def _with_imports(lineage: Lineage, snapshot: Snapshot, paths: tuple[str, ...]) -> Lineage:

@@ -83,11 +83,12 @@ def as_stage(name: str) -> None:
             remedy = "Run `dvc-iso-lineage init`."
             raise LineageError(f"{layout.PIPELINE} has no stage `{name}`. {remedy}")
         project = ledger.settle(project)
+        if project.snapshot.is_adopted:  # An entry that is back from before is no new result.
+            project = adoption.store(project.dated)
         project = observing.observe(project, wired_lineage(project, wiring))
         # `init` has done this, unless the stage was copied by hand or wired by an earlier release.
         if not project.snapshot.is_adopted:
             project = adoption.adopt(project)
-        project = adoption.store(project.dated)
         if not own_pipeline.write_digests(project):
             log.info("Run `dvc-iso-lineage init` to bring the wiring of this stage up to date.")
         if (project.root / layout.RECEIPTS).is_dir():

@@ -26,6 +26,9 @@ class History:
         found = self._on_same_inputs(stage)
         return [locking for locking, result in found if identical(result.outs, stage.outs)]
 
+    def has(self, stage: Stage) -> bool:
+        return bool(self._of(stage))
+
     def commit_of(self, stage: Stage) -> Commit | None:
         return next((each.commit for each in self._of(stage) if each.commit), None)
 

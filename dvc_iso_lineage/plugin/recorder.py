@@ -174,6 +174,7 @@ class Recorder:
         root, config = self._project.root, self._project.config
         project = ledger.settle(self._project.with_(snapshots.read(Workspace(root), config)))
         files = [*own_pipeline.write_digests(project), layout.RECEIPTS]
+        files += [layout.HISTORY, layout.GEODATA] if in_experiment else []
         files = [each for each in files if (root / each).exists()]
         if in_experiment or scm_context.autostage:
             with project.if_git_refuses("The receipts were not added to Git."):

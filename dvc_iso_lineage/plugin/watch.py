@@ -51,6 +51,13 @@ def _drop_empty_lock(repo: Any) -> None:
                 lock.unlink()
 
 
+def _is_saving_experiment(repo: Any) -> bool:
+    """DVC sets this ref while it makes an experiment. Without Git, there are no refs."""
+    from dvc.scm import Git
+
+    return isinstance(repo.scm, Git) and bool(repo.scm.get_ref("refs/exps/exec/EXEC_BASELINE"))
+
+
 class Watch:
     # Why DVC's functions could not be wrapped.
     incompatibility: ClassVar[str | None] = None
@@ -78,6 +85,10 @@ class Watch:
         return cls._open.get(repo)
 
     @classmethod
+    def is_committing(cls, repo: Any) -> bool:
+        return repo in cls._open and cls._open[repo]._command == "commit"
+
+    @classmethod
     @contextmanager
     def during(cls, repo: Any, command: str, run_env: Mapping[str, str] | None) -> Iterator[None]:
         if not _is_wired(repo.root_dir):
@@ -90,6 +101,11 @@ class Watch:
         watch = cls._open[repo] = cls(repo, command, layout.IN_EXPERIMENT in (run_env or {}))
         with watch.guard("our lock was not mended"):
             _drop_empty_lock(repo)
+        if command == "commit":
+            with watch.guard("the experiment may lack its receipts"):
+                # `dvc exp save` commits, and then keeps only the files that Git tracks.
+                if _is_saving_experiment(repo):
+                    watch._in_experiment = watch._has_news = True
         try:
             yield
         finally:

@@ -92,6 +92,14 @@ def _reproduce(reproduce: Wrapper, stage: Any, /, *args: Any, **kwargs: Any) -> 
         return result
 
 
+def _collect(collect: Wrapper, loader: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Keep `dvc commit` from asking about our stage, and from locking it with an old XML."""
+    found = collect(loader, *args, **kwargs)
+    if not Watch.is_committing(loader.repo):
+        return found
+    return [e for e in found if layout.AS_STAGE not in str(e.stage.cmd)] or found
+
+
 def _restore(restore: Wrapper, cache: Any, stage: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not (watch := Watch.of(stage.repo)):
         return restore(cache, stage, *args, **kwargs)
@@ -146,6 +154,7 @@ _PLACES: list[tuple[str, tuple[str, ...], tuple[str, ...], Wrapper]] = [
     ("dvc.repo.reproduce", ("plan_repro",), ("graph", "pipeline"), _plan),
     ("dvc.repo.reproduce", ("_reproduce",), ("stages",), _run_plan),
     ("dvc.stage", ("Stage.reproduce",), (), _reproduce),
+    ("dvc.repo.stage", ("StageLoad.collect_granular",), (), _collect),
     ("dvc.stage.cache", ("StageCache.restore",), ("stage",), _restore),
     ("dvc.stage.cache", ("StageCache.save",), ("stage",), _cache),
     ("dvc.stage.run", ("cmd_run",), ("stage", "dry", "run_env"), _run),

@@ -11,6 +11,7 @@ from pathlib import Path
 from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.graph.history import History
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import brief
 from dvc_iso_lineage.model.history import Commit, Locking, Result
@@ -24,6 +25,7 @@ _fingerprint = attrgetter("fingerprint")
 _HEAD = b"schema: '2.0'\nstages:\n"
 # Marks a part that is a whole lock.
 _WHOLE = b"!"
+_MD5 = re.compile(rb"[0-9a-f]{32}")
 _PART = re.compile(rb"^(?=  [^\s:]|\S)", re.MULTILINE)
 
 
@@ -32,18 +34,54 @@ def result_of(stage: Stage) -> Result:
 
 
 def lockings(root: Path, snapshot: Snapshot, stages: Iterable[Stage]) -> list[Locking]:
-    """Date entries, and group them by commit. Those that history does not date are left out."""
+    """Date entries, and group them by commit. Those that history says nothing of are left out."""
     by_pipeline, by_commit = defaultdict(list), defaultdict(list)
     for stage in stages:
         by_pipeline[stage.pipeline].append(stage)
     for pipeline, waiting in by_pipeline.items():
         unwatched = cache(partial(_unwatched, root, snapshot, pipeline))
-        for commit, result in _dates(root, snapshot, pipeline, waiting):
-            by_commit[commit, snapshot.is_adopted and result in unwatched(commit)].append(result)
+        older = _before_adoption(root, snapshot, pipeline, waiting)
+        commits: dict[Result, Commit | None] = dict.fromkeys(older)
+        commits |= {result: commit for commit, result in _dates(root, snapshot, pipeline, waiting)}
+        for result, commit in commits.items():
+            is_merged = bool(commit and snapshot.is_adopted and result in unwatched(commit))
+            by_commit[commit, is_merged or result in older].append(result)
     return [
         Locking(commit=commit, adopted=adopted, results=(*sorted(found, key=_fingerprint),))
         for (commit, adopted), found in by_commit.items()
     ]
+
+
+def _before_adoption(
+    root: Path, snapshot: Snapshot, pipeline: str, stages: list[Stage]
+) -> set[Result]:
+    """Find the entries that the lock had before our stage was added, as a revert brings back."""
+    known = History(snapshot)
+    waiting = [each for each in stages if not known.has(each)] if snapshot.is_adopted else []
+    if not waiting:
+        return set()
+    ours, file = f":(literal){layout.PIPELINE}", f":(literal){layout.lock_of(pipeline)}"
+    commits = git.commits_changing(root, [ours, file])
+    for adoption in git.commits_changing(root, [ours])[-1:]:
+        commits = commits[commits.index(adoption) + 1 :]
+    parts, allowance = set[bytes](), history.MAX_BYTES
+    for content in history.locks(root, commits[: history.MAX_VERSIONS], pipeline):
+        parts |= _parts(content)
+        if (allowance := allowance - len(content)) < 0:
+            break
+    # Parse only the parts that have one of the hashes.
+    hashes = {e.digest.encode()[:32] for s in waiting for e in s.outs or s.deps if e.digest}
+    found = set[Result]()
+    for part in (each for each in parts if not hashes.isdisjoint(_MD5.findall(each))):
+        with suppress(InputError):
+            found |= _results({part}, snapshot, pipeline)
+    return found & set(map(result_of, waiting))
+
+
+def _results(parts: set[bytes], snapshot: Snapshot, pipeline: str) -> set[Result]:
+    whole = [each[1:] for each in parts if each.startswith(_WHOLE)]
+    texts = whole or [_HEAD + b"".join(parts)]
+    return {result_of(s) for t in texts for s in history.stages_in(t, snapshot, pipeline)}
 
 
 def _unwatched(root: Path, snapshot: Snapshot, pipeline: str, merge: Commit) -> set[Result]:
@@ -61,12 +99,7 @@ def _dates(
     root: Path, snapshot: Snapshot, pipeline: str, stages: list[Stage]
 ) -> Iterator[tuple[Commit, Result]]:
     """Walk back through a lock's versions, and parse only the text in which two of them differ."""
-
-    def results(parts: set[bytes]) -> set[Result]:
-        whole = [each[1:] for each in parts if each.startswith(_WHOLE)]
-        texts = whole or [_HEAD + b"".join(parts)]
-        return {result_of(s) for t in texts for s in history.stages_in(t, snapshot, pipeline)}
-
+    results = partial(_results, snapshot=snapshot, pipeline=pipeline)
     file = layout.lock_of(pipeline)
     commits = [Commit(*each) for each in git.dated_commits(root, [f":(literal){file}"])]
     if not commits:

@@ -90,6 +90,8 @@ def _disk(
     data = [each.path for each in stored if not is_url(each.path)]
     absent = unfetched | {path for path in data if not os.path.exists(os.path.join(root, path))}
     pulled = (p for p in data if p not in absent and not (in_git and in_git.overlapping(p)))
+    has_data = any(pulled) or cache.is_in_use()
+    lacking = (each for each in stored if has_data and each.path in absent)
     return Disk(
         hashes={
             (each.path, each.legacy): e for each, e in hashes.items() if e.path not in unfetched
@@ -97,7 +99,8 @@ def _disk(
         in_git=in_git,
         git_refusal=refusal,
         absent=PathIndex((path, path) for path in absent),
-        has_data=any(pulled) or cache.is_in_use(),
+        has_data=has_data,
+        unpulled=PathIndex((e.path, e.path) for e in lacking if not cache.file_of(e)),
         other_versions=frozenset(_other_versions(cache, stored, [now for _, now in differing])),
         converted=frozenset((entry.path, entry.digest) for entry in converted),
         with_bytecode=frozenset(

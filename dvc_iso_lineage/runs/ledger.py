@@ -3,6 +3,9 @@
 Every receipt is first kept in DVC's ignored folder, which belongs to this clone. Those that a lock
 cites are shared by copying them to metadata/receipts. If the lock moves on before such a copy is
 committed, the copy is withdrawn. It is shared again if DVC restores that run from its run cache.
+
+An entry from before adoption needs no receipt, so a rerun of it is shared only once. Otherwise it
+would follow the user to every branch that has the entry, and stand in the way of a merge.
 """
 
 from collections.abc import Iterable
@@ -15,6 +18,7 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import atomic, store
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.graph.history import History
 from dvc_iso_lineage.graph.runs import Runs
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.receipt import Basis, Receipt
@@ -70,9 +74,14 @@ def settle(project: Project) -> Project:
     root, snapshot = project.root, project.snapshot
     entries = [*snapshot.stages.values(), *snapshot.after_ours]
     runs = Runs(snapshot.receipts, project.config.require)
-    new = dict(filter(None, (_better(root, entry, runs, snapshot) for entry in entries)))
-    for name, receipt in new.items():
-        share(root, receipt, name)
+    history, new = History(snapshot), {}
+    for entry in entries:
+        if found := _better(root, entry, runs, history, snapshot):
+            name, receipt = found
+            share(root, receipt, name)
+            new[name] = receipt
+            if _is_from_before(entry, runs, history):
+                _mark(root, entry, name).touch()
     snapshot = _holding(snapshot, new)
     runs = Runs(snapshot.receipts, project.config.require) if new else runs
     cited = {each.id for entry in entries for each in runs.cited(entry) if each}
@@ -86,22 +95,37 @@ def settle(project: Project) -> Project:
 def unshared(snapshot: Snapshot, root: Path, steps: Iterable[str]) -> frozenset[str]:
     """Find the steps whose sound, measured run only this clone's folder has, as after a stash."""
     runs = Runs(snapshot.receipts, snapshot.config.require)
-    found = ((id, _better(root, snapshot.stages[id], runs, snapshot)) for id in steps)
+    history = History(snapshot)
+    found = ((id, _better(root, snapshot.stages[id], runs, history, snapshot)) for id in steps)
     return frozenset(
         id for id, kept in found if kept and kept[1].basis == Basis.MEASURED and not kept[1].changes
     )
 
 
-def _better(root: Path, entry: Stage, runs: Runs, snapshot: Snapshot) -> tuple[str, Receipt] | None:
+def _better(
+    root: Path, entry: Stage, runs: Runs, history: History, snapshot: Snapshot
+) -> tuple[str, Receipt] | None:
     """Find a kept receipt that has fewer flaws than the shared one."""
     shared, _ = runs.cited(entry)
     if shared and not any(runs.flaws(shared)):
         return None
     kept = of(root, entry.signature)
+    if kept and _is_from_before(entry, runs, history):
+        kept = {name: each for name, each in kept.items() if not _mark(root, entry, name).exists()}
     best, _ = Runs(kept.values(), snapshot.config.require).cited(entry)
     if not best or (shared and runs.flaws(best) >= runs.flaws(shared)):
         return None
     return next(pair for pair in kept.items() if pair[1] is best)
+
+
+def _is_from_before(entry: Stage, runs: Runs, history: History) -> bool:
+    shared, _ = runs.cited(entry)
+    return shared.version == 1 if shared else history.was_adopted(entry)
+
+
+def _mark(root: Path, entry: Stage, name: str) -> Path:
+    """Give the empty file which says that a kept receipt has been shared."""
+    return _folder(root) / entry.signature / f"{name}.shared"
 
 
 def _withdraw(project: Project, snapshot: Snapshot, uncited: list[Receipt]) -> set[str]:

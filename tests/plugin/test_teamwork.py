@@ -175,3 +175,50 @@ def test_a_pipeline_that_has_lost_our_stage_is_told_so(wired):
     assert "has lost its stage" not in wired.tool("check").stderr
     wired.write({"params.yaml": "factor: 3\n"}).dvc("repro")
     assert "dvc.yaml has lost its stage `lineage`" in wired.tool("check", status=1).stderr
+
+
+def test_a_saved_experiment_has_its_receipts(empty, any_dvc):
+    adopted(empty, TRAIN | {"a": "1"}).dvc("repro", "--force")
+    empty.dvc("exp", "save", "-n", "saved")
+    empty.dvc("exp", "branch", "saved", "kept")
+    assert empty.findings() == set()
+    empty.git("clone", "-qb", "kept", ".", "../clone")
+    assert empty.findings("-C", "../clone") == set()
+
+
+@pytest.mark.parametrize("options", [[], ["--force"]])
+def test_dvc_commit_neither_asks_about_our_stage_nor_locks_its_old_xml(wired, any_dvc, options):
+    wired.write({"params.yaml": "factor: 3\n"}).dvc("repro", "--no-commit", "report")
+    wired.dvc("commit", *options)
+    wired.dvc("repro")
+    assert "factor = 3" in wired.read("metadata/lineage.xml")
+    assert wired.findings() == set()
+
+
+def test_rerunning_a_colleagues_unwitnessed_step_passes_before_it_is_committed(wired):
+    wired.write({"params.yaml": "factor: 3\n"}).dvc("repro", "report", DVC_ISO_LINEAGE="0")
+    wired.commit()
+    wired.dvc("repro")
+    wired.commit()
+    assert wired.findings() == {("unwitnessed", "scale"), ("unwitnessed", "report")}
+    assert wired.paste_remedies() == set()
+
+
+def test_what_a_failed_run_left_is_no_break(wired):
+    wired.write({"params.yaml": "factor: 1/0\n"}).dvc("repro", status=255)
+    said = wired.tool("check", status=1).stdout
+    assert "scaled.txt differs from the lock, and the last run of scale failed" in said
+    assert "Failed, as the pipeline needs `dvc repro`" in said
+    wired.write({"params.yaml": "factor: 4\n"}).dvc("repro")
+    assert wired.write({"scaled.txt": "by hand"}).verdict()["summary"]["broken"]
+
+
+def test_data_that_was_never_pulled_is_only_not_checked(wired):
+    wired.dvc("remote", "add", "-d", "store", wired.root.parent / "store")
+    wired.dvc("push")
+    wired.commit()
+    clone = wired.clone()
+    clone.dvc("pull", "report.json")
+    verdict = clone.verdict()
+    assert verdict["findings"] == []
+    assert {each["subject"] for each in verdict["not_checked"]} == {"clean.txt", "scaled.txt"}

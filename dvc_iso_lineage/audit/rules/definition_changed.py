@@ -19,7 +19,8 @@ from dvc_iso_lineage.text.language import say
 
 def of_step(step: Step, recorded: Recorded) -> Iterator[Finding]:
     stage, definition = recorded.snapshot.stages[step.id], recorded.snapshot.definitions[step.id]
-    changes = [] if same_to_the_shell(stage.commands, definition.commands) else [_say("command")]
+    case = "command.template" if definition.template else "command"
+    changes = [] if same_to_the_shell(stage.commands, definition.commands) else [_say(case)]
     for kind, locked, defined in (
         ("deps", {dep.path for dep in stage.deps}, {*definition.deps}),
         ("outs", {out.path for out in stage.outs}, {*definition.outs}),

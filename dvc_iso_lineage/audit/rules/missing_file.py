@@ -20,6 +20,8 @@ def of_clone(clone: Clone) -> Iterator[Finding]:
             continue
         in_git = disk.in_git and disk.in_git.overlapping(path)
         needs_pulling = disk.absent.overlapping(path) and not (in_git and path in made)
+        if needs_pulling and disk.unpulled.holding(path):
+            continue
         if disk.has_data or (in_project(path) and not needs_pulling):
             is_data = bool(disk.absent.overlapping(path))
             case = "in_git" if in_git and not needs_pulling else "data" if is_data else "found"

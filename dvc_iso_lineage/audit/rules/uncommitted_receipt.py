@@ -37,7 +37,7 @@ def _of_locks(clone: Clone) -> Iterator[str]:
     history = History(snapshot)
     for step in clone.lineage.steps:
         stage = snapshot.stages[step.id]
-        is_expected = stage.wrapped or (history.has_adoption and not history.was_adopted(stage))
+        is_expected = stage.wrapped or (history.has_adoption and not history.has(stage))
         is_committed = layout.lock_of(step.pipeline) in clone.staged
         if step.receipt and is_expected and is_committed and not shared.all_of(stage):
             yield files[step.receipt.id]
