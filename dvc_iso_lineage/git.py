@@ -116,6 +116,16 @@ def reflog(root: Path, ref: str) -> list[str]:
     return (_ask(root, "log", *options, ref, "--") or "").splitlines()
 
 
+def stashes(root: Path) -> list[str]:
+    options = ("--walk-reflogs", "--ignore-missing")
+    return (_ask(root, "rev-list", *options, "refs/stash", "--") or "").split()
+
+
+def commits_on_any_ref(root: Path, pathspec: str) -> list[str]:
+    """List the commits that changed a file, on every branch, tag and experiment, newest first."""
+    return (_ask(root, "rev-list", "--all", "--", pathspec) or "").split()
+
+
 def remotes(root: Path) -> list[str]:
     return (_ask(root, "remote") or "").splitlines()
 

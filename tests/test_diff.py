@@ -326,3 +326,16 @@ def test_each_value_of_a_group_has_its_own_line_in_the_xml(empty):
         "none = {}",
         "size = 4",
     ]
+
+
+def test_parameters_with_one_dotted_name_stay_apart(empty):
+    stage = "stages: {s: {cmd: date +%N > out, params: [fit, fit.lr], outs: [out]}}"
+    empty.write({"dvc.yaml": stage, "params.yaml": "fit: {lr: 1, a.b: 7, a: {b: 8}}"}).dvc("repro")
+    assert empty.tool("emit", "-o", "-").stdout.count("fit.lr = 1") == 1
+    empty.commit()
+    empty.edit("params.yaml", "7", "9")
+    assert ("definition-changed", "s") in empty.findings()
+    empty.dvc("repro")
+    assert [(c["kind"], c["old"], c["new"]) for c in changes(empty)["causes"]] == [
+        ("parameter", 7, 9)
+    ]

@@ -65,6 +65,9 @@ def _with_failed_runs(project: Project, results: list[Result]) -> list[Result]:
         step = each.step or ""
         if not ((run := last.get(project.mask.name(step))) and run.failed):
             return each
+        place = project.root / each.subject
+        if any(e.lstat().st_mtime > run.time.timestamp() for e in (place, *place.rglob("*"))):
+            return each  # It was changed after the run had ended.
         stage = project.snapshot.definitions[step]
         finding = found(each.code, each.subject, "failed", step=step, maker=step, rerun=[stage])
         return structs.replace(finding, found=each.found)

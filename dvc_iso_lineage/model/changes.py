@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dvc_iso_lineage.model.content import leaves
+from dvc_iso_lineage.model.content import flat
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.receipt import Disclosure
 from dvc_iso_lineage.model.snapshot import same_value
@@ -99,7 +99,7 @@ class Version(Struct, frozen=True):
 
 def changed_values(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
     if old != new:
-        before, after = dict(leaves(old)), dict(leaves(new))
+        before, after = flat(old), flat(new)
         for key in sorted({*before, *after}):
             if (key in before) != (key in after) or not same_value(before[key], after[key]):
                 yield key, before.get(key), after.get(key)

@@ -132,6 +132,18 @@ def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield f"{prefix}{key}", value
 
 
+def flat(values: dict[str, Any]) -> dict[str, Any]:
+    """Give each leaf once. A key `a.b` beside a group `a` may share its name, and is numbered."""
+    found: dict[str, Any] = {}
+    for key, value in leaves(values):
+        name, number = key, 1
+        while name in found and repr(found[name]) != repr(value):
+            number += 1
+            name = f"{key} ({number})"
+        found[name] = value
+    return found
+
+
 def encodable(value: Any) -> Any:
     r"""Spell out each lone surrogate in plain data, as in `\udcff`, because UTF-8 has none.
 

@@ -1,12 +1,13 @@
 """Recognise what a Git checkout does to files that nobody has changed."""
 
+import functools
 import math
-from functools import cache
 from pathlib import Path
 
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
+from dvc_iso_lineage.project.dvcfiles.cache import Cache
 
 # The most bytes that are read again to see whether only line endings differ.
 MAX_TEXT = 64 * 2**20
@@ -19,7 +20,7 @@ LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 class Checkout:
     def __init__(self, root: Path, in_git: PathIndex[str] | None) -> None:
         self._root, self._in_git = root, in_git or PathIndex[str](())
-        self._finder = cache(lambda: dvc_internals.file_finder(root))
+        self._finder = functools.cache(lambda: dvc_internals.file_finder(root))
 
     def _files(self, path: str) -> list[Path]:
         place = self._root / path
@@ -38,6 +39,16 @@ class Checkout:
         has_fewer = now.nfiles is not None and now.nfiles < (locked.nfiles or math.inf)
         is_bare = has_fewer and all(map(_is_placeholder, files))
         return is_bare or self.lacks_submodule(now.path) or any(map(_is_lfs_pointer, files))
+
+    def is_partly_pulled(self, locked: Entry, now: Entry, cache: Cache) -> bool:
+        """Say whether a directory has only locked files, and lacks some that were never pulled."""
+        if now.nfiles is None or not (listing := cache.listing(locked)):
+            return False
+        place = self._root / now.path
+        here = {file.relative_to(place).as_posix() for file in self._files(now.path)}
+        found = dvc_internals.directory_md5(pair for pair in listing.items() if pair[0] in here)
+        rest = (Entry(name, Hash(HashKind.MD5, listing[name])) for name in listing.keys() - here)
+        return found == now.digest and not all(map(cache.file_of, rest))
 
     def has_converted(self, locked: Entry, now: Entry) -> bool:
         """Say whether Git's files would give the locked hash with one kind of line ending."""

@@ -55,20 +55,12 @@ def lockings(root: Path, snapshot: Snapshot, stages: Iterable[Stage]) -> list[Lo
 def _before_adoption(
     root: Path, snapshot: Snapshot, pipeline: str, stages: list[Stage]
 ) -> set[Result]:
-    """Find the entries that the lock had before our stage was added, as a revert brings back."""
+    """Find the entries that a commit without our stage has, as a revert or a rebase brings in."""
     known = History(snapshot)
     waiting = [each for each in stages if not known.has(each)] if snapshot.is_adopted else []
     if not waiting:
         return set()
-    ours, file = f":(literal){layout.PIPELINE}", f":(literal){layout.lock_of(pipeline)}"
-    commits = git.commits_changing(root, [ours, file])
-    for adoption in git.commits_changing(root, [ours])[-1:]:
-        commits = commits[commits.index(adoption) + 1 :]
-    parts, allowance = set[bytes](), history.MAX_BYTES
-    for content in history.locks(root, commits[: history.MAX_VERSIONS], pipeline):
-        parts |= _parts(content)
-        if (allowance := allowance - len(content)) < 0:
-            break
+    parts = {part for each in history.unwired(root, pipeline) for part in _parts(each)}
     # Parse only the parts that have one of the hashes.
     hashes = {e.digest.encode()[:32] for s in waiting for e in s.outs or s.deps if e.digest}
     found = set[Result]()

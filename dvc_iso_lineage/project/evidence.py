@@ -81,7 +81,8 @@ def _disk(
     differing = [(entry, now) for entry, now in pairs if now and now.digest != entry.digest]
     shrunk = (now.path for entry, now in differing if (now.nfiles or 0) < (entry.nfiles or 0))
     checkout, cache = Checkout(root, in_git), Cache(root)
-    unfetched = {entry.path for entry, now in differing if checkout.is_stand_in(entry, now)}
+    partly = {e.path for e, now in differing if checkout.is_partly_pulled(e, now, cache)}
+    unfetched = partly | {e.path for e, now in differing if checkout.is_stand_in(e, now)}
     unfetched |= {e.path for e, now in pairs if not now and checkout.lacks_submodule(e.path)}
     converted = (e for e, now in differing if checkout.has_converted(e, now))
 
@@ -92,6 +93,7 @@ def _disk(
     pulled = (p for p in data if p not in absent and not (in_git and in_git.overlapping(p)))
     has_data = any(pulled) or cache.is_in_use()
     lacking = (each for each in stored if has_data and each.path in absent)
+    unpulled = partly | {each.path for each in lacking if not cache.file_of(each)}
     return Disk(
         hashes={
             (each.path, each.legacy): e for each, e in hashes.items() if e.path not in unfetched
@@ -100,7 +102,7 @@ def _disk(
         git_refusal=refusal,
         absent=PathIndex((path, path) for path in absent),
         has_data=has_data,
-        unpulled=PathIndex((e.path, e.path) for e in lacking if not cache.file_of(e)),
+        unpulled=PathIndex((path, path) for path in unpulled),
         other_versions=frozenset(_other_versions(cache, stored, [now for _, now in differing])),
         converted=frozenset((entry.path, entry.digest) for entry in converted),
         with_bytecode=frozenset(

@@ -26,6 +26,28 @@ def locks(root: Path, commits: Iterable[str], pipeline: str) -> Iterator[bytes]:
             yield read(f"{commit}:./{file}", partial(trees.refuse_size, file)) or b""
 
 
+def unwired(root: Path, pipeline: str) -> Iterator[bytes]:
+    """Yield a lock's versions from the commits that do not have our stage, on any ref."""
+    file, allowance, left = layout.lock_of(pipeline), MAX_BYTES, MAX_VERSIONS
+    with git.blobs(root) as read:
+        for commit in git.commits_on_any_ref(root, f":(literal){file}"):
+            if read(f"{commit}:./{layout.PIPELINE}", lambda _: None) is not None:
+                continue
+            content = read(f"{commit}:./{file}", partial(trees.refuse_size, file)) or b""
+            # The lock gives our stage away even if nobody added metadata/ to Git.
+            if layout.ANCHOR.encode() not in content:
+                yield content
+            allowance, left = allowance - len(content), left - 1
+            if allowance < 0 or not left:
+                return
+
+
+def stashed(root: Path, snapshot: Snapshot, pipeline: str) -> Iterator[Stage]:
+    for content in locks(root, git.stashes(root), pipeline):
+        with suppress(InputError):
+            yield from stages_in(content, snapshot, pipeline)
+
+
 def stages_in(content: bytes, snapshot: Snapshot, pipeline: str) -> list[Stage]:
     def wdir_of(name: str) -> str:
         definition = snapshot.definitions.get(layout.address(pipeline, name))

@@ -2,9 +2,10 @@
 
 from msgspec import structs
 
+from dvc_iso_lineage import git
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.history import Commit, Locking, Result
-from dvc_iso_lineage.project import dating, storing
+from dvc_iso_lineage.project import dating, history, storing
 from dvc_iso_lineage.project.opening import Project
 
 
@@ -15,11 +16,25 @@ def adopt(project: Project) -> Project:
     for step in whole.lineage.steps:
         if not step.receipt:
             groups.setdefault(step.locked_in, []).append(dating.result_of(stages[step.id]))
+    if stashed := _stashed(whole):
+        groups.setdefault(None, []).extend(stashed)
     found = [
         Locking(commit=commit, adopted=True, results=(*results,))
         for commit, results in (groups or {None: []}).items()
     ]
     return store(project.with_(structs.replace(project.snapshot, unstored=(*found,))))
+
+
+def _stashed(project: Project) -> list[Result]:
+    """Give the runs that are put aside. Git forgets a stash once it is taken back."""
+    snapshot, found = project.snapshot, set[Result]()
+    with project.if_git_refuses("Stashed runs were not noted as from before our stage."):
+        if not snapshot.is_adopted and git.is_repository(project.root):
+            for pipeline in {each.pipeline for each in snapshot.definitions.values()}:
+                found.update(
+                    map(dating.result_of, history.stashed(project.root, snapshot, pipeline))
+                )
+    return sorted(found.difference(map(dating.result_of, snapshot.stages.values())), key=repr)
 
 
 def store(project: Project) -> Project:

@@ -5,12 +5,11 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from operator import itemgetter
 from typing import Any
 
 import msgspec
 
-from dvc_iso_lineage.model.content import Values, leaves
+from dvc_iso_lineage.model.content import Values, flat
 
 # Control characters, characters that XML forbids, and those that break or reorder a line.
 _INVISIBLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -53,5 +52,5 @@ def moment(time: datetime) -> str:
 def settings(values: Values) -> Iterator[str]:
     """Give each value of a group a line of its own, so that a diff shows which one changed."""
     for file in sorted(values):
-        for key, data in sorted(leaves(values[file]), key=itemgetter(0)):
+        for key, data in sorted(flat(values[file]).items()):
             yield f"{file}:{key} = {value(data)}"

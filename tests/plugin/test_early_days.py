@@ -66,9 +66,36 @@ def test_an_edit_since_adoption_is_not_excused_by_coming_back(empty):
     assert faults(empty) == {("unrecorded-change", "train")}
 
 
-def test_our_stage_can_be_put_back_after_an_older_experiment_is_applied(ran):
-    ran.dvc("exp", "run", "--temp", "-n", "old", "-S", "factor=5")
-    adopt(ran).dvc("exp", "apply", "old")
-    ran.run("sh", "-c", "git checkout HEAD -- metadata && dvc-iso-lineage init && dvc repro")
-    assert "factor = 5" in ran.read("metadata/lineage.xml")
-    assert ran.verdict()["passed"]
+@pytest.mark.parametrize(
+    ("aside", "back"),
+    [
+        ("dvc repro -f && git stash", "git stash pop"),
+        (
+            "git checkout -b side && dvc repro -f && git commit -am side && git checkout -",
+            "git cherry-pick side",
+        ),
+        (
+            "dvc exp run -f -n old && git reset --hard",
+            "dvc exp apply old && git checkout HEAD -- metadata && dvc-iso-lineage init",
+        ),
+    ],
+)
+def test_a_run_that_was_aside_at_adoption_is_from_before_it(empty, aside, back):
+    empty.write(TRAIN).dvc("repro")
+    empty.commit()
+    empty.run("sh", "-c", f"{aside} && dvc checkout -f")
+    model = adopt(empty).read("model")
+    empty.run("sh", "-c", f"{back} && dvc checkout && dvc repro")
+    assert empty.read("model") != model
+    empty.commit()
+    assert faults(empty) == faults(empty.clone()) == set()
+
+
+def test_an_edit_is_not_excused_because_metadata_was_never_committed(empty):
+    empty.write(TRAIN).tool("init")
+    empty.dvc("repro")
+    empty.write({"model": "by hand"}).dvc("commit", "-f", "train", DVC_ISO_LINEAGE="0")
+    empty.git("add", "dvc.yaml", "dvc.lock", "a")
+    empty.git("commit", "-m", "edit")
+    empty.dvc("repro")
+    assert empty.findings() == {("unwitnessed", "train")}

@@ -209,7 +209,6 @@ def test_what_a_failed_run_left_is_no_break(wired):
     said = wired.tool("check", status=1).stdout
     assert "scaled.txt differs from the lock, and the last run of scale failed" in said
     assert "Failed, as the pipeline needs `dvc repro`" in said
-    wired.write({"params.yaml": "factor: 4\n"}).dvc("repro")
     assert wired.write({"scaled.txt": "by hand"}).verdict()["summary"]["broken"]
 
 
@@ -222,3 +221,16 @@ def test_data_that_was_never_pulled_is_only_not_checked(wired):
     verdict = clone.verdict()
     assert verdict["findings"] == []
     assert {each["subject"] for each in verdict["not_checked"]} == {"clean.txt", "scaled.txt"}
+
+
+def test_a_directory_that_was_pulled_in_part_is_only_not_checked(empty):
+    stage = "stages:\n  s: {cmd: mkdir d; echo 1 > d/a; echo 2 > d/b, outs: [d]}\n"
+    empty.dvc("remote", "add", "-d", "store", empty.root.parent / "store")
+    adopted(empty, {"dvc.yaml": stage}).dvc("push")
+    clone = empty.clone()
+    clone.dvc("pull", "d/b")
+    verdict = clone.verdict()
+    assert (verdict["findings"], [e["subject"] for e in verdict["not_checked"]]) == ([], ["d"])
+    assert clone.write({"d/b": "by hand"}).findings() == {("hash-mismatch", "d")}
+    (empty / "d/a").unlink()
+    assert empty.findings() == {("hash-mismatch", "d")}

@@ -6,10 +6,7 @@ from collections.abc import Iterator
 from dvc_iso_lineage.audit.evidence import Clone, Recorded
 from dvc_iso_lineage.audit.rules import Result
 from dvc_iso_lineage.model.commands import same_to_the_shell
-from dvc_iso_lineage.model.content import (
-    Values,
-    leaves,
-)
+from dvc_iso_lineage.model.content import Values, flat
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.snapshot import Definition, same_value
@@ -47,7 +44,7 @@ def _changed_params(step: Step, current: Values) -> list[str]:
     changes = []
     for file, values in current.items():
         if step.params.get(file, values) != values:
-            locked, now = dict(leaves(step.params[file])), dict(leaves(values))
+            locked, now = flat(step.params[file]), flat(values)
             for key in sorted({*locked, *now}):
                 if key not in now or key not in locked:
                     changes.append(

@@ -30,7 +30,7 @@ SENTENCES = {
     ),
     "hash-mismatch.other_version": _DIFFERS,
     "hash-mismatch.other_version.remedy": (
-        "This is another version from DVC's cache, as after a change of branch. Run `dvc checkout`."
+        "DVC's cache has these bytes too, as it does after a change of branch. Run `dvc checkout`."
     ),
     "hash-mismatch.numbers": "{subject} holds other values than those that the lock records",
     "hash-mismatch.numbers.remedy": "Run `dvc-iso-lineage check` there to see what to do.",
