@@ -134,6 +134,8 @@ def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
 
 def flat(values: dict[str, Any]) -> dict[str, Any]:
     """Give each leaf once. A key `a.b` beside a group `a` may share its name, and is numbered."""
+    if dict not in map(type, values.values()):
+        return values
     found: dict[str, Any] = {}
     for key, value in leaves(values):
         name, number = key, 1

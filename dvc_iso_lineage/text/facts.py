@@ -102,10 +102,9 @@ def of_runs(step: Step) -> Iterator[Fact]:
             yield Fact("recorded_by", say("recorded_by", user=receipt.user, host=receipt.host))
     for receipt in step.receipts[:1]:
         yield from (Fact("metric", each) for each in settings(receipt.metrics))
-        for file in sorted(
-            e for e, values in receipt.metrics.items() if len(values) >= MAX_METRICS
-        ):
-            yield Fact("more_metrics", say("more_metrics", count=MAX_METRICS, file=file))
+        for file in sorted(receipt.metrics):
+            if len(receipt.metrics[file]) >= MAX_METRICS:
+                yield Fact("more_metrics", say("more_metrics", count=MAX_METRICS, file=file))
 
 
 def _run(receipt: Receipt) -> Fact:
