@@ -25,7 +25,6 @@ def _without_older(project: Project, results: list[Result]) -> list[Result]:
         return results
     older = {s.id for s in project.dated.lineage.steps if s.before_adoption}
     older -= {each.subject for each in project.dated.lineage.findings if each.code in UNSEEN}
-    older -= {s.id for s in project.lineage.steps if s.before_adoption}
     return [each for each in results if not (each.code in UNSEEN and each.subject in older)]
 
 
@@ -33,9 +32,9 @@ def _with_kept_runs(project: Project, results: list[Result]) -> list[Result]:
     """Do not ask for a rerun of what the plugin did see. Its receipt only has to be shared."""
     snapshot = project.snapshot
     unseen = [each for each in results if each.code in UNSEEN]
-    if not (
-        kept := unseen and ledger.unshared(snapshot, project.root, {e.subject for e in unseen})
-    ):
+    if not unseen:
+        return results
+    if not (kept := ledger.unshared(snapshot, project.root, {each.subject for each in unseen})):
         return results
     command = freshness.rewriting(snapshot.wirings, "")
     finding = found(

@@ -44,6 +44,8 @@ class Checkout:
         """Say whether a directory has only locked files, and lacks some that were never pulled."""
         if now.nfiles is None or not (listing := cache.listing(locked)):
             return False
+        if now.nfiles >= len(listing):  # Nothing is lacking, so spare a second walk.
+            return False
         place = self._root / now.path
         here = {file.relative_to(place).as_posix() for file in self._files(now.path)}
         found = dvc_internals.directory_md5(pair for pair in listing.items() if pair[0] in here)

@@ -115,7 +115,9 @@ def _disk(
 
 def _other_versions(cache: Cache, stored: list[Entry], found: list[Entry]) -> Iterator[str]:
     """Yield the paths that `dvc checkout` can put right with no loss, as after `git checkout`."""
-    holders = PathIndex((each.path, each) for each in stored) if found else PathIndex[Entry](())
+    if not found:
+        return
+    holders = PathIndex((each.path, each) for each in stored)
     listing = functools.cache(cache.listing)
     for now in filter(cache.file_of, found):
         for holder in holders.holding(now.path):

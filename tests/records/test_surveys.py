@@ -170,7 +170,10 @@ def test_a_damaged_file_is_not_taken_for_one_that_was_not_pulled(empty, describe
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("bbox: [56.6, -3.8, 56.8, -3.5]", "lies apart from the data, which is in [-3.7"),
+        (
+            "bbox: [56.6, -3.8, 56.8, -3.5]",
+            "lies apart from the data, which is in [-3.78, 56.61, -3.52, 56.79]",
+        ),
         ("bbox: [-4, 56, -3.6, 57]", ""),
         ("bbox: [170, 56, 0, 57]", ""),
         ("bbox: [170, 56, -170, 57]", "lies apart"),
