@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dvc_iso_lineage.model.content import Entry, Values
+from dvc_iso_lineage.model.content import Entry, Values, in_project, parts
 from dvc_iso_lineage.model.finding import Finding, NotChecked
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
@@ -104,12 +104,16 @@ class Clone(Struct, frozen=True, kw_only=True):
 
 
 def files(lineage: Lineage) -> dict[str, list[Entry]]:
-    """Return every recorded version of each output, source, script and settings file."""
+    """Return every version of each output, source, script and settings file that DVC records."""
     outputs = [out for step in lineage.steps for out in step.outputs]
     software = [entry for step in lineage.steps for entry in (*step.software, *step.settings)]
     versions: dict[str, dict[str | None, Entry]] = defaultdict(dict)
-    for entry in (*outputs, *(source.entry for source in lineage.sources), *software):
-        versions[entry.path].setdefault(entry.digest, entry)
+    declared = (
+        link.input for step in lineage.steps for link in step.links if link.output.undeclared
+    )
+    for entry in (*outputs, *(source.entry for source in lineage.sources), *software, *declared):
+        if not entry.undeclared:
+            versions[entry.path].setdefault(entry.digest, entry)
     return {path: list(entries.values()) for path, entries in versions.items()}
 
 
@@ -123,4 +127,12 @@ def imports(snapshot: Snapshot) -> PathIndex[Entry]:
 def doubtful_inputs(step: Step) -> list[Entry]:
     """Return the inputs whose links cannot be verified from the lock, only by hashing the data."""
     doubtful = {link.input.path for link in step.links if link.status == LinkStatus.NOT_COMPARABLE}
-    return [entry for entry in step.inputs if entry.path in doubtful]
+    return [entry for entry in step.inputs if entry.path in doubtful and not entry.undeclared]
+
+
+def undeclared(step: Step) -> list[Entry]:
+    """Return the files that a step read undeclared, unless the lock shows whether they changed."""
+    links = (link for link in step.links if link.status != LinkStatus.NOT_COMPARABLE)
+    judged = {link.input.path for link in links if not link.output.undeclared}
+    entries = (entry for entry in step.read if entry.path not in judged)
+    return [part for entry in entries for part in parts(entry) if in_project(part.path)]

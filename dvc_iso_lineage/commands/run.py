@@ -20,8 +20,8 @@ from dvc_iso_lineage.project import config, opening
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 from dvc_iso_lineage.project.opening import Project, masked_errors
-from dvc_iso_lineage.project.targets import path_of
-from dvc_iso_lineage.runs import ledger, receipts, toolchain, wrapper
+from dvc_iso_lineage.project.receipts import Shared
+from dvc_iso_lineage.runs import ledger, receipts, report, wrapper
 
 
 def run(
@@ -66,12 +66,12 @@ def run(
             )
         # Windows does not look for batch files by itself; elsewhere the name stays as given.
         argv = [program if os.name == "nt" else command[0], *command[1:]]
-        if toolchain.join_reports(container):
-            added = toolchain.python_path(os.environ, (shlex.join(argv),), Path.cwd())
+        if report.join(container):
+            added = report.python_path(os.environ, (shlex.join(argv),), Path.cwd())
             return wrapper.wait_for(argv, env=os.environ | added)
         if not definition.id:
             project.warn("This is not the command of a stage, so the receipt names no files.")
-        receipt = wrapper.measure(project, receipt, [argv], path_of(project, "."))
+        receipt, variables = wrapper.measure(project, receipt, [argv], definition, project.folder)
         # Hash after the run, as DVC does. By then a folder of code has a __pycache__.
         outs = () if receipt.failed else definition.outs
         entries = _hashed(project, definition, [*definition.deps, *outs], progress)
@@ -81,7 +81,7 @@ def run(
         stage = Stage(
             definition.id, definition.pipeline, definition.commands, deps, written, params
         )
-        _store(project, clerk.finish(receipt, stage, definition), stage)
+        _store(project, clerk.finish(receipt, stage, definition, variables), stage)
     return receipt.exit_status or 0
 
 
@@ -90,7 +90,11 @@ def _store(project: Project, receipt: Receipt, stage: Stage) -> None:
         opening.add_metadata(project, layout.RECEIPTS, [receipt])
         return
     name = ledger.keep(project.root, receipt)
-    if stage.id and not receipt.failed and ledger.is_news(project, receipt, stage):
+    if (
+        stage.id
+        and not receipt.failed
+        and ledger.is_news(project, receipt, stage, Shared(trees.Workspace(project.root)))
+    ):
         ledger.share(project.root, receipt, name)
         opening.keep_in_experiment(project, [f"{layout.RECEIPTS}/{name}"])
 
@@ -103,7 +107,9 @@ def _open(command: list[str]) -> tuple[Project, Definition]:
     definition = wrapper.definition(tree, address, here, command) if address else None
     is_own = definition and wraps(definition.commands, command)
     if not (definition and is_own):
-        definition = Definition("", "dvc.yaml", "", ".", (shlex.join(command),))
+        definition = Definition(
+            "", "dvc.yaml", "", here.relative_to(tree.root).as_posix(), (shlex.join(command),)
+        )
     current = {definition.id: ParamsFiles(tree).values(definition.params)}
     one = Snapshot({}, {definition.id: definition}, current, config=config.read(tree))
     project = Project(tree.root, here, one)

@@ -13,7 +13,7 @@ from dvc_iso_lineage.commands import arguments, check
 from dvc_iso_lineage.commands.arguments import Name
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.graph import grafting
-from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.graph.selection import Scope, writers
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code, Finding, Kind, subject_of
@@ -69,7 +69,8 @@ def trace_path(path: Name, *, folder: Folder = ".", progress: Progress | None = 
             finding.subject for finding in verdict.findings if finding.code == Code.ORPHAN_OUTPUT
         ]
         for named_path in (path for path in scope.paths if path not in orphans):
-            starts += [(out, step) for step, out in project.outputs.overlapping(named_path)]
+            made = project.outputs.overlapping(named_path) or writers(lineage.steps, named_path)
+            starts += [(out, step) for step, out in made]
         starts += [(Entry(orphan), None) for orphan in orphans]
         if not starts:
             raise LineageError(

@@ -10,6 +10,7 @@ from msgspec import structs
 from dvc_iso_lineage.diff.revisions import Revision
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.graph.build import looks_like_code
 from dvc_iso_lineage.graph.grafting import Names
 from dvc_iso_lineage.model.changes import Cause, CauseKind, changed_values
 from dvc_iso_lineage.model.content import MASK, Entry, Values, can_hash
@@ -138,9 +139,22 @@ def _parameters(old: Step, new: Step, was: Definition, now: Definition) -> Itera
                 yield Cause(CauseKind.PARAMETER, key, values[0], values[1])
 
 
+def _used(step: Step, other: Step) -> dict[str, Entry]:
+    """What a run read undeclared is new or gone only if the other run would have shown it."""
+    used = {entry.path: entry for entry in (*step.deps, *step.read)}
+    known = {entry.path for entry in (*other.deps, *other.read)}
+    told = (
+        path
+        for path in used
+        if path in known or other.is_fully_observed or not used[path].undeclared
+    )
+    return {path: used[path] for path in told}
+
+
 def _dependencies(old: Step, new: Step) -> Iterator[Cause]:
-    before, after = ({dep.path: dep for dep in step.deps} for step in (old, new))
+    before, after = _used(old, new), _used(new, old)
     code = {entry.path for entry in (*old.software, *new.software)}
+    code |= {entry.path for entry in (*old.read, *new.read) if looks_like_code(entry.path)}
     made_before, made = ({link.input.path for link in step.links} for step in (old, new))
     for path in sorted({*before, *after}):
         was, now = before.get(path), after.get(path)

@@ -4,14 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import structs
 
 from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.graph.sidecars import sidecars
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config, Role
-from dvc_iso_lineage.model.content import Entry, Hash, is_url, matches, parents, with_files
+from dvc_iso_lineage.model.content import Entry, Hash, Sight, is_url, matches, parents, with_files
 from dvc_iso_lineage.model.lineage import STATUS, Lineage, Link, LinkStatus, Source, Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Change, Receipt
@@ -23,12 +25,12 @@ from dvc_iso_lineage.trust.judge import Judgement, judge
 # --- Guess whether a dependency is a step's software, its settings or its data.
 
 _SUFFIXES = frozenset(
-    """awk bash bat bst c cc cjs cls cmake cmd cpp cs csl cu do dockerfile exe f f90 f95
+    """awk bash bat bst c cc cjs cls cmake cmd cpp cs csl cu dll do dockerfile exe f f90 f95
     fish go groovy h hpp ipynb jar java jl jq js kt lua m mjs mk ncl nf php pl ps1 py pyx
-    qmd r rb rmd rs sas scala sed sh sif smk sql stan sty swift ts whl zsh""".split()
+    pyd qmd r rb rmd rs sas scala sed sh sif smk so sql stan sty swift ts whl zsh""".split()
 )
 _ENVIRONMENTS = frozenset(
-    """.python-version _bookdown.yml _quarto.yml cargo.lock cargo.toml conda-lock.yml
+    """.python-version .rprofile _bookdown.yml _quarto.yml cargo.lock cargo.toml conda-lock.yml
     conda.yaml conda.yml env.yaml env.yml flake.lock go.mod go.sum justfile manifest.toml
     package-lock.json package.json pdm.lock pipfile pipfile.lock pixi.lock pixi.toml
     pnpm-lock.yaml poetry.lock project.toml pylock.toml pyproject.toml renv.lock setup.cfg
@@ -104,7 +106,8 @@ def _sources_of(steps: list[Step], snapshot: Snapshot) -> tuple[Source, ...]:
             # A directory can hold both outputs and versioned data.
             if dep.path not in produced or tracked.within(dep.path):
                 key = dep.path, dep.digest or ""
-                entries.setdefault(key, dep)
+                if key not in entries or entries[key].undeclared:
+                    entries[key] = dep
                 users[key].append(step.id)
 
     copies = defaultdict(list)
@@ -148,10 +151,11 @@ def linked(snapshot: Snapshot) -> Linked:
     stages = {id: snapshot.stages[id] for id in snapshot.definitions if id in snapshot.stages}
     records = Records(snapshot)
     known = {id: records.of(stage) for id, stage in stages.items()}
-    links = _links(stages, {id: known[id].receipt for id in stages})
+    receipts = {id: known[id].receipt for id in stages}
+    stages, links, levels = _linked_with_undeclared(stages, receipts)
     params_files = {file for stage in stages.values() for file in stage.params}
     steps, judgements = [], {}
-    for id, level in _levels(stages, links).items():
+    for id, level in levels.items():
         stage, definition, evidence = stages[id], snapshot.definitions[id], known[id]
         produced = {link.input.path for link in links[id]}
         by_role = defaultdict(list)
@@ -160,7 +164,7 @@ def linked(snapshot: Snapshot) -> Linked:
             role = Role.SOURCE if is_made else role_of(dep.path, snapshot.config, params_files)
             by_role[role].append(_unlisted(dep) if is_made else dep)
         if evidence.changes:
-            evidence = records.of(stage, partial(_is_code, by_role))
+            evidence = records.of(snapshot.stages[id], partial(_is_code, by_role))
         judgements[id] = judge(evidence)
         steps.append(
             Step(
@@ -181,11 +185,52 @@ def linked(snapshot: Snapshot) -> Linked:
                 reproduced=evidence.reproduced,
                 locked_in=evidence.locked_in,
                 before_adoption=evidence.is_adopted or not evidence.is_watched,
+                varies=evidence.varies,
             )
         )
     config = snapshot.config
     whole = Lineage((*steps,), _sources_of(steps, snapshot), (), (), config.title, config.processor)
     return Linked(whole, judgements)
+
+
+def _linked_with_undeclared(
+    declared: dict[str, Stage], receipts: dict[str, Receipt | None]
+) -> tuple[dict[str, Stage], dict[str, tuple[Link, ...]], dict[str, int]]:
+    """Add what runs were seen to use to their stages. Give those, their links and their levels."""
+    stages = declared | {
+        id: _with_read(declared[id], r) for id, r in receipts.items() if r and r.read
+    }
+    if written := {id: r.written for id, r in receipts.items() if r and r.written}:
+        # An undeclared output counts where another step read these very bytes.
+        readers = defaultdict(set)
+        for id, stage in stages.items():
+            for dep in stage.deps:
+                readers[dep.path, dep.digest].add(id)
+        made = PathIndex((out.path, out) for stage in declared.values() for out in stage.outs)
+        for id, entries in written.items():
+            seen = (out for out in entries if out.undeclared == Sight.SEEN and out.hash)
+            read = (out for out in seen if readers[out.path, out.digest] - {id})
+            more = (out for out in read if not made.overlapping(out.path))
+            stages[id] = structs.replace(stages[id], outs=(*stages[id].outs, *more))
+    links = _links(stages, receipts)
+    while True:
+        try:
+            return stages, links, _levels(stages, links)
+        except _Cycle as cycle:
+            # DVC allows a stage to read, undeclared, what a later one left in the run before.
+            producer, user = cycle.weakest(links, declared)
+            links[user] = tuple(link for link in links[user] if link.producer != producer)
+
+
+def _with_read(stage: Stage, run: Receipt) -> Stage:
+    seen = [entry for entry in run.read if entry.undeclared == Sight.SEEN]
+    parts = sidecars((entry.path for entry in seen), (dep.path for dep in stage.deps))
+    more = (_unlisted(entry) for entry in seen if entry.path not in parts)
+    return structs.replace(stage, deps=(*stage.deps, *more))
+
+
+def _is_undeclared(link: Link) -> bool:
+    return bool(link.input.undeclared or link.output.undeclared)
 
 
 def _is_code(by_role: dict[Role, list[Entry]], change: Change) -> bool:
@@ -219,7 +264,8 @@ def _links(
             for dep in (*stage.deps, *map(Entry, sorted(stage.params)))
             for link in links_to(dep)
             # A stage may write into a directory that it reads. That is not a cycle.
-            if link.producer != id or link.output.path == dep.path
+            if link.producer != id or (link.output.path == dep.path and not _is_undeclared(link))
+            if not link.output.undeclared or link.status == LinkStatus.CONFIRMED
         )
         for id, stage in stages.items()
     }
@@ -260,14 +306,26 @@ def _levels(stages: dict[str, Stage], links: dict[str, tuple[Link, ...]]) -> dic
                 del trail[id]
             elif producer in trail:
                 ids = [*trail]
-                raise _cycle(stages, [producer, *reversed(ids[ids.index(producer) :])])
+                raise _Cycle(producer, *reversed(ids[ids.index(producer) :]))
             else:
                 trail[producer] = iter(producers[producer])
     return levels
 
 
-def _cycle(stages: dict[str, Stage], ids: list[str]) -> InputError:
-    shown = " -> ".join(ids if len(ids) < 12 else [*ids[:10], "...", ids[0]])
-    remedy = "Remove one of these dependencies from dvc.yaml, then run `dvc repro`."
-    first = stages[ids[0]]
-    return InputError(layout.lock_of(first.pipeline), f"has a cycle: {shown}", remedy, first.line)
+class _Cycle(Exception):
+    """Its arguments are the stages, each of which the next one reads."""
+
+    def weakest(
+        self, links: dict[str, tuple[Link, ...]], stages: dict[str, Stage]
+    ) -> tuple[str, str]:
+        """Give two stages that dvc.yaml does not link. If there are none, the lock is at fault."""
+        ids, places = self.args, [*stages]
+        pairs = sorted(pairwise(ids), key=lambda pair: places.index(pair[1]))
+        for producer, user in pairs:
+            if all(_is_undeclared(link) for link in links[user] if link.producer == producer):
+                return producer, user
+        shown = " -> ".join(ids if len(ids) < 12 else [*ids[:10], "...", ids[0]])
+        remedy = "Remove one of these dependencies from dvc.yaml, then run `dvc repro`."
+        first = stages[ids[0]]
+        lock = layout.lock_of(first.pipeline)
+        raise InputError(lock, f"has a cycle: {shown}", remedy, first.line) from None

@@ -80,7 +80,7 @@ class Names:
             stage=self.name(receipt.stage),
             params=self._values(receipt.params),
             metrics={},  # A part from an earlier release may hold values that are private.
-            **self._entries(receipt, "deps", "outs", "replaced", "directories"),
+            **self._entries(receipt, "deps", "outs", "replaced", "directories", "read", "written"),
         )
 
     def source(self, source: Source) -> Source:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct, structs
 
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import Entry, Sight
 from dvc_iso_lineage.model.finding import Finding, Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Step, joined
 from dvc_iso_lineage.model.paths import PathIndex
@@ -24,6 +24,12 @@ Outputs = PathIndex[tuple[Step, Entry]]
 
 def outputs_of(steps: Iterable[Step]) -> Outputs:
     return PathIndex((out.path, (step, out)) for step in steps for out in step.outputs)
+
+
+def writers(steps: Iterable[Step], path: str) -> list[tuple[Step, Entry]]:
+    """List the steps that were seen to write a path although they do not declare it."""
+    written = ((step, out) for step in steps for out in step.written if out.path == path)
+    return [(step, out) for step, out in written if out.undeclared == Sight.SEEN and out.hash]
 
 
 def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:

@@ -11,7 +11,7 @@ from typing import Any
 from dvc_iso_lineage.iso.encode import UNKNOWN, CodeListValue, Literal, Node, Reference
 from dvc_iso_lineage.model import vocabularies
 from dvc_iso_lineage.model.config import Party
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import Entry, Sight
 from dvc_iso_lineage.model.finding import Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step
 from dvc_iso_lineage.text import facts, identifiers, statement, wording
@@ -139,9 +139,14 @@ def _step(
         "source": sources,
         "intermediate": _intermediates(step),
         "processingInformation": _processing(step),
-        "output": (_product(out, identifiers.output(step.id, out.path)) for out in step.outputs),
+        "output": (_product(out, identifiers.output(step.id, out.path)) for out in _outputs(step)),
     }
     return Node("ProcessStep", properties, id)
+
+
+def _outputs(step: Step) -> Iterator[Entry]:
+    yield from (out for out in step.outputs if not out.undeclared)
+    yield from (out for out in step.written if out.undeclared == Sight.SEEN)
 
 
 def _intermediates(step: Step) -> Iterator[Node | Reference]:

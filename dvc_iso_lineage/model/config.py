@@ -237,6 +237,9 @@ class Config(Section, frozen=True, dict=True):
     severity: dict[Code, Severity] = {}
     require: Require = Require()
     tools: Tools = Tools()
+    observe: Annotated[
+        bool, Meta(description="Record the files and addresses that runs use undeclared.")
+    ] = True
     mask: Mask = Mask()
     identity: Annotated[bool, Meta(description="Put user and host names in receipts.")] = False
     profile: Annotated[

@@ -24,7 +24,7 @@ class HashKind(StrEnum):
     LEGACY_MD5 = "legacy md5"
     DIRECTORY = "directory md5"
     LEGACY_DIRECTORY = "legacy directory md5"
-    # A remote directory is hashed from its objects' tags, not from their content.
+    # Of a remote directory's tags, or of those files in a folder that a run read undeclared.
     LISTING = "listing md5"
     ETAG = "ETag"
     # A server may give the same weak ETag to different bytes (RFC 9110, section 8.8.1).
@@ -53,6 +53,15 @@ class Hash(Struct, frozen=True, order=True, gc=False):
         return self.kind in (HashKind.LEGACY_MD5, HashKind.LEGACY_DIRECTORY)
 
 
+class Sight(StrEnum):
+    """How it is known that a run used something that dvc.yaml does not declare."""
+
+    # A process of the stage opened it.
+    SEEN = "seen"
+    # Something opened it during the run, and the command or its code names it.
+    INFERRED = "inferred"
+
+
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     """A dependency or an output. `path` is relative to the project root, absolute, or a URL."""
 
@@ -62,6 +71,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     nfiles: int | None = None
     # Cloud-versioned directories list their files, by path; others keep that list in the cache.
     files: tuple["Entry", ...] = ()
+    undeclared: Sight | None = None
 
     @property
     def digest(self) -> str | None:
@@ -71,6 +81,12 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 def brief(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     """Keep only the paths and hashes, which is all that we store of an entry."""
     return tuple(Entry(entry.path, entry.hash) for entry in entries)
+
+
+def parts(entry: Entry) -> list[Entry]:
+    """Give the files that a run read of a folder if they are listed, and else the entry itself."""
+    files = (structs.replace(file, path=f"{entry.path}/{file.path}") for file in entry.files)
+    return [structs.replace(file, undeclared=entry.undeclared) for file in files] or [entry]
 
 
 def with_files(directory: Entry, files: Iterable[Entry]) -> Entry:

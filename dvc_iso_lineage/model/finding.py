@@ -48,7 +48,9 @@ class Code(StrEnum):
     UNWITNESSED = "unwitnessed", Severity.WARNING, Kind.STAGE, False
     LAPSED_IMPORT = "lapsed-import", Severity.WARNING, Kind.FILE, False
     DELETED_EVIDENCE = "deleted-evidence", Severity.ERROR, Kind.FILE, False
+    UNDECLARED_INPUT = "undeclared-input", Severity.WARNING, Kind.STAGE, False
     BEFORE_ADOPTION = "before-adoption", Severity.NOTE, Kind.FILE, False
+    UNDECLARED_CODE = "undeclared-code", Severity.NOTE, Kind.STAGE, False
 
     severity: Severity
     kind: Kind

@@ -48,7 +48,7 @@ class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The lineage of one path in another repository. Its names are that repository's own."""
 
     # `Lineage` and all that it holds are part of the format.
-    FORMAT: ClassVar[int] = 1
+    FORMAT: ClassVar[int] = 2
 
     # See `Tracked.binding`. When the import changes, the part lapses.
     bound_to: str = ""

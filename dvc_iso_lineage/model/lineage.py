@@ -77,6 +77,8 @@ class Step(Struct, frozen=True):
     locked_in: Commit | None = None
     # Whether its entry is from before runs were measured in this project.
     before_adoption: bool = False
+    # Whether an earlier run gave other outputs from the same recorded inputs.
+    varies: bool = False
 
     @property
     def repository(self) -> Repository | None:
@@ -85,8 +87,22 @@ class Step(Struct, frozen=True):
 
     @property
     def deps(self) -> tuple[Entry, ...]:
-        """All its dependencies: inputs, software and settings."""
+        """Its inputs, software and settings, with those that it was seen to read undeclared."""
         return (*self.inputs, *self.software, *self.settings)
+
+    @property
+    def read(self) -> tuple[Entry, ...]:
+        """All that its run read undeclared. Sidecars and inferred files are in no other list."""
+        return self.receipt.read if self.receipt else ()
+
+    @property
+    def written(self) -> tuple[Entry, ...]:
+        """All that its run wrote undeclared. What another step reads is among `outputs` too."""
+        return self.receipt.written if self.receipt else ()
+
+    @property
+    def is_fully_observed(self) -> bool:
+        return bool(self.measured and self.measured.is_fully_observed)
 
     @property
     def measured(self) -> Receipt | None:

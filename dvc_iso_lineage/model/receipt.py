@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, ClassVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from dvc_iso_lineage.model.content import Entry, Hash, Values
 
@@ -60,13 +60,35 @@ class Change(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     new: Hash | None = None
 
 
+class Gap(StrEnum):
+    """Why a run may have used files of the project that its receipt does not list."""
+
+    # The system does not report which files are opened.
+    UNWATCHED = "unwatched"
+    TOO_MANY = "too many"
+    # The command hands work to another machine, as `sbatch` does.
+    ELSEWHERE = "elsewhere"
+    INFERRED = "inferred"
+    # Files were opened that nothing ties to the stage, as an editor's are.
+    UNATTRIBUTED = "unattributed"
+
+
+class Coverage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How fully a run was observed. With no gap, all that it opened in the project is known."""
+
+    gaps: tuple[Gap, ...]
+    unattributed: int = 0
+    # The small files that it read, and whose hashes could give a secret away.
+    unhashed: tuple[str, ...] = ()
+
+
 class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
     """What is known about how one entry of a lock came about."""
 
-    FORMAT: ClassVar[int] = 2
+    FORMAT: ClassVar[int] = 3
 
     # Receipts of format 1 are from before the plugin.
-    version: int = 2
+    version: int = 3
     id: str
     basis: Basis
     stage: str
@@ -93,6 +115,14 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     # The directory outputs in which this stage read a file, or wrote one that another stage
     # reads. Each has its hash at the time, and in `files` the hashes of what is read from it.
     directories: tuple[Entry, ...] = ()
+    # The files, folders and addresses that the run used although dvc.yaml does not declare them.
+    read: tuple[Entry, ...] = ()
+    written: tuple[Entry, ...] = ()
+    programs: tuple[str, ...] = ()
+    # The version of each distribution that a Python imported.
+    packages: dict[str, str] = {}
+    # None if the run was not observed.
+    coverage: Coverage | None = None
 
     def __post_init__(self) -> None:
         refuse_overflow(self.time, self.started)
@@ -100,6 +130,14 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     @property
     def failed(self) -> bool:
         return bool(self.exit_status)
+
+    def with_uses_of(self, run: "Receipt") -> "Receipt":
+        fields = ("read", "written", "programs", "packages", "coverage")
+        return structs.replace(self, **{field: getattr(run, field) for field in fields})
+
+    @property
+    def is_fully_observed(self) -> bool:
+        return bool(self.coverage and not self.coverage.gaps)
 
     @property
     def unexplained_outs(self) -> list[Entry]:

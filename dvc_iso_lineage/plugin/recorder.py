@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,10 +14,10 @@ from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, brief
+from dvc_iso_lineage.model.content import Entry, brief, can_hash, parts
+from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Locking, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
-from dvc_iso_lineage.model.wiring import unwrapped
 from dvc_iso_lineage.plugin import stages
 from dvc_iso_lineage.project import receipts, snapshots
 from dvc_iso_lineage.project.config import read_despite_faults
@@ -26,27 +26,39 @@ from dvc_iso_lineage.project.history import LockHistory, result_of
 from dvc_iso_lineage.project.opening import Project, masked_errors
 from dvc_iso_lineage.runs import ledger
 from dvc_iso_lineage.runs.ledger import Persisting
-from dvc_iso_lineage.runs.receipts import Clerk, Directories
-from dvc_iso_lineage.runs.toolchain import Probe, Toolchain, python_path, stamps
+from dvc_iso_lineage.runs.observer import Observation, Observer
+from dvc_iso_lineage.runs.receipts import Clerk, Directories, stamps
 from dvc_iso_lineage.stage import setting_up
 from dvc_iso_lineage.trust import changes as unrun
-from dvc_iso_lineage.trust.evidence import Records, Runs
+from dvc_iso_lineage.trust.evidence import Records, Runs, identical
 from dvc_iso_lineage.trust.judge import Standing, judge
+
+Entries = tuple[Entry, ...]
+
+
+def _still_undeclared(receipt: Receipt, entry: Stage) -> Receipt:
+    declared = PathIndex((item.path, item) for item in (*entry.deps, *entry.outs))
+    read, written = (
+        tuple(item for item in items if not declared.holding(item.path))
+        for items in (receipt.read, receipt.written)
+    )
+    return structs.replace(receipt, read=read, written=written)
 
 
 class _Run(NamedTuple):
     receipt: Receipt
     definition: Definition
-    probe: Probe
+    observation: Observation
     inputs: list[stages.Held | None]
     # The version that each `persist` output builds on. It is empty for one that is new.
     begun_from: dict[str, str]
 
 
 class Recorder:
-    def __init__(self, root: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, repo: Any, warn: Callable[[str], None]) -> None:
         """Read the project once, for its config, its secrets and what dvc.yaml says of a stage."""
-        folder, tree = Path(root).resolve(), Workspace(Path(root).resolve())
+        folder = Path(repo.root_dir).resolve()
+        tree = Workspace(folder)
         # A fault in the config must lose no receipt. Our stage reports it.
         config, self._unsure_mask = read_despite_faults(tree)
         with masked_errors(Masker(config.mask)):
@@ -54,7 +66,7 @@ class Recorder:
         self._project = Project(folder, folder, snapshot, warn)
         self._own = {stage.id for stage in snapshot.own}
         self._clerk = Clerk(self._project)
-        self._toolchain = Toolchain(folder, config.tools)
+        self._observer = Observer(self._project, partial(stages.saved_md5, repo))
         self._directories = Directories(folder, snapshot)
         self._persisting = Persisting(folder)
         self._kept = receipts.Kept(folder)
@@ -79,11 +91,10 @@ class Recorder:
             changes = self._unexplained(definition, kept, changes)
         container = env.get("LINEAGE_CONTAINER") or None
         receipt = self._clerk.begin(Basis.MEASURED, definition, container=container)
-        probe = Probe(self._project.config.tools)
+        observation = Observation(self._observer, definition, env, Path(stage.wdir), True)
         receipt = structs.replace(receipt, started=datetime.now(UTC), changes=(*changes,))
-        self._runs[definition.id] = _Run(receipt, definition, probe, inputs, begun_from)
-        path = python_path(env, definition.commands, Path(stage.wdir))
-        return probe.variables | path | stamps(receipt)
+        self._runs[definition.id] = _Run(receipt, definition, observation, inputs, begun_from)
+        return observation.variables | stamps(receipt)
 
     def _version_of(self, path: str, out: Any) -> str:
         """An output that was edited, or left by a killed run, builds on the locked version."""
@@ -147,17 +158,18 @@ class Recorder:
         now = datetime.now(UTC)
         if not (run := self._runs.pop(stages.id_of(stage), None)):
             return
-        receipt = structs.replace(run.probe.added_to(run.receipt), time=now, exit_status=0)
-        programs = self._toolchain.of_programs(
-            unwrapped(run.definition.commands), run.definition.wdir
+        run.observation.end()
+        status = stages.exit_status(error) if error else 0
+        receipt = structs.replace(run.receipt, time=now, exit_status=status)
+        receipt = run.observation.added_to(receipt)
+        run = run._replace(
+            receipt=structs.replace(receipt, tools=receipt.tools | {"DVC": dvc.__version__})
         )
-        tools = programs | receipt.tools | {"DVC": dvc.__version__}
-        receipt = structs.replace(receipt, tools=tools)
         for path, out in stages.persisting(stage).items() if error else ():
             self._persisting.fail(path, stages.md5_of(out))
         if not error:
-            self._runs[run.definition.id] = run._replace(receipt=receipt)
-        elif status := stages.exit_status(error):
+            self._runs[run.definition.id] = run
+        elif status:
             # DVC's stage may still hold the hashes of the run before, so none is stated.
             defined = run.definition
             params = self._project.snapshot.current_params.get(defined.id, {})
@@ -169,9 +181,7 @@ class Recorder:
                 (),
                 params,
             )
-            self._keep_run(
-                stage, run._replace(receipt=structs.replace(receipt, exit_status=status)), failed
-            )
+            self._keep_run(stage, run, failed)
 
     def before_locking(self, given: list[Any]) -> None:
         project = self._project
@@ -187,7 +197,8 @@ class Recorder:
             receipt = structs.replace(run.receipt, changes=changes)
             if entry.wrapped:
                 receipt = ledger.taken_over(self._project.root, receipt, entry)
-            around = self._directories.of(entry, stages.listings(stage))
+            reader = structs.replace(entry, deps=(*entry.deps, *receipt.read))
+            around = self._directories.of(reader, stages.listings(stage))
             receipt = structs.replace(receipt, directories=around)
             self._keep_run(stage, run._replace(receipt=receipt), entry)
             self._persisting.forget(stages.persisting(stage))
@@ -195,19 +206,48 @@ class Recorder:
             self._record_unrun(entry, self._definition(stage), held)
 
     def _record_unrun(self, entry: Stage, definition: Definition, held: list[Stage]) -> None:
-        if (old := unrun.before(entry, held)) and (same := self._rehashed(old, entry)) != old:
-            self._carry_over(old, same)
-            held = [same if other is old else other for other in held]
+        for brought_forward in (self._rehashed, self._declared):
+            if (old := unrun.before(entry, held)) and (same := brought_forward(old, entry)) != old:
+                self._carry_over(old, same)
+                held = [same if other is old else other for other in held]
         new = unrun.changes(entry, held, definition)
-        if changes := new and unrun.since_last_run(
-            self._receipt_of(unrun.before(entry, held)), new
-        ):
+        earlier = self._receipt_of(unrun.before(entry, held)) if new else None
+        if changes := new and unrun.since_last_run(earlier, new):
             known = self._kept.of(entry.signature).values()
             replaced = unrun.replaced(entry, held, known)
+            # The outputs still come from what the last run read.
+            uses = {"read": earlier.read, "written": earlier.written} if earlier else {}
             receipt = self._clerk.begin(
-                Basis.LOCKED, definition, changes=changes, replaced=replaced
+                Basis.LOCKED, definition, changes=changes, replaced=replaced, **uses
             )
-            self._keep(receipt, entry, definition)
+            receipt = self._clerk.finish(_still_undeclared(receipt, entry), entry, definition)
+            ledger.keep(self._project.root, receipt)
+
+    def _declared(self, old: Stage, new: Stage) -> Stage:
+        """Add to an entry the new paths that its run used, if their bytes are still the same."""
+        known = {item.path for item in (*old.deps, *old.outs)}
+        is_longer = any(item.path not in known for item in (*new.deps, *new.outs))
+        if not (receipt := is_longer and self._receipt_of(old)):
+            return old
+
+        def with_used(had: Entries, has: Entries, used: Entries) -> Entries:
+            index = PathIndex((item.path, item) for item in used)
+            added = (item for item in has if item.path not in known)
+            same = (item for item in added if self._is_as_used(item, index.overlapping(item.path)))
+            return (*sorted((*had, *same), key=lambda item: item.path),)
+
+        deps = with_used(old.deps, new.deps, receipt.read)
+        return structs.replace(old, deps=deps, outs=with_used(old.outs, new.outs, receipt.written))
+
+    def _is_as_used(self, declared: Entry, used: list[Entry]) -> bool:
+        if [(item.path, item.hash) for item in used] == [(declared.path, declared.hash)]:
+            return True
+        files = [file for item in used for file in parts(item)]
+        now = hashing.hash_all(self._project.root, map(hashing.like, filter(can_hash, files)))
+        is_same = (
+            file.hash and file.hash == now.get(hashing.like(file), Entry("")).hash for file in files
+        )
+        return bool(files) and all(is_same)
 
     def _rehashed(self, old: Stage, new: Stage) -> Stage:
         """Give an entry of DVC 2 the new hashes of its files that are the same.
@@ -231,24 +271,30 @@ class Recorder:
         return structs.replace(old, deps=deps, outs=outs)
 
     def _carry_over(self, old: Stage, new: Stage) -> None:
-        """Let what is known of an entry follow it to its new hashes."""
+        """Let what is known of an entry follow it to its new hashes or paths."""
         project = self._project
         if receipt := self._receipt_of(old):
             deps, outs = project.mask((brief(new.deps), brief(new.outs)))
-            ledger.keep(project.root, structs.replace(receipt, deps=deps, outs=outs))
+            moved = structs.replace(receipt, signature=new.signature, deps=deps, outs=outs)
+            ledger.keep(project.root, _still_undeclared(moved, new))
         stored = store.read_all(Workspace(project.root), layout.HISTORY, Locking)
         lockings = Records(structs.replace(project.snapshot, history=stored)).lockings(old)
-        moved = tuple(structs.replace(locking, results=(result_of(new),)) for locking in lockings)
-        ledger.store_history(project.with_(structs.replace(project.snapshot, unstored=moved)))
+        dated = tuple(structs.replace(locking, results=(result_of(new),)) for locking in lockings)
+        ledger.store_history(project.with_(structs.replace(project.snapshot, unstored=dated)))
 
     def _keep_run(self, stage: Any, run: _Run, entry: Stage) -> None:
-        name = self._keep(run.receipt, entry, run.definition)
+        project, variables = self._project, run.observation.variables_in_use
+        receipt = self._clerk.finish(run.receipt, entry, run.definition, variables)
+        name = ledger.keep(project.root, receipt)
+        # Only now does it count that a rerun knows more, as another branch may have other files.
+        before = project.snapshot.stages.get(entry.id)
+        may_be_rerun = receipt.read or (before and identical(before.outs, entry.outs))
+        is_shareable = may_be_rerun and not self._unsure_mask and self._shared.of([entry])
+        if is_shareable and ledger.is_news(project, receipt, entry, self._shared):
+            ledger.share(project.root, receipt, name)
         for path, out in stages.persisting(stage).items():
             after = stages.md5_of(out) if run.receipt.failed else out.hash_info.value
             self._persisting.note(path, run.begun_from[path], after, f"{entry.signature}/{name}")
-
-    def _keep(self, receipt: Receipt, entry: Stage, definition: Definition) -> str:
-        return ledger.keep(self._project.root, self._clerk.finish(receipt, entry, definition))
 
     def _definition(self, stage: Any) -> Definition:
         """The snapshot lacks a stage that reads the lineage, or that was only just added."""

@@ -7,10 +7,12 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from dvc.dependency import ParamsDependency
+from dvc.fs import localfs
 from dvc.stage.exceptions import StageCmdFailedError
 from dvc.stage.serialize import to_single_stage_lockfile
 from dvc.utils.serialize import dumps_yaml
 from dvc_data.hashfile.build import build
+from dvc_data.hashfile.hash import hash_file
 
 from dvc_iso_lineage.files import yaml12
 from dvc_iso_lineage.model import layout
@@ -80,6 +82,11 @@ def persisting(stage: Any) -> dict[str, Any]:
 
 def md5_of(out: Any) -> str:
     return str(held.info.value) if (held := _on_disk(out)) else ""
+
+
+def saved_md5(repo: Any, place: str) -> str:
+    """Hash a file through DVC's saved hashes, so that it is read once, by DVC or by us."""
+    return str(hash_file(place, localfs, "md5", repo.state)[1].value)
 
 
 def changed_while_running(stage: Any, before: list[Held | None]) -> Iterator[Change]:

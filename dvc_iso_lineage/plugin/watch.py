@@ -108,7 +108,7 @@ class Watch:
             try:
                 from dvc_iso_lineage.plugin.recorder import Recorder
 
-                recorder = Recorder(self._repo.root_dir, warn)
+                recorder = Recorder(self._repo, warn)
                 self._opened.append(recorder if recorder.lineage_stages else None)
             except Exception as error:  # It is kept, so that we do not try again for each stage.
                 self._opened.append(error)

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import structs
 
 from dvc_iso_lineage import git
-from dvc_iso_lineage.audit.evidence import Clone, Disk, Written, doubtful_inputs, files
+from dvc_iso_lineage.audit.evidence import Clone, Disk, Written, doubtful_inputs, files, undeclared
 from dvc_iso_lineage.errors import GitError, InputError
 from dvc_iso_lineage.files import store, trees
 from dvc_iso_lineage.files.trees import Workspace
@@ -136,7 +136,9 @@ def _disk(
     except GitError as error:
         refusal = str(error)
     entries = [entry for versions in files(lineage).values() for entry in versions]
-    entries += [entry for step in lineage.steps for entry in doubtful_inputs(step)]
+    entries += [
+        entry for step in lineage.steps for entry in (*doubtful_inputs(step), *undeclared(step))
+    ]
     hashable = [*filter(can_hash, entries)]
     inside = (Entry(path) for path in orphans if _is_inside(root, path))
     hashes = hashing.hash_all(root, map(hashing.like, [*hashable, *inside]), progress)

@@ -54,7 +54,9 @@ def scope_of(
         elif not project.outputs.holding(path) and (named := stages_of(project, target, folder)):
             stages |= named
         elif made or orphans:
-            stages |= made
+            stages |= made or {
+                step.id for step, _ in selection.writers(project.lineage.steps, path)
+            }
             paths.append(path)
         else:
             raise LineageError(_unknown(project, target))

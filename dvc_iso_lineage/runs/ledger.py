@@ -238,12 +238,10 @@ def _is_copy(tree: Workspace, name: str) -> bool:
     return False
 
 
-def is_news(project: Project, receipt: Receipt, entry: Stage) -> bool:
-    """Say whether a receipt is better than the shared ones."""
-    alike = receipts.Shared(Workspace(project.root)).of([entry])
-    runs = Runs(alike.values(), project.config.require)
-    shared, _ = runs.cited(entry)
-    return not shared or runs.flaws(receipt) < runs.flaws(shared)
+def is_news(project: Project, receipt: Receipt, entry: Stage, shared: receipts.Shared) -> bool:
+    """Say whether a receipt would be cited in place of the shared ones."""
+    alike = sorted(shared.of([entry]).values(), key=lambda known: known.time)
+    return Runs([*alike, receipt], project.config.require).cited(entry)[0] is receipt
 
 
 def taken_over(root: Path, receipt: Receipt, entry: Stage) -> Receipt:
@@ -253,6 +251,7 @@ def taken_over(root: Path, receipt: Receipt, entry: Stage) -> Receipt:
         if theirs.basis == Basis.MEASURED and receipt.started and theirs.time >= receipt.started:
             tools, container = theirs.tools | receipt.tools, theirs.container or receipt.container
             receipt = structs.replace(receipt, id=theirs.id, tools=tools, container=container)
+            receipt = receipt.with_uses_of(theirs) if theirs.coverage else receipt
             (root / layout.RECEIPTS / name).unlink(missing_ok=True)
             (kept.folder / entry.signature / name).unlink()
     return receipt

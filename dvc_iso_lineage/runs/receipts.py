@@ -15,6 +15,8 @@ from msgspec import structs
 from dvc_iso_lineage import git
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.graph.build import is_software, looks_like_code, scripts
+from dvc_iso_lineage.masking.masker import Masker
+from dvc_iso_lineage.masking.suspects import is_secret_parameter
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, brief, parents
 from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
@@ -24,6 +26,8 @@ from dvc_iso_lineage.model.wiring import unwrapped
 from dvc_iso_lineage.project.dvcfiles import discovery, dvc_internals, metrics
 from dvc_iso_lineage.project.dvcfiles.hashing import Cache
 from dvc_iso_lineage.project.opening import Project
+
+Variables = Iterable[tuple[str, str]]
 
 # --- The state of a project's code in Git, at the moment when a stage starts.
 
@@ -158,6 +162,11 @@ def _hash_in(listing: PathIndex[tuple[str, str]], name: str) -> Hash | None:
 # --- Fill in a receipt: first what is known before a run, and then its lock entry.
 
 
+def stamps(receipt: Receipt) -> dict[str, str]:
+    """Give the variables with which a command can stamp what it writes."""
+    return {"LINEAGE_RUN_ID": receipt.id, "LINEAGE_CODE_VERSION": receipt.code_version or "unknown"}
+
+
 class Clerk:
     def __init__(self, project: Project) -> None:
         self._project, self._cache = project, Cache(project.root)
@@ -182,8 +191,10 @@ class Clerk:
             **facts,
         )
 
-    def finish(self, receipt: Receipt, stage: Stage, definition: Definition) -> Receipt:
-        """Tie a receipt to a lock entry, and mask it."""
+    def finish(
+        self, receipt: Receipt, stage: Stage, definition: Definition, variables: Variables = ()
+    ) -> Receipt:
+        """Tie a receipt to a lock entry, and mask it. `variables` are those of the run."""
         tree = Workspace(self._project.root)
         read = metrics.read(tree, self._open_metrics(definition), stage.outs, self._cache)
         tied = structs.replace(
@@ -204,7 +215,10 @@ class Clerk:
                 f"The value of `{name}` is recorded as ***, but dvc.lock still holds it. "
                 f"If it is not private, add that name to `mask.exempt` in {layout.CONFIG}."
             )
-        return self._project.mask(tied)
+        config, masked = self._project.config.mask, self._project.mask(tied)
+        exempt = frozenset(config.exempt)
+        secret = [value for name, value in variables if is_secret_parameter(name, value, exempt)]
+        return Masker(config, secret)(masked) if secret else masked
 
     def _open_metrics(self, definition: Definition) -> tuple[str, ...]:
         """This clone may also ignore a file by rules of its own, which no other clone sees."""

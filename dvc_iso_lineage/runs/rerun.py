@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import structs
+
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_absolute, is_url
@@ -134,17 +136,18 @@ def _remove(path: Path) -> None:
 def measure(project: Project, receipt: Receipt, copy: Path, stage: Stage, wdir: str) -> Receipt:
     commands = unwrapped(stage.commands)
     env = environment(project.root, copy, commands)
-    return wrapper.measure(
+    receipt, _ = wrapper.measure(
         project,
         receipt,
         commands,
-        wdir,
+        structs.replace(stage.as_definition(), wdir=wdir),
+        copy / wdir,
         env={**os.environ, **env, "DVC_STAGE": stage.id},
-        cwd=copy / wdir,
         shell=True,
         executable=None if os.name == "nt" else os.environ.get("SHELL"),  # As DVC does.
         stdout=sys.__stderr__,
     )
+    return receipt
 
 
 def refuse_unsafe(root: Path, stage: Stage) -> None:

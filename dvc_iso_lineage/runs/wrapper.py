@@ -7,7 +7,6 @@ import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,7 +23,8 @@ from dvc_iso_lineage.model.wiring import unwrapped
 from dvc_iso_lineage.project.dvcfiles import definitions, discovery, lock
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
 from dvc_iso_lineage.project.opening import Project
-from dvc_iso_lineage.runs.toolchain import Probe, Toolchain, python_path, stamps
+from dvc_iso_lineage.runs.observer import Observation, Observer
+from dvc_iso_lineage.runs.receipts import Variables, stamps
 
 # --- Run a user's command as if we were not in between, and note the tools that it uses.
 
@@ -36,28 +36,32 @@ def measure(
     project: Project,
     receipt: Receipt,
     commands: Sequence[str | list[str]],
-    wdir: str,
+    stage: Definition,
+    cwd: Path,
     env: Mapping[str, str] = os.environ,
     **popen: Any,
-) -> Receipt:
-    """Run commands until one fails. Add the times, the exit status and the tools to the receipt."""
+) -> tuple[Receipt, Variables]:
+    """Run commands until one fails, and add what was observed to the receipt.
+
+    Files are observed only if the commands are a stage's, and run in the project itself.
+    """
     lines = tuple(
         command if isinstance(command, str) else shlex.join(command) for command in commands
     )
-    probe, toolchain = Probe(project.config.tools), Toolchain(project.root, project.config.tools)
-    path = python_path(env, lines, Path(popen.get("cwd", ".")))
-    environment = {**env, **probe.variables, **path, **stamps(receipt)}
-    with ThreadPoolExecutor(1) as pool:
-        # The programs are asked while the command runs, so that this adds no time to a long one.
-        versions = pool.submit(lambda: toolchain.dvc() | toolchain.of_programs(lines, wdir))
-        started, status = datetime.now(UTC), 0
-        try:
-            for command in commands:
-                status = status or wait_for(command, env=environment, **popen)
-        finally:
-            ended, receipt = datetime.now(UTC), probe.added_to(receipt)
-    tools = versions.result() | receipt.tools
-    return structs.replace(receipt, started=started, time=ended, exit_status=status, tools=tools)
+    observer, is_here = Observer(project), cwd.is_relative_to(project.root)
+    as_run = structs.replace(stage, commands=lines)
+    observation = Observation(observer, as_run, env, cwd, bool(stage.id) and is_here)
+    environment = {**env, **observation.variables, **stamps(receipt)}
+    started, status = datetime.now(UTC), 0
+    try:
+        for command in commands:
+            status = status or wait_for(command, cwd=cwd, env=environment, **popen)
+    finally:
+        ended = datetime.now(UTC)
+        observation.end()
+    tools = observer.toolchain.dvc()
+    receipt = structs.replace(receipt, started=started, time=ended, exit_status=status, tools=tools)
+    return observation.added_to(receipt), observation.variables_in_use
 
 
 def wait_for(command: str | list[str], **popen: Any) -> int:

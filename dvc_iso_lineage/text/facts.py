@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import Entry, Sight
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.lineage import (
     WORST_FIRST,
@@ -17,7 +17,7 @@ from dvc_iso_lineage.model.lineage import (
     Source,
     Step,
 )
-from dvc_iso_lineage.model.receipt import MAX_METRICS, Basis, Disclosure, Receipt
+from dvc_iso_lineage.model.receipt import MAX_METRICS, Basis, Disclosure, Gap, Receipt
 from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import ENGLISH, listed, say
 from dvc_iso_lineage.text.wording import moment, prose, settings
@@ -46,8 +46,10 @@ def _line_start(kind: str) -> str:
 
 def entry(entry: Entry) -> str:
     if entry.hash:
-        return _ENTRY(path=entry.path, kind=str(entry.hash.kind), digest=entry.hash.value)
-    return say("entry.no_hash", path=entry.path)
+        told = _ENTRY(path=entry.path, kind=str(entry.hash.kind), digest=entry.hash.value)
+    else:
+        told = say("entry.no_hash", path=entry.path)
+    return say("entry.undeclared", entry=told) if entry.undeclared else told
 
 
 def headline(step: Step) -> str:
@@ -74,7 +76,8 @@ def of_step(step: Step) -> Iterator[Fact]:
     yield from (Fact("software", entry(program)) for program in step.software)
     yield from (Fact("settings", entry(setting)) for setting in step.settings)
     yield from (Fact("parameter", setting) for setting in settings(step.params))
-    yield from (Fact("output", entry(output)) for output in step.outputs)
+    # What another step reads of the undeclared outputs must not move a line of this one.
+    yield from (Fact("output", entry(output)) for output in step.outputs if not output.undeclared)
     yield from of_runs(step)
 
 
@@ -88,7 +91,26 @@ def _with_producers(input: str, links: list[Link]) -> str:
     return say(f"input.{status!s}", input=input, producers=producers)
 
 
+def _further_files(step: Step, run: Receipt) -> Iterator[Fact]:
+    """Yield what a run used undeclared, and that is no input, software or settings of its own."""
+    for file in run.written:
+        yield Fact("output" if file.undeclared == Sight.SEEN else "probably_written", entry(file))
+    told = {dep.path for dep in step.deps} if run.read else ()
+    for file in (file for file in run.read if file.path not in told):
+        yield Fact("sidecar" if file.undeclared == Sight.SEEN else "probably_read", entry(file))
+    if coverage := run.coverage:
+        yield from (Fact("unhashed", path) for path in coverage.unhashed)
+        yield _observed(coverage.gaps, coverage.unattributed)
+
+
+@cache
+def _observed(gaps: tuple[Gap, ...], unattributed: int) -> Fact:
+    reasons = [say(f"observed.{gap}", count=unattributed) for gap in gaps]
+    return Fact("observed", say("observed.some", gaps=reasons) if gaps else say("observed.all"))
+
+
 def of_runs(step: Step) -> Iterator[Fact]:
+    yield from _further_files(step, step.receipt) if step.receipt else ()
     if not step.receipt:
         yield Fact("run", say("run.unknown"))
     if commit := step.locked_in:

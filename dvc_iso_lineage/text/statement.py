@@ -35,7 +35,7 @@ def sentences(
     """
     making = partial(_making, title=_subject(lineage, language, title))
     links = partial(_links, has_break=has_break)
-    state = (_whole_links, _by_step, _grave_gaps) if steady else (links, _runs, _gaps)
+    state = (_whole_links, _by_step, _grave_gaps) if steady else (links, _runs, _observed, _gaps)
     parts: tuple[Any, ...] = (making, _upstream, *state, _details)
     lines = (line for part in parts for line in part(lineage, language))
     return [
@@ -189,6 +189,14 @@ def _runs(lineage: Lineage, language: Language) -> Iterator[str]:
     elif clauses:
         told = language.say("list.clauses").join(clauses)
         yield language.say("statement.runs", total=len(lineage.steps), clauses=told)
+
+
+def _observed(lineage: Lineage, language: Language) -> Iterator[str]:
+    """Say how far the list of sources can be trusted."""
+    if count := sum(not step.is_fully_observed for step in lineage.steps):
+        yield language.say("statement.observed.some", count=count)
+    elif lineage.steps:
+        yield language.say("statement.observed.all")
 
 
 def _when(times: list[datetime | None], language: Language) -> str:

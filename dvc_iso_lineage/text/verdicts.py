@@ -225,3 +225,8 @@ def _unbroken(subject: str, branches: Sequence[Branch]) -> Iterator[str]:
         yield say("trace.no_input", steps=Several(silent, 3))
     if unknown := sum(not (step.measured or step.reproduced) for step in steps.values()):
         yield say("trace.no_run", count=unknown)
+    ran = [step for step in steps.values() if step.measured or step.reproduced]
+    if partly := sum(not step.is_fully_observed for step in ran):
+        yield say("trace.partly_observed", count=partly)
+    if varying := [step.id for step in ran if step.varies]:
+        yield say("trace.varies", steps=Several(varying, 3))

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 
 from dvc_iso_lineage.model.config import Require
-from dvc_iso_lineage.model.content import Entry, is_url, same_content
+from dvc_iso_lineage.model.content import Entry, Sight, is_url, same_content
 from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Locking, Receipt, Result
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
 from dvc_iso_lineage.trust.judge import Evidence
@@ -25,6 +25,20 @@ def identical(ones: tuple[Entry, ...], others: tuple[Entry, ...]) -> bool:
         one.digest == other.digest or (not one.hash and is_url(other.path))
         for one, other in zip(ones, others, strict=True)
     )
+
+
+def _knows_more(later: Receipt, earlier: Receipt) -> bool:
+    """A file that a run in part observed does not list may well have been read."""
+
+    def facts(run: Receipt) -> set[object]:
+        read = ((entry.path, entry.digest, entry.undeclared == Sight.SEEN) for entry in run.read)
+        return {*read, *run.tools, *(entry.path for entry in run.written)}
+
+    new, old = facts(later), facts(earlier)
+    # What was seen is more than the same, inferred.
+    weaker = {(entry.path, entry.digest, False) for entry in earlier.read}
+    is_fuller = later.is_fully_observed and not (earlier.is_fully_observed and new == old)
+    return is_fuller or not new <= old | weaker
 
 
 class Runs:
@@ -50,7 +64,8 @@ class Runs:
     def cited(self, stage: Stage) -> tuple[Receipt | None, Receipt | None]:
         """Give the receipt of what wrote the entry, and the receipt of its reproduction.
 
-        Among receipts with the same flaws the oldest wins, so an identical rerun changes no XML.
+        Among receipts with the same flaws a later one wins only if it knows more, so an identical
+        rerun changes no XML.
         """
         if not (matching := self.all_of(stage)):
             return None, None
@@ -59,7 +74,19 @@ class Runs:
         return self._best(written), self._best(reproduced)
 
     def _best(self, receipts: list[Receipt]) -> Receipt | None:
-        return min(receipts, key=self.flaws) if receipts[1:] else next(iter(receipts), None)
+        if not receipts[1:]:
+            return next(iter(receipts), None)
+        fewest = min(map(self.flaws, receipts))
+        equals = (receipt for receipt in receipts if self.flaws(receipt) == fewest)
+        return reduce(lambda best, later: later if _knows_more(later, best) else best, equals)
+
+    def varies(self, stage: Stage, run: Receipt) -> bool:
+        """Whether an earlier run gave other outputs from all the same recorded inputs."""
+        return any(
+            other.time < run.time and other.saw_a_run and other.read == run.read
+            for other in self.on_same_inputs(stage)
+            if other is not run and not agree(other.outs, run.outs)
+        )
 
     def flaws(self, receipt: Receipt) -> tuple[bool, ...]:
         """List what a better receipt for the same entry could improve on, the gravest first."""
@@ -143,6 +170,7 @@ class Records:
             is_wrapped=not is_measured and stage.wrapped,
             data_changes=(*_of_data(changes, is_code),) if changes else (),
             other_outputs=() if may_differ else self._other_outputs(stage, is_watched),
+            varies=bool(receipt and is_measured and self.runs.varies(stage, receipt)),
         )
 
     def _other_outputs(self, stage: Stage, is_watched: bool) -> tuple[Change, ...]:

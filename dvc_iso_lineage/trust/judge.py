@@ -35,6 +35,8 @@ class Evidence(Struct, frozen=True, gc=False):
     data_changes: tuple[Change, ...] = ()
     # How its outputs differ from those that the same command, inputs and parameters gave before.
     other_outputs: tuple[Change, ...] = ()
+    # Whether an earlier run gave other outputs from the same recorded inputs. That is no fault.
+    varies: bool = False
 
     @property
     def is_measured(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dvc_iso_lineage.audit.evidence import Clone, Recorded, Result
-from dvc_iso_lineage.audit.rules import definitions, files, standings, stored
+from dvc_iso_lineage.audit.rules import definitions, files, standings, stored, undeclared
 from dvc_iso_lineage.model.finding import Finding
 
 
@@ -14,6 +14,7 @@ def findings(recorded: Recorded) -> Iterator[Finding]:
         yield from standings.untrusted(step, recorded)
         yield from definitions.definition_changed(step, recorded)
         yield from definitions.unpinned(step, recorded)
+        yield from undeclared.inputs(step, recorded)
     yield from definitions.never_run(recorded)
     yield from definitions.stale_lock_entry(recorded)
     yield from files.stale_sources(recorded)
@@ -27,6 +28,8 @@ def results(clone: Clone) -> Iterator[Result]:
     yield from files.hash_mismatch(clone)
     yield from files.missing_file(clone)
     yield from files.stale_on_disk(clone)
+    yield from undeclared.changed(clone)
+    yield from undeclared.code(clone)
     yield from files.undeclared_source(clone)
     yield from standings.unread_history(clone)
     yield from definitions.local_params_changed(clone)

@@ -140,7 +140,7 @@ def unpinned(step: Step, recorded: Recorded) -> Iterator[Finding]:
 
 
 def _gaps(step: Step) -> Iterator[str]:
-    if unhashed := [dep.path for dep in step.deps if not dep.hash]:
+    if unhashed := [dep.path for dep in step.deps if not (dep.hash or dep.undeclared)]:
         yield say("unpinned.no_hash", path=", ".join(unhashed))
     if weak := [entry.path for entry in step.inputs if entry.hash and entry.hash.is_weak]:
         yield say("unpinned.weak", path=", ".join(weak))

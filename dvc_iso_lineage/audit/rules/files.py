@@ -1,13 +1,13 @@
 """Files that differ from what is recorded of them, or that nothing accounts for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import structs
 
 from dvc_iso_lineage.audit.evidence import Clone, Recorded, Result, doubtful_inputs, files, imports
-from dvc_iso_lineage.graph.selection import outputs_of
+from dvc_iso_lineage.graph.selection import outputs_of, writers
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Role
 from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url, matches
@@ -22,10 +22,12 @@ from dvc_iso_lineage.text.verdicts import new_finding, repro, unchecked
 def hash_mismatch(clone: Clone) -> Iterator[Result]:
     """An output, source or script on disk differs from the lock."""
     disk, stages = clone.disk, clone.snapshot.definitions
-    makers = {out.path: step.id for step in clone.lineage.steps for out in step.outputs}
+    makers = {
+        out.path: s.id for s in clone.lineage.steps for out in s.outputs if not out.undeclared
+    }
     users = defaultdict(list)
     for step in clone.lineage.steps:
-        for dep in step.deps:
+        for dep in _declared(step.deps):
             users[dep.path].append(stages[step.id])
     for path, versions in files(clone.lineage).items():
         now = next(filter(None, map(disk.found, versions)), None)
@@ -86,13 +88,14 @@ def stale_sources(recorded: Recorded) -> Iterator[Finding]:
     tracked = PathIndex(
         (tracked.entry.path, tracked) for tracked in (*snapshot.tracked, *snapshot.pins)
     )
+    steps = {step.id: step for step in recorded.lineage.steps}
     for source in recorded.lineage.sources:
         for record in tracked.holding(source.path):
             if matches(record.entry, source.entry) is False:
-                for stage in map(snapshot.definitions.__getitem__, source.used_by):
-                    yield stale(
-                        stage, source.entry, "recorded", holder=record.file, now=record.entry.hash
-                    )
+                for id in source.used_by:
+                    used = next(dep for dep in steps[id].inputs if dep.path == source.path)
+                    values = {"holder": record.file, "now": record.entry.hash}
+                    yield stale(snapshot.definitions[id], used, "recorded", **values)
 
 
 def stale_on_disk(clone: Clone) -> Iterator[Result]:
@@ -101,7 +104,7 @@ def stale_on_disk(clone: Clone) -> Iterator[Result]:
     told = {(f.subject, *f.paths) for f in clone.lineage.findings if f.code == Code.STALE_INPUT}
     for step in clone.lineage.steps:
         stage, made = clone.snapshot.definitions[step.id], {k.input.path for k in step.links}
-        for dep in step.deps:
+        for dep in _declared(step.deps):
             versions = clone.versions.get(dep.path, [])
             if versions[1:] and dep.path not in made and (step.id, dep.path) not in told:
                 now = disk.found(dep) if can_hash(dep) else None
@@ -120,9 +123,17 @@ def stale_on_disk(clone: Clone) -> Iterator[Result]:
 
 def stale(stage: Definition, used: Entry, case: str, **values: object) -> Finding:
     values |= {"path": used.path, "used": used.hash}
+    if used.undeclared:  # DVC sees nothing to do.
+        values["repro"] = repro([stage], force=True)
+        case = f"{case}.undeclared"
+    rerun = [] if used.undeclared else [stage]
     return new_finding(
-        Code.STALE_INPUT, stage.id, case, step=stage.id, paths=(used.path,), rerun=[stage], **values
+        Code.STALE_INPUT, stage.id, case, step=stage.id, paths=(used.path,), rerun=rerun, **values
     )
+
+
+def _declared(entries: Iterable[Entry]) -> Iterator[Entry]:
+    return (entry for entry in entries if not entry.undeclared)
 
 
 def undeclared_source(clone: Clone) -> Iterator[Result]:
@@ -147,9 +158,12 @@ def _unaccounted(clone: Clone) -> dict[str, Role]:
     outs += [wiring.output for wiring in snapshot.wirings.values()]
     made = PathIndex((path, path) for path in (*outs, *snapshot.config.fresh_records))
     tracked = PathIndex((tracked.entry.path, tracked) for tracked in snapshot.tracked)
-    roles = {source.path: Role.SOURCE for source in lineage.sources}
-    roles |= {entry.path: Role.SOFTWARE for step in lineage.steps for entry in step.software}
-    roles |= {setting.path: Role.SETTINGS for step in lineage.steps for setting in step.settings}
+    deps = {
+        Role.SOURCE: (source.entry for source in lineage.sources),
+        Role.SOFTWARE: (entry for step in lineage.steps for entry in step.software),
+        Role.SETTINGS: (entry for step in lineage.steps for entry in step.settings),
+    }
+    roles = {entry.path: role for role in deps for entry in _declared(deps[role])}
     return {
         path: role
         for path, role in roles.items()
@@ -163,9 +177,10 @@ def path_collision(recorded: Recorded) -> Iterator[Finding]:
     contents: dict[str, dict[str, tuple[Entry, str]]] = defaultdict(dict)
     used_by = defaultdict[str, list[str]](list)
     lineage = recorded.lineage
+    read = {(step.id, entry.path) for step in lineage.steps for entry in step.read}
     uses = [(source.entry, id) for source in lineage.sources for id in source.used_by]
     uses += [(dep, step.id) for step in lineage.steps for dep in (*step.software, *step.settings)]
-    for entry, id in uses:
+    for entry, id in ((entry, id) for entry, id in uses if (id, entry.path) not in read):
         used_by[entry.path].append(id)
         if entry.hash:
             contents[entry.path].setdefault(entry.hash.value, (entry, id))
@@ -186,7 +201,8 @@ def orphan_deliverables(recorded: Recorded) -> Iterator[Finding]:
         outputs = outputs_of(recorded.lineage.steps)
         imported = imports(recorded.snapshot)
         for path in deliverables:
-            if not (outputs.overlapping(path) or imported.overlapping(path)):
+            is_made = outputs.overlapping(path) or writers(recorded.lineage.steps, path)
+            if not (is_made or imported.overlapping(path)):
                 yield new_finding(Code.ORPHAN_OUTPUT, path)
 
 
@@ -195,6 +211,11 @@ def orphans_on_disk(clone: Clone) -> Iterator[Result]:
     disclosed = {d.subject for d in clone.lineage.disclosures if d.code == Code.ORPHAN_OUTPUT}
     for path in clone.orphans:
         now = clone.disk.hashes.get((path, False))
+        if written := [out for _, out in writers(clone.lineage.steps, path)]:
+            if not now:
+                yield unchecked(Code.HASH_MISMATCH, path, "absent")
+            if not now or any(map(clone.disk.verifies, written)):
+                continue
         yield structs.replace(
             new_finding(Code.ORPHAN_OUTPUT, path), found=now.digest if now else None
         )

@@ -131,7 +131,7 @@ def _md5s(
         path, legacy = job
         with open(path, "rb", buffering=-1 if legacy else 0) as file:
             if not legacy:
-                return _md5(file, sizes[job], report)
+                return md5_in(file, sizes[job], report)
             of_dvc_2 = dvc_internals.legacy_md5(file)
         report(sizes[job])
         return of_dvc_2
@@ -144,7 +144,7 @@ def _md5s(
         return small | dict(zip(large, pool.map(md5, large), strict=True))
 
 
-def _md5(file: Any, size: int, report: Callable[[int], None]) -> str:
+def md5_in(file: Any, size: int, report: Callable[[int], None] = lambda _: None) -> str:
     """Compute DVC 3's plain MD5. Importing DVC's code would add a quarter of a second."""
     md5 = hashlib.md5(usedforsecurity=False)
     buffer = memoryview(bytearray(min(size + 1, 2**18)))  # Small enough to stay in the CPU's cache.

@@ -1,7 +1,7 @@
 """Report a Python's version and libraries. This runs in the user's Python, not in ours.
 
-It notes at exit which libraries were loaded. It must never fail, print or take long, in any Python
-from 2.7 on. That is why it has its types in comments and imports next to nothing.
+It starts the observer, and notes at exit which libraries were loaded. It must never fail, print or
+take long, in any Python from 2.7 on. So it has its types in comments and imports next to nothing.
 """
 
 import os
@@ -57,7 +57,7 @@ def _line(name, version, of):
     # type: (str, Callable[[Any], Any], Any) -> str
     try:
         number = version(of)
-        return "%s\t%s\n" % (name, number) if number else ""
+        return "tool\t%s\t%s\0" % (name, number) if number else ""
     except Exception:
         return ""
 
@@ -85,24 +85,45 @@ def loaded():
     return lines
 
 
-def _report(file, lines, _this=None):
-    # type: (str, Callable[[], str], object) -> None
+def _append(file, records):
+    # type: (str, str) -> None
     """Append in one write, as many processes share the file. Once the run is over, it is gone."""
+    handle = os.open(file, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
     try:
-        text = lines().encode("utf-8")
-        if text:
-            handle = os.open(file, os.O_WRONLY | os.O_APPEND)
-            try:
-                os.write(handle, text)
-            finally:
-                os.close(handle)
+        encode = getattr(os, "fsencode", str)  # type: Any
+        os.write(handle, encode(records))
+    finally:
+        os.close(handle)
+
+
+def _report(file, records, _this=None):
+    # type: (str, Callable[[], str], object) -> None
+    try:
+        _append(file, records())
     except Exception:
         pass
 
 
 def _python():
     # type: () -> str
-    return "Python\t%s\n" % sys.version.split()[0]
+    return "tool\tPython\t%s\0" % sys.version.split()[0]
+
+
+def _observe(file):
+    # type: (str) -> None
+    """The report begins with a plan, unless observing is off. An empty record ends that."""
+    try:
+        with open(file, "rb") as report:
+            plan = report.read(2**20).partition(b"\0\0")[0]
+        if plan.startswith(b"root\t") and hasattr(sys, "addaudithook"):
+            import atexit
+
+            observer = __import__("_lineage_observer").Observer
+            started = observer(plan, lambda records: _append(file, records), loaded)
+            atexit.register(started.end)
+            started.start()
+    except Exception:
+        pass
 
 
 def _watch():
@@ -117,6 +138,7 @@ def _watch():
         _report(os.environ[REPORT], _python)  # Now, in case it ends without its exit handlers.
         # Python 2 empties a module once nothing refers to it.
         atexit.register(_report, os.environ[REPORT], loaded, this)
+        _observe(os.environ[REPORT])
     # Step aside for the sitecustomize that this one hides.
     ours = os.path.join("dvc_iso_lineage", "runs", "probe")
     sys.path[:] = [folder for folder in sys.path if not folder.endswith(ours)]

@@ -7,12 +7,13 @@ old template in former.py, under the same prefix.
 SENTENCES = {
     # Only the XML that is kept in Git has this sentence, and that is in English.
     "statement.by_step": (
-        "Each step says whether its run was witnessed, and gives what is known of its time, its "
-        "tools and its links, with any warning"
+        "Each step says whether its run was witnessed and how fully its files were observed, and "
+        "gives what is known of its time, its tools and its links, with any warning"
     ),
     "headline": "[{level}] {step}: {command}",
     "entry": "{path} ({kind} {digest})",
     "entry.no_hash": "{path} (no hash recorded)",
+    "entry.undeclared": "{entry}, undeclared",
     "fact": "{label}: {value}",
     "label.then": "Then",
     "label.purpose": "Purpose",
@@ -24,6 +25,18 @@ SENTENCES = {
     "label.settings": "Settings",
     "label.parameter": "Parameter",
     "label.output": "Output",
+    "label.sidecar": "Sidecar",
+    "label.probably_read": "Probably read",
+    "label.probably_written": "Probably written",
+    "label.unhashed": "Read, and not hashed as it may hold a secret",
+    "label.observed": "Files observed",
+    "observed.all": "all that it opened in the project",
+    "observed.some": "in part, as {gaps}",
+    "observed.unwatched": "this system does not report what programs and compiled code open",
+    "observed.too many": "there were too many files or folders",
+    "observed.elsewhere": "it handed work to another machine",
+    "observed.inferred": "some are only inferred",
+    "observed.unattributed": "{count:# more was|# more were} opened by it or by something else",
     "label.run": "Run",
     "label.locked_in": "Locked in",
     "label.reproduced": "Reproduced",

@@ -4,6 +4,8 @@ _REPRO = "Run {repro}."
 _UNVERSIONED = "that no stage produces, and neither DVC nor Git versions"
 _LOCKED = "{subject} was locked without being run{frozen}, although {changes}"
 _DIFFERS = "{subject} has {now} on disk, but the lock records {locked}"
+_UNKNOWN_TO_DVC = "{subject} read {path} with {used}, which it does not declare, and "
+_DECLARE = "Add {lines} to its `deps` in {pipeline}, and run {command}."
 _OR_DISCLOSE = (
     ", or say what happened with "
     "`dvc-iso-lineage disclose unrecorded-change {subject} --reason TEXT`."
@@ -57,6 +59,30 @@ SENTENCES = {
     ),
     "stale-input.on_disk": "{subject} used {path} with {used}, but it is now {now}",
     "stale-input.remedy": _REPRO,
+    "stale-input.recorded.undeclared": _UNKNOWN_TO_DVC + "{holder} now records {now}",
+    "stale-input.in_directory.undeclared": _UNKNOWN_TO_DVC + "{holder} now records another version",
+    "stale-input.on_disk.undeclared": _UNKNOWN_TO_DVC + "it is now {now}",
+    "stale-input.probably.undeclared": (
+        "{subject} probably read {path} with {used}, which it does not declare, and it is now {now}"
+    ),
+    **{
+        f"stale-input.{case}.undeclared.remedy": "DVC sees nothing to do, so run {repro}."
+        for case in ("recorded", "in_directory", "on_disk", "probably")
+    },
+    "stale-input.unchecked.no_hash": "no hash can show that the undeclared {path} is unchanged",
+    "undeclared-input.seen": "{subject} read {files}, which it does not declare",
+    "undeclared-input.inferred": "{subject} probably read {files}, which it does not declare",
+    "undeclared-input.remedy": _DECLARE,
+    "undeclared-input.rewritten": "{subject} read and changed {files}, which it does not declare",
+    "undeclared-input.rewritten.remedy": (
+        "Add {lines} to its `outs` in {pipeline}, with `persist: true`, and run {command}."
+    ),
+    "undeclared-input.fetched": "{subject} fetched {files}, which it does not declare",
+    "undeclared-input.fetched.remedy": (
+        "Add the address to its `deps` in {pipeline}, or describe it under `sources` in {config}."
+    ),
+    "undeclared-code.found": "{subject} used the code in {files}, which it does not declare",
+    "undeclared-code.remedy": _DECLARE + " DVC then reruns it when that code changes.",
     "stale-input.no_writer": "no receipt shows which run wrote {path} with {used}",
     "stale-input.no_writer.remedy": (
         "Look for that hash in the lock's history with `dvc-iso-lineage log`."

@@ -5,6 +5,14 @@ _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
 
 SENTENCES = {
     "label.tools.observed": "Tools present when recorded",
+    "statement.former.made": (
+        "{title} was made in {steps:# step|# steps} from {sources:# source|# sources}, " + _BY_DVC
+    ),
+    "statement.former.sources": "The {sources:source is|sources are} {sources}",
+    "statement.former.by_step": (
+        "Each step says whether its run was witnessed, and gives what is known of its time, its "
+        "tools and its links, with any warning"
+    ),
     "statement.made.no_source": (
         "{title} was made in {steps:# step|# steps} with no source, " + _BY_DVC
     ),

@@ -64,6 +64,8 @@ SENTENCES = {
     "trace.unversioned": "{paths} {paths:is|are} not versioned",
     "trace.no_input": "{steps} recorded no input",
     "trace.no_run": "no run was recorded for " + _STEPS,
+    "trace.partly_observed": _STEPS + " may have read more than was observed",
+    "trace.varies": "{steps} gave another result before, from the same recorded inputs",
     "trace.beyond": "further upstream, nobody has disclosed {causes}",
     "trace.border": "{paths} could not be compared with what was recorded upstream",
     "trace.unchecked": "{count:# check|# checks} could not be made here",

@@ -7,11 +7,21 @@ _OF_STEPS = "{subjects:des Schritts|der Schritte} {subjects}"
 _MADE = "{title} entstand " + _BY_DVC + " in {steps:einem Schritt|# Schritten}"
 
 SENTENCES = {
-    "statement.made": _MADE + " aus {sources:einer Quelle|# Quellen}",
+    "statement.made": _MADE + " aus mindestens {sources:einer Quelle|# Quellen}",
     "statement.made.unrecorded": _MADE + ", ohne aufgezeichnete Quelle",
     "statement.made.nothing": "{title} hat " + _BY_DVC + " noch keinen ausgeführten Schritt",
     "statement.results": "{results:Das Ergebnis ist|Die Ergebnisse sind} {results}",
-    "statement.sources": "{sources:Die Quelle ist|Die Quellen sind} {sources}",
+    "statement.sources": (
+        "{sources:Die aufgezeichnete Quelle ist|Die aufgezeichneten Quellen sind} {sources}"
+    ),
+    "statement.observed.all": (
+        "Jede Datei, die die Schritte im Projekt öffneten, wurde beobachtet, doch Daten anderer "
+        "Herkunft können in den Quellen fehlen"
+    ),
+    "statement.observed.some": (
+        "Es können Quellen fehlen, da {count:ein Schritt|# Schritte} nicht vollständig beobachtet"
+        " {count:wurde|wurden}"
+    ),
     "statement.steps": "{count:Der Schritt ist|Die Schritte sind der Reihe nach} {steps}",
     "statement.upstream": (
         "Die Herkunft lässt sich über {count:# früheren Schritt|# frühere Schritte} "
@@ -78,6 +88,12 @@ SENTENCES = {
     "statement.of.unwitnessed": (
         "Für die jetzigen Ergebnisse wurde kein Lauf " + _OF_STEPS + " beobachtet"
     ),
+    "statement.of.undeclared-input": (
+        "Ohne Angabe in der Pipeline {subjects:las|lasen} " + _STEPS + " {paths}"
+    ),
+    "statement.of.undeclared-input.inferred": (
+        "Ohne Angabe in der Pipeline {subjects:las|lasen} " + _STEPS + " wahrscheinlich {paths}"
+    ),
     "statement.of.definition-changed": (
         "Die Anweisungen " + _OF_STEPS + " wurden geändert, seit die Ergebnisse entstanden sind"
     ),
@@ -134,4 +150,10 @@ SENTENCES = {
     ),
     "terms.noConditionsApply": "Für Zugang und Nutzung gelten keine Bedingungen",
     "terms.conditionsUnknown": "Die Bedingungen für Zugang und Nutzung sind unbekannt",
+}
+
+# Merged records still hold these.
+FORMER = {
+    "statement.former.made": _MADE + " aus {sources:einer Quelle|# Quellen}",
+    "statement.former.sources": "{sources:Die Quelle ist|Die Quellen sind} {sources}",
 }

@@ -12,14 +12,22 @@ _THE_STEPS = "the {subjects:step|steps} {subjects}"
 
 _STATEMENT = {
     "statement.made": (
-        "{title} was made in {steps:# step|# steps} from {sources:# source|# sources}, " + _BY_DVC
+        "{title} was made in {steps:# step|# steps} from at least {sources:# source|# sources}, "
+        + _BY_DVC
     ),
     "statement.made.unrecorded": (
         "{title} was made in {steps:# step|# steps}, " + _BY_DVC + ", with no recorded source"
     ),
     "statement.made.nothing": "{title} has no step that has run yet, " + _BY_DVC,
     "statement.results": "The {results:result is|results are} {results}",
-    "statement.sources": "The {sources:source is|sources are} {sources}",
+    "statement.sources": "The recorded {sources:source is|sources are} {sources}",
+    "statement.observed.all": (
+        "Every file that the steps opened in the project was observed, but data from elsewhere may "
+        "be missing from the sources"
+    ),
+    "statement.observed.some": (
+        "Sources may be missing, as {count:# step was|# steps were} not fully observed"
+    ),
     "statement.steps": "The {count:step is|steps, in order, are} {steps}",
     "statement.upstream": (
         "The trail goes on through {count:# earlier step|# earlier steps} in the "
@@ -75,6 +83,12 @@ _STATEMENT = {
     "statement.of.unwitnessed": "No run of "
     + _THE_STEPS
     + " was witnessed for the present results",
+    "statement.of.undeclared-input": (
+        "The pipeline does not declare {paths}, which " + _THE_STEPS + " read"
+    ),
+    "statement.of.undeclared-input.inferred": (
+        "The pipeline does not declare {paths}, which " + _THE_STEPS + " probably read"
+    ),
     "statement.of.definition-changed": (
         "The instructions for " + _THE_STEPS + " have changed since the results were made"
     ),

@@ -7,11 +7,21 @@ _OF_STEPS = "{subjects:del paso|de los pasos} {subjects}"
 _MADE = "{title} se elaboró, " + _BY_DVC + ", en {steps:un paso|# pasos}"
 
 SENTENCES = {
-    "statement.made": _MADE + " a partir de {sources:una fuente|# fuentes}",
+    "statement.made": _MADE + " a partir de al menos {sources:una fuente|# fuentes}",
     "statement.made.unrecorded": _MADE + ", sin ninguna fuente registrada",
     "statement.made.nothing": "{title} aún no tiene ningún paso ejecutado, " + _BY_DVC,
     "statement.results": "{results:El resultado es|Los resultados son} {results}",
-    "statement.sources": "{sources:La fuente es|Las fuentes son} {sources}",
+    "statement.sources": (
+        "{sources:La fuente registrada es|Las fuentes registradas son} {sources}"
+    ),
+    "statement.observed.all": (
+        "Se observaron todos los archivos que los pasos abrieron en el proyecto, pero entre las "
+        "fuentes pueden faltar datos de otra procedencia"
+    ),
+    "statement.observed.some": (
+        "Pueden faltar fuentes, ya que {count:un paso no se observó|# pasos no se observaron} por"
+        " completo"
+    ),
     "statement.steps": "{count:El paso es|Los pasos son, por orden,} {steps}",
     "statement.upstream": (
         "El historial continúa con {count:# paso anterior|# pasos anteriores} en "
@@ -72,6 +82,14 @@ SENTENCES = {
     "statement.of.unwitnessed": (
         "No se observó ninguna ejecución " + _OF_STEPS + " para los resultados actuales"
     ),
+    "statement.of.undeclared-input": (
+        "Sin que conste en el flujo de trabajo, " + _STEPS + " {subjects:leyó|leyeron} {paths}"
+    ),
+    "statement.of.undeclared-input.inferred": (
+        "Sin que conste en el flujo de trabajo, "
+        + _STEPS
+        + " probablemente {subjects:leyó|leyeron} {paths}"
+    ),
     "statement.of.definition-changed": (
         "Las instrucciones " + _OF_STEPS + " han cambiado desde que se obtuvieron los resultados"
     ),
@@ -130,4 +148,10 @@ SENTENCES = {
     ),
     "terms.noConditionsApply": "No se aplican condiciones de acceso ni de uso",
     "terms.conditionsUnknown": "Se desconocen las condiciones de acceso y de uso",
+}
+
+# Merged records still hold these.
+FORMER = {
+    "statement.former.made": _MADE + " a partir de {sources:una fuente|# fuentes}",
+    "statement.former.sources": "{sources:La fuente es|Las fuentes son} {sources}",
 }

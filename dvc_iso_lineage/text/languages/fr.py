@@ -7,11 +7,21 @@ _OF_STEPS = "{subjects:de l'étape|des étapes} {subjects}"
 _MADE = "{title} résulte, " + _BY_DVC + ", {steps:d'une étape|de # étapes}"
 
 SENTENCES = {
-    "statement.made": _MADE + " à partir {sources:d'une source|de # sources}",
+    "statement.made": _MADE + " à partir d'au moins {sources:une source|# sources}",
     "statement.made.unrecorded": _MADE + ", sans source enregistrée",
     "statement.made.nothing": "{title} n'a encore aucune étape exécutée, " + _BY_DVC,
     "statement.results": "{results:Le résultat est|Les résultats sont} {results}",
-    "statement.sources": "{sources:La source est|Les sources sont} {sources}",
+    "statement.sources": (
+        "{sources:La source enregistrée est|Les sources enregistrées sont} {sources}"
+    ),
+    "statement.observed.all": (
+        "Chaque fichier ouvert par les étapes dans le projet a été observé, mais des données "
+        "d'une autre provenance peuvent manquer parmi les sources"
+    ),
+    "statement.observed.some": (
+        "Des sources peuvent manquer, car {count:une étape n'a pas été entièrement observée|# "
+        "étapes n'ont pas été entièrement observées}"
+    ),
     "statement.steps": "{count:L'étape est|Les étapes sont, dans l'ordre,} {steps}",
     "statement.upstream": (
         "La généalogie se poursuit par {count:# étape antérieure|# étapes antérieures} dans "
@@ -74,6 +84,14 @@ SENTENCES = {
     ),
     "statement.of.unwitnessed": (
         "Aucune exécution " + _OF_STEPS + " n'a été observée pour les résultats actuels"
+    ),
+    "statement.of.undeclared-input": (
+        "Sans que la chaîne de traitement le déclare, " + _STEPS + " {subjects:a|ont} lu {paths}"
+    ),
+    "statement.of.undeclared-input.inferred": (
+        "Sans que la chaîne de traitement le déclare, "
+        + _STEPS
+        + " {subjects:a|ont} probablement lu {paths}"
     ),
     "statement.of.definition-changed": (
         "Les instructions " + _OF_STEPS + " ont changé depuis la production des résultats"
@@ -142,4 +160,8 @@ FORMER = {
     key.replace(".", ".former.", 1): sentence.replace("La généalogie", "L'historique")
     for key, sentence in SENTENCES.items()
     if sentence.startswith("La généalogie")
+}
+FORMER |= {
+    "statement.former.made": _MADE + " à partir {sources:d'une source|de # sources}",
+    "statement.former.sources": "{sources:La source est|Les sources sont} {sources}",
 }

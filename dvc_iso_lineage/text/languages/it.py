@@ -7,11 +7,19 @@ _OF_STEPS = "{subjects:della fase|delle fasi} {subjects}"
 _MADE = "{title} è stato prodotto, " + _BY_DVC + ", in {steps:una fase|# fasi}"
 
 SENTENCES = {
-    "statement.made": _MADE + " a partire da {sources:una fonte|# fonti}",
+    "statement.made": _MADE + " a partire da almeno {sources:una fonte|# fonti}",
     "statement.made.unrecorded": _MADE + ", senza alcuna fonte registrata",
     "statement.made.nothing": "{title} non ha ancora alcuna fase eseguita, " + _BY_DVC,
     "statement.results": "{results:Il risultato è|I risultati sono} {results}",
-    "statement.sources": "{sources:La fonte è|Le fonti sono} {sources}",
+    "statement.sources": ("{sources:La fonte registrata è|Le fonti registrate sono} {sources}"),
+    "statement.observed.all": (
+        "Ogni file aperto dalle fasi nel progetto è stato osservato, ma tra le fonti possono "
+        "mancare dati di altra provenienza"
+    ),
+    "statement.observed.some": (
+        "Possono mancare delle fonti, poiché {count:una fase non è stata osservata|# fasi non "
+        "sono state osservate} per intero"
+    ),
     "statement.steps": "{count:La fase è|Le fasi sono, nell'ordine,} {steps}",
     "statement.upstream": (
         "La cronologia prosegue con {count:# fase precedente|# fasi precedenti} "
@@ -74,6 +82,14 @@ SENTENCES = {
     ),
     "statement.of.unwitnessed": (
         "Per i risultati attuali non è stata osservata alcuna esecuzione " + _OF_STEPS
+    ),
+    "statement.of.undeclared-input": (
+        "Senza che la pipeline lo dichiari, " + _STEPS + " {subjects:ha|hanno} letto {paths}"
+    ),
+    "statement.of.undeclared-input.inferred": (
+        "Senza che la pipeline lo dichiari, "
+        + _STEPS
+        + " {subjects:ha|hanno} probabilmente letto {paths}"
     ),
     "statement.of.definition-changed": (
         "Le istruzioni " + _OF_STEPS + " sono cambiate dopo la produzione dei risultati"
@@ -138,4 +154,10 @@ SENTENCES = {
     ),
     "terms.noConditionsApply": "Nessuna condizione si applica all'accesso e all'uso",
     "terms.conditionsUnknown": "Le condizioni di accesso e di uso non sono note",
+}
+
+# Merged records still hold these.
+FORMER = {
+    "statement.former.made": _MADE + " a partire da {sources:una fonte|# fonti}",
+    "statement.former.sources": "{sources:La fonte è|Le fonti sono} {sources}",
 }

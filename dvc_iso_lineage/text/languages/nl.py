@@ -6,11 +6,19 @@ _STEPS = "de {subjects:stap|stappen} {subjects}"
 _MADE = "{title} is " + _BY_DVC + " gemaakt in {steps:# stap|# stappen}"
 
 SENTENCES = {
-    "statement.made": _MADE + " uit {sources:# bron|# bronnen}",
+    "statement.made": _MADE + " uit ten minste {sources:# bron|# bronnen}",
     "statement.made.unrecorded": _MADE + ", zonder vastgelegde bron",
     "statement.made.nothing": "{title} heeft " + _BY_DVC + " nog geen uitgevoerde stap",
     "statement.results": "{results:Het resultaat is|De resultaten zijn} {results}",
-    "statement.sources": "{sources:De bron is|De bronnen zijn} {sources}",
+    "statement.sources": ("{sources:De vastgelegde bron is|De vastgelegde bronnen zijn} {sources}"),
+    "statement.observed.all": (
+        "Elk bestand dat de stappen in het project openden is waargenomen, maar gegevens van "
+        "elders kunnen in de bronnen ontbreken"
+    ),
+    "statement.observed.some": (
+        "Er kunnen bronnen ontbreken, omdat {count:# stap|# stappen} niet volledig "
+        "{count:is|zijn} waargenomen"
+    ),
     "statement.steps": "{count:De stap is|De stappen zijn achtereenvolgens} {steps}",
     "statement.upstream": (
         "Het spoor loopt door via {count:# eerdere stap|# eerdere stappen} in de "
@@ -75,6 +83,14 @@ SENTENCES = {
     "statement.of.unwitnessed": (
         "Voor de huidige resultaten is geen uitvoering van " + _STEPS + " waargenomen"
     ),
+    "statement.of.undeclared-input": (
+        "Zonder vermelding in de pipeline {subjects:las|lazen} " + _STEPS + " {paths}"
+    ),
+    "statement.of.undeclared-input.inferred": (
+        "Zonder vermelding in de pipeline {subjects:las|lazen} "
+        + _STEPS
+        + " waarschijnlijk {paths}"
+    ),
     "statement.of.definition-changed": (
         "De instructies voor " + _STEPS + " zijn gewijzigd sinds de resultaten zijn gemaakt"
     ),
@@ -129,4 +145,10 @@ SENTENCES = {
     ),
     "terms.noConditionsApply": "Er gelden geen voorwaarden voor toegang en gebruik",
     "terms.conditionsUnknown": "De voorwaarden voor toegang en gebruik zijn onbekend",
+}
+
+# Merged records still hold these.
+FORMER = {
+    "statement.former.made": _MADE + " uit {sources:# bron|# bronnen}",
+    "statement.former.sources": "{sources:De bron is|De bronnen zijn} {sources}",
 }
