@@ -84,7 +84,7 @@ class Attribution:
             dataset in datasets or dataset in loose
             for dataset in map(beside.get, paths - named - loose)
         ):
-            return paths
+            return {*paths}
         return named | {path for path in beside if beside[path] in datasets}
 
     def _drop_other_names(self, left: set[str]) -> None:

@@ -127,7 +127,12 @@ class Observation:
             programs=(*sorted({*map(name_of, ran)}),),
         )
         if self._of_files and receipt.exit_status == 0:
-            receipt = self._with_files(receipt)
+            try:
+                receipt = self._with_files(receipt)
+            except Exception as error:  # The run itself is still worth its receipt.
+                self._observer.project.warn(
+                    f"The files of {self._stage.id} were not observed: {error}"
+                )
         if records["module"]:
             packages = merged(self._observer.distributions(records["module"]))
             receipt = structs.replace(receipt, packages=packages)

@@ -11,9 +11,8 @@ from projects import ENV, FRESH_RECORD, ROOT, Project
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files import atomic, trees
-from dvc_iso_lineage.model.config import Tools
 from dvc_iso_lineage.project.receipts import Shared
-from dvc_iso_lineage.runs.toolchain import Probe
+from dvc_iso_lineage.runs import report
 
 # `train` gives other bytes each time, so a run that lost its receipt would look like an edit.
 STAGES = {
@@ -145,11 +144,9 @@ def test_a_receipt_that_is_withdrawn_while_it_is_read_is_not_damaged(trained):
     assert len(Shared(Overtaken(trained.root)).every()) == 1
 
 
-def test_a_version_that_a_full_disk_cut_short_is_not_stated(trained):
-    probe = Probe(Tools())
-    Path(probe.variables["LINEAGE_TOOLS_FILE"]).write_text("Python\t3.12.1\nnumpy\t2.1")
-    receipt = api.load(folder=trained.root).steps[0].receipt
-    assert probe.added_to(receipt).tools == receipt.tools | {"Python": "3.12.1"}
+def test_a_version_that_a_full_disk_cut_short_is_not_stated():
+    records = report.parse(b"tool\tPython\t3.12.1\0tool\tnumpy\t2.1")
+    assert report.pairs(records["tool"]) == [("Python", "3.12.1")]
 
 
 def test_no_file_of_a_set_is_replaced_unless_all_fit(folder, monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from projects import ENV
 
-from dvc_iso_lineage.runs import toolchain
+from dvc_iso_lineage.runs import report
 
 DIGEST = "example/gdal@sha256:" + "ab" * 32
 
@@ -218,7 +218,7 @@ def test_the_probe_is_harmless_in_any_python(wired):
     ],
 )
 def test_pythonpath_is_set_only_for_a_python_that_lacks_our_hook(command, is_set):
-    assert bool(toolchain.python_path({}, (command,), Path())) == is_set
+    assert bool(report.python_path({}, (command,), Path())) == is_set
 
 
 def test_a_script_keeps_its_default_pythonpath(wired):

@@ -189,7 +189,7 @@ def test_run_refuses_to_start_without_a_required_pin(empty):
     [
         (lambda text: text[:50], "is damaged"),
         (lambda text: text.replace("measured", "observed"), "is damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "has format version 3"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "has format version 4"),
     ],
 )
 def test_a_damaged_or_newer_receipt_is_named(wired, change, message):
