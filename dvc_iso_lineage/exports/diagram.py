@@ -158,7 +158,9 @@ def _box(kind: Kind, key: str, members: list[Node]) -> Node:
 def lines(node: Node) -> list[str]:
     """Return the lines of text in a box, for the formats that size a box to fit its text."""
     count = say(f"count.{node.kind}", count=len(node.members)) if node.members else ""
-    return [node.name, *filter(None, (count, node.flag and f"✖ {node.flag}"))]
+    is_undeclared = isinstance(node.about, Source) and node.about.entry.undeclared
+    remark = say("diagram.undeclared") if is_undeclared else count
+    return [node.name, *filter(None, (remark, node.flag and f"✖ {node.flag}"))]
 
 
 def notes(lineage: Lineage) -> Iterator[str]:

@@ -28,6 +28,7 @@ def _texts(names: str) -> dict[str, Any]:
 # `value` is JSON, as one column cannot hold values of every type.
 _VALUES = pa.list_(pa.struct(_texts("file key value")))
 _FILES = pa.list_(pa.struct(_texts("path hash hash_kind")))
+_UNDECLARED = pa.list_(pa.struct(_texts("path hash hash_kind undeclared")))
 
 SCHEMAS = {
     "steps": pa.schema(
@@ -40,7 +41,7 @@ SCHEMAS = {
         _texts("id step role path hash hash_kind")
         | {"size": _NUMBER, "nfiles": _NUMBER}
         | _texts("source title licence doi uuid url")
-        | {"tracked_by": _TEXTS, "origins": _TEXTS}
+        | {"tracked_by": _TEXTS, "origins": _TEXTS, "undeclared": _TEXT}
     ),
     "links": pa.schema(_texts("producer consumer status output output_hash input input_hash")),
     "receipts": pa.schema(
@@ -50,6 +51,8 @@ SCHEMAS = {
         | _texts("container user host")
         | {"commands": _TEXTS, "params": _VALUES, "metrics": _VALUES}
         | {"deps": _FILES, "outs": _FILES, "replaced": _FILES}
+        | {"read": _UNDECLARED, "written": _UNDECLARED, "programs": _TEXTS}
+        | {"packages": pa.map_(_TEXT, _TEXT), "gaps": _TEXTS}
     ),
     "findings": pa.schema(
         _texts("code severity subject step message remedy")
@@ -137,8 +140,12 @@ def _links(lineage: Lineage) -> Iterator[Row]:
 def _receipt(receipt: Receipt) -> Row:
     row = structs.asdict(receipt)
     row |= {key: _values(row[key]) for key in ("params", "metrics")}
-    row |= {key: [*map(as_json.entry, row[key])] for key in ("deps", "outs", "replaced")}
-    return row | {"tools": sorted(receipt.tools.items())}
+    row |= {
+        key: [*map(as_json.entry, row[key])]
+        for key in ("deps", "outs", "replaced", "read", "written")
+    }
+    row |= {key: sorted(row[key].items()) for key in ("tools", "packages")}
+    return row | {"gaps": receipt.coverage and receipt.coverage.gaps}
 
 
 def _findings(lineage: Lineage) -> Iterator[Row]:

@@ -158,13 +158,12 @@ class _Builder:
             statuses = {link.status.value for link in links[entry]}
             if (step.id, entry.path) in self._stale:
                 statuses.add(LinkStatus.BROKEN.value)
-            about = [("prov:role", "input"), *(("link", status) for status in sorted(statuses))]
+            about = [*_use(entry, "input"), *(("link", status) for status in sorted(statuses))]
             self._document.usage(id, inputs[-1], other_attributes=_attributes(about))
         for name, entries in (("software", step.software), ("settings", step.settings)):
-            role = _attributes([("prov:role", name)])
             for entry in entries:
                 used = self._read(entry, step, links[entry])
-                self._document.usage(id, used, other_attributes=role)
+                self._document.usage(id, used, other_attributes=_attributes(_use(entry, name)))
         return inputs
 
     def _read(self, entry: Entry, step: Step, links: list[Link]) -> QualifiedName:
@@ -182,6 +181,10 @@ class _Builder:
                 about = _attributes([("link", link.status.value)])
                 self._document.influence(used, made, other_attributes=about)
         return used
+
+
+def _use(entry: Entry, role: str) -> Facts:
+    return [("prov:role", role), ("undeclared", entry.undeclared and entry.undeclared.value)]
 
 
 def _begun_by(step: Step) -> datetime | None:

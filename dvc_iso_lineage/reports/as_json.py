@@ -40,7 +40,8 @@ def finding(finding: Finding) -> dict[str, Any]:
 
 def entry(entry: Entry) -> dict[str, Any]:
     kind = entry.hash and entry.hash.kind
-    return {"path": entry.path, "hash": entry.digest, "hash_kind": kind, "size": entry.size}
+    facts = {"path": entry.path, "hash": entry.digest, "hash_kind": kind, "size": entry.size}
+    return facts | {"undeclared": entry.undeclared} if entry.undeclared else facts
 
 
 def step(step: Step) -> dict[str, Any]:

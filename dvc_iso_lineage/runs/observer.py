@@ -29,6 +29,8 @@ _ELSEWHERE = frozenset("bsub kubectl mpiexec mpirun qsub sbatch spark-submit sru
 _IN_DOUBT = re.compile(
     r"PATH|\|\||(?:^|[\s;&(])(?:\.|source|if|case|while|for|module|activate|cd)\s"
 )
+# With this, GDAL keeps a list of what it downloads, and prints nothing.
+_GDAL_COUNTS = "CPL_VSIL_NETWORK_STATS_ENABLED"
 _OURS = (*layout.STORES, layout.CONFIG, layout.LINEAGE, layout.RECORD, layout.RECORDS)
 
 
@@ -94,8 +96,8 @@ class Observation:
             self._is_whole = places.is_whole
         self._report = report.Report(observer.project.config.tools, plan)
         self.variables = self._report.variables | report.python_path(env, stage.commands, cwd)
-        if self._of_files:
-            self.variables["CPL_VSIL_NETWORK_STATS_ENABLED"] = "YES"
+        if self._of_files and _GDAL_COUNTS not in env:
+            self.variables[_GDAL_COUNTS] = "YES"
         if observer.inotify:
             observer.inotify.start(watched)
 

@@ -183,7 +183,7 @@ def _step(element: etree._Element, step: Step) -> Iterator[Problem]:
     changes += [f"dvc.lock has `{fact}`." for fact in now if fact not in then][:1]
     if len(lines := _description(element)) == 1:  # A catalogue may have joined the lines.
         changes = [f"dvc.lock has `{fact}`." for fact in now if fact not in lines[0]][:1]
-    known = {entry.digest for entry in (*step.deps, *step.outputs)}
+    known = {entry.digest for entry in (*step.deps, *step.outputs, *step.written)}
     known |= {link.input.digest for link in step.links}
     names = ("}sourceCitation", "}softwareReference")
     # A step of another repository holds its sources, which are compared by themselves.

@@ -53,7 +53,7 @@ def _of(code: Code, case: str, stage: Definition, entries: list[Entry]) -> Findi
     # `dvc commit` is no break where the bytes can be shown to be those that were read.
     is_known = all(can_hash(part) for entry in entries for part in parts(entry))
     words = ("commit", "-f", stage.id) if is_known else ("repro", stage.id)
-    lines = [f"`- {_as_yaml(path, stage.wdir)}`" for path in paths if not is_url(path)]
+    lines = ", ".join(f"`- {_as_yaml(path, stage.wdir)}`" for path in paths if not is_url(path))
     values = {"lines": lines, "pipeline": stage.pipeline, "config": layout.CONFIG}
     return new_finding(
         code,
@@ -69,7 +69,9 @@ def _of(code: Code, case: str, stage: Definition, entries: list[Entry]) -> Findi
 
 def _as_yaml(path: str, wdir: str) -> str:
     name = posixpath.relpath(f"/{path}", f"/{wdir}")
-    is_plain = re.fullmatch(r"[^\W\d][\w./-]*[./][\w./-]*|\.\.?[\w./-]+", name)
+    is_plain = re.fullmatch(
+        r"(?!(?i:true|false|null|\.inf|\.nan)$)(?:\.\./|\.?[^\W\d])[\w./-]*", name
+    )
     return name if is_plain else json.dumps(name, ensure_ascii=False).replace("${", "\\\\${")
 
 

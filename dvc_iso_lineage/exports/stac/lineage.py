@@ -123,7 +123,14 @@ def _step(step: Step, stale: set[tuple[str | None, str]]) -> Json:
 
 def _entry(entry: Entry) -> Json:
     kind = entry.hash and entry.hash.kind
-    return known({"path": entry.path, "hash": entry.digest, "hash_kind": kind})
+    return known(
+        {
+            "path": entry.path,
+            "hash": entry.digest,
+            "hash_kind": kind,
+            "undeclared": entry.undeclared,
+        }
+    )
 
 
 def links(deposit: Deposit) -> Iterator[Json]:

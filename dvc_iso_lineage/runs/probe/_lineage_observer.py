@@ -37,7 +37,7 @@ class Observer:
         self._sent: set[str] = set()
         self._folders: dict[str, str | None] = {}
         self._listener: Listener | None = None
-        self._is_listening = self._is_worker = False
+        self._is_listening = self._is_forked = self._answers = False
         self._opens = self._modules = 0
         # By module: a class, the method after which we look, and how.
         self._methods: dict[str, tuple[str, str, Callable[..., None]]] = {
@@ -45,7 +45,9 @@ class Observer:
             "httpx._models": ("Cookies", "extract_cookies", self._of_httpx),
             "aiohttp.client_reqrep": ("ClientResponse", "_notify_content", self._of_aiohttp),
             "multiprocessing.connection": ("Connection", "_send_bytes", self._answering),
+            "jupyter_client.session": ("Session", "send", self._answering),
         }
+        self._from_start_up = {*_top_files(sys.modules)}
         self._requests: dict[int, str] = {}
 
     def start(self) -> None:
@@ -113,7 +115,9 @@ class Observer:
             self._folders[above] = self._from_root(above)
         folder = self._folders[above]
         is_of_interest = folder is not None and folder + name not in self._skipped
-        if is_of_interest and (kind != "read" or os.path.isfile(place)):
+        if is_of_interest and (
+            os.path.isfile(place) if kind == "read" else not os.path.isdir(place)
+        ):
             self._note(kind, f"{folder}{name}")
 
     def _from_root(self, folder: str) -> str | None:
@@ -147,9 +151,10 @@ class Observer:
 
     def _forked(self) -> None:
         """A worker needs a listener of its own, and ends without Python's exit handlers."""
-        if not self._is_worker:
+        if not self._is_forked:
             _wrap(os, "_exit", lambda *_: self.end(), before=True)
-        self._is_worker, listener, self._listener = True, self._listener, None
+        self._is_forked = self._answers = True
+        listener, self._listener = self._listener, None
         if listener:
             listener.close()
         if self._is_listening:
@@ -157,9 +162,10 @@ class Observer:
             self._listen()
 
     def _answering(self, *_: object) -> None:
-        """A pool kills its workers once it has their answers."""
-        process = sys.modules["multiprocessing.process"]
-        if self._is_worker or process.parent_process():
+        """A pool kills its workers once it has their answers, and a notebook its kernel."""
+        process = sys.modules.get("multiprocessing.process")
+        self._answers |= "ipykernel" in sys.modules or bool(process and process.parent_process())
+        if self._answers:
             self.flush()
 
     # Addresses
@@ -210,7 +216,8 @@ class Observer:
                     for url, about in handler.get("files", {}).items():
                         if about["methods"].get("GET", {}).get("downloaded_bytes"):
                             self._fetched("GET", url, 200)
-                gdal.VSINetworkStatsReset()  # Or a worker would go through them for each answer.
+                if self._answers:  # Or it would go through them all for each answer.
+                    gdal.VSINetworkStatsReset()
 
     # Programs and libraries
 
@@ -228,16 +235,18 @@ class Observer:
 
     def _distributions(self) -> None:
         if self._modules != len(sys.modules):
-            for file in _top_files(sys.modules.copy().items()):
+            for file in {*_top_files(sys.modules.copy())} - self._from_start_up:
                 self._note("module", file)
-            if self._is_worker:
+            if self._answers:
                 self._send(self._loaded())
             self._modules = len(sys.modules)
 
 
-def _top_files(modules: Iterable[tuple[str, object]]) -> Iterable[str]:
+def _top_files(modules: dict[str, Any]) -> Iterable[str]:
     """Yield the file of each installed package, and of each package in a namespace."""
-    real = ((name, module) for name, module in modules if issubclass(type(module), type(os)))
+    real = (
+        (name, module) for name, module in modules.items() if issubclass(type(module), type(os))
+    )
     # Asking a lazy module itself would load it.
     files = {name: object.__getattribute__(m, "__dict__").get("__file__") for name, m in real}
     for name, file in files.items():

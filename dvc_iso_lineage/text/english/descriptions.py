@@ -99,5 +99,6 @@ SENTENCES = {
     "count.event": "{count:# event|# events}",
     "count.file": "{count:# file|# files}",
     "diagram.disclosed": "{code} (disclosed)",
+    "diagram.undeclared": "undeclared",
     "diagram.findings": "Finding {code} ({severity}) for {subjects}",
 }

@@ -57,6 +57,17 @@ _FINDINGS = {
         "The step has a new result, and nothing saw it being made.",
         "whether each run was seen",
     ),
+    "undeclared-input": (
+        "Input is not declared",
+        "The step read data that its instructions do not list, so it is not run again by itself "
+        "when that data changes.",
+        "whether steps read only what they declare",
+    ),
+    "undeclared-code": (
+        "Code is not declared",
+        "The step used code that its instructions do not list. That is common, and no fault.",
+        "whether steps used only the code that they declare",
+    ),
     "undeclared-source": (
         "File is not versioned",
         "A step uses a file that neither DVC nor Git keeps, so it may be hard to get again.",
