@@ -104,7 +104,9 @@ class Observation:
     def _located(self, words: Iterable[str]) -> set[str]:
         path = self._env.get("PATH")
         places = (
-            shutil.which(self._cwd / word) if "/" in word else self._observer.which(word, path=path)
+            shutil.which(str(self._cwd / word))
+            if "/" in word
+            else self._observer.which(word, path=path)
             for word in words
             if word.isprintable()
         )

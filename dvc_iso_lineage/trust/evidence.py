@@ -82,7 +82,7 @@ class Runs:
 
     def varies(self, stage: Stage, run: Receipt) -> bool:
         """Whether an earlier run gave other outputs from all the same recorded inputs."""
-        return any(
+        return len(self._by_signature[run.signature]) > 1 and any(
             other.time < run.time and other.saw_a_run and other.read == run.read
             for other in self.on_same_inputs(stage)
             if other is not run and not agree(other.outs, run.outs)

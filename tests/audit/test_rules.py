@@ -213,7 +213,8 @@ def test_a_script_that_nothing_versions_is_unpinned(empty, script):
     stage = f"stages:\n  fit:\n    cmd: dvc-iso-lineage run -- sh {script}\n    outs: [out]\n"
     empty.write({"dvc.yaml": stage, "fit.sh": "echo > out"}).dvc("repro")
     assert [f["message"] for f in empty.verdict()["findings"]] == [
-        "fit runs a script that is neither a dependency nor at a commit"
+        "fit runs a script that is neither a dependency nor at a commit",
+        "fit used the code in fit.sh, which it does not declare",
     ]
 
 

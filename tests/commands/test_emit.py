@@ -63,7 +63,9 @@ def test_a_source_is_cited_by_its_hash_and_the_config(ran):
     assert texts(source, ".//{*}code") == ["6aedf78b5040f95db16c33d40e836165", "10.5555/example"]
     assert texts(source, ".//{*}authority") == ["md5", "DOI"]
     assert texts(root, ".//{*}organisationName") == ["Example Survey"] * 3
-    assert texts(root, "{*}statement")[0].startswith("Scaled readings was made in 3 steps from 1 ")
+    assert texts(root, "{*}statement")[0].startswith(
+        "Scaled readings was made in 3 steps from at least 1 "
+    )
 
 
 def test_the_later_dialects_add_structure(wired):
@@ -114,7 +116,7 @@ def test_the_statement_stays_short_for_2000_stages(folder):
     entry = "s{0}:\n  cmd: make {0}\n  deps: [{{path: in{0}}}]\n  outs: [{{path: out{0}}}]\n"
     folder.write({"dvc.lock": "".join(map(entry.format, range(2000)))})
     (statement,) = texts(folder.xml(), "{*}statement")
-    assert "2,000 steps from 2,000 sources" in statement
+    assert "2,000 steps from at least 2,000 sources" in statement
     assert len(statement) < 1000
 
 

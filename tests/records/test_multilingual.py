@@ -23,12 +23,12 @@ FRENCH = """\
     nor: {title: Målinger, statement: Lest for hånd., keywords: [elver]}
 """
 OPENINGS = {
-    "eng": "Scaled readings was made in 3 steps from 1 source",
-    "ger": "Control) in 3 Schritten aus einer Quelle",
-    "fre": "(DVC), de 3 étapes à partir d'une source",
-    "spa": "(DVC), en 3 pasos a partir de una fuente",
-    "dut": "Control) gemaakt in 3 stappen uit 1 bron",
-    "ita": "(DVC), in 3 fasi a partire da una fonte",
+    "eng": "Scaled readings was made in 3 steps from at least 1 source",
+    "ger": "Control) in 3 Schritten aus mindestens einer Quelle",
+    "fre": "(DVC), de 3 étapes à partir d'au moins une source",
+    "spa": "(DVC), en 3 pasos a partir de al menos una fuente",
+    "dut": "Control) gemaakt in 3 stappen uit ten minste 1 bron",
+    "ita": "(DVC), in 3 fasi a partire da almeno una fonte",
 }
 
 

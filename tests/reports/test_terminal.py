@@ -62,7 +62,7 @@ def test_the_statement_is_in_plain_words(ran):
     kept = statement(ran)
     ran.tool("init", "--remove")
     assert kept[4].startswith("Each step says whether its run was witnessed")
-    assert kept[:4] + kept[5:] == statement(ran)[:4] + statement(ran)[6:]
+    assert kept[:4] + kept[5:] == statement(ran)[:4] + statement(ran)[7:]
     assert [re.sub(r"\d{4}-\d\d-\d\d", "DAY", line) for line in statement(ran)[1:]] == [
         "The result is report.json.",
         "The source is raw.txt.",
@@ -70,6 +70,7 @@ def test_the_statement_is_in_plain_words(ran):
         "Of 2 links between steps, 1 is confirmed by matching hashes and 1 is broken.",
         "Of the 3 recorded steps, 1 was entered in the lock without being run, on DAY; "
         "2 have no recorded run time, and were committed to Git on DAY.",
+        "Sources may be missing, as 3 steps were not fully observed.",
         "There is a break in the trail: "
         "the present version of scaled.txt was not made by a run of the step scale.",
         "There is a break in the trail: "

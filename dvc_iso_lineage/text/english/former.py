@@ -8,7 +8,6 @@ SENTENCES = {
     "statement.former.made": (
         "{title} was made in {steps:# step|# steps} from {sources:# source|# sources}, " + _BY_DVC
     ),
-    "statement.former.sources": "The {sources:source is|sources are} {sources}",
     "statement.former.by_step": (
         "Each step says whether its run was witnessed, and gives what is known of its time, its "
         "tools and its links, with any warning"

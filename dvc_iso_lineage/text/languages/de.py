@@ -11,9 +11,7 @@ SENTENCES = {
     "statement.made.unrecorded": _MADE + ", ohne aufgezeichnete Quelle",
     "statement.made.nothing": "{title} hat " + _BY_DVC + " noch keinen ausgeführten Schritt",
     "statement.results": "{results:Das Ergebnis ist|Die Ergebnisse sind} {results}",
-    "statement.sources": (
-        "{sources:Die aufgezeichnete Quelle ist|Die aufgezeichneten Quellen sind} {sources}"
-    ),
+    "statement.sources": "{sources:Die Quelle ist|Die Quellen sind} {sources}",
     "statement.observed.all": (
         "Jede Datei, die die Schritte im Projekt öffneten, wurde beobachtet, doch Daten anderer "
         "Herkunft können in den Quellen fehlen"
@@ -155,5 +153,4 @@ SENTENCES = {
 # Merged records still hold these.
 FORMER = {
     "statement.former.made": _MADE + " aus {sources:einer Quelle|# Quellen}",
-    "statement.former.sources": "{sources:Die Quelle ist|Die Quellen sind} {sources}",
 }

@@ -20,7 +20,7 @@ _STATEMENT = {
     ),
     "statement.made.nothing": "{title} has no step that has run yet, " + _BY_DVC,
     "statement.results": "The {results:result is|results are} {results}",
-    "statement.sources": "The recorded {sources:source is|sources are} {sources}",
+    "statement.sources": "The {sources:source is|sources are} {sources}",
     "statement.observed.all": (
         "Every file that the steps opened in the project was observed, but data from elsewhere may "
         "be missing from the sources"

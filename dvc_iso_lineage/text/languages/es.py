@@ -11,9 +11,7 @@ SENTENCES = {
     "statement.made.unrecorded": _MADE + ", sin ninguna fuente registrada",
     "statement.made.nothing": "{title} aún no tiene ningún paso ejecutado, " + _BY_DVC,
     "statement.results": "{results:El resultado es|Los resultados son} {results}",
-    "statement.sources": (
-        "{sources:La fuente registrada es|Las fuentes registradas son} {sources}"
-    ),
+    "statement.sources": "{sources:La fuente es|Las fuentes son} {sources}",
     "statement.observed.all": (
         "Se observaron todos los archivos que los pasos abrieron en el proyecto, pero entre las "
         "fuentes pueden faltar datos de otra procedencia"
@@ -153,5 +151,4 @@ SENTENCES = {
 # Merged records still hold these.
 FORMER = {
     "statement.former.made": _MADE + " a partir de {sources:una fuente|# fuentes}",
-    "statement.former.sources": "{sources:La fuente es|Las fuentes son} {sources}",
 }

@@ -11,9 +11,7 @@ SENTENCES = {
     "statement.made.unrecorded": _MADE + ", sans source enregistrée",
     "statement.made.nothing": "{title} n'a encore aucune étape exécutée, " + _BY_DVC,
     "statement.results": "{results:Le résultat est|Les résultats sont} {results}",
-    "statement.sources": (
-        "{sources:La source enregistrée est|Les sources enregistrées sont} {sources}"
-    ),
+    "statement.sources": "{sources:La source est|Les sources sont} {sources}",
     "statement.observed.all": (
         "Chaque fichier ouvert par les étapes dans le projet a été observé, mais des données "
         "d'une autre provenance peuvent manquer parmi les sources"
@@ -163,5 +161,4 @@ FORMER = {
 }
 FORMER |= {
     "statement.former.made": _MADE + " à partir {sources:d'une source|de # sources}",
-    "statement.former.sources": "{sources:La source est|Les sources sont} {sources}",
 }

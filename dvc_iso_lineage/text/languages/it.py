@@ -11,7 +11,7 @@ SENTENCES = {
     "statement.made.unrecorded": _MADE + ", senza alcuna fonte registrata",
     "statement.made.nothing": "{title} non ha ancora alcuna fase eseguita, " + _BY_DVC,
     "statement.results": "{results:Il risultato è|I risultati sono} {results}",
-    "statement.sources": ("{sources:La fonte registrata è|Le fonti registrate sono} {sources}"),
+    "statement.sources": "{sources:La fonte è|Le fonti sono} {sources}",
     "statement.observed.all": (
         "Ogni file aperto dalle fasi nel progetto è stato osservato, ma tra le fonti possono "
         "mancare dati di altra provenienza"
@@ -159,5 +159,4 @@ SENTENCES = {
 # Merged records still hold these.
 FORMER = {
     "statement.former.made": _MADE + " a partire da {sources:una fonte|# fonti}",
-    "statement.former.sources": "{sources:La fonte è|Le fonti sono} {sources}",
 }

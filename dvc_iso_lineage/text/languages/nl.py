@@ -10,7 +10,7 @@ SENTENCES = {
     "statement.made.unrecorded": _MADE + ", zonder vastgelegde bron",
     "statement.made.nothing": "{title} heeft " + _BY_DVC + " nog geen uitgevoerde stap",
     "statement.results": "{results:Het resultaat is|De resultaten zijn} {results}",
-    "statement.sources": ("{sources:De vastgelegde bron is|De vastgelegde bronnen zijn} {sources}"),
+    "statement.sources": "{sources:De bron is|De bronnen zijn} {sources}",
     "statement.observed.all": (
         "Elk bestand dat de stappen in het project openden is waargenomen, maar gegevens van "
         "elders kunnen in de bronnen ontbreken"
@@ -150,5 +150,4 @@ SENTENCES = {
 # Merged records still hold these.
 FORMER = {
     "statement.former.made": _MADE + " uit {sources:# bron|# bronnen}",
-    "statement.former.sources": "{sources:De bron is|De bronnen zijn} {sources}",
 }
