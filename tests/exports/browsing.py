@@ -3,17 +3,22 @@
 import os
 import shutil
 
+import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 DESKTOP, PHONE = (1280, 800), (390, 720)
+SMALL = {"narrow": (320, 568), "landscape": (568, 320), "wide landscape": (844, 340)}
 QUIET = "quic background-networking component-update sync gpu".split()
 WATCH = """() => {
   window.trouble = [];
   addEventListener("error", (event) => trouble.push(event.message));
   addEventListener("securitypolicyviolation", (event) => trouble.push(event.violatedDirective));
 }"""
+
+# For a test that needs Chromium's own protocol.
+in_chromium = pytest.mark.parametrize("visit", ["chromium"], indirect=True)
 
 
 def start(name, program):
@@ -53,6 +58,11 @@ class Page:
             context=self.driver.current_window_handle,
             viewport={"width": size[0], "height": size[1]},
         )
+
+    def emulate(self, media, scheme=""):
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        settings = {"media": media, "features": features}
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", settings)
 
     def trouble(self):
         return self.run(
@@ -103,6 +113,10 @@ class Page:
     def select(self, words):
         self.search(words)
         self.press(Keys.ENTER)
+
+    def back(self, title):
+        self.driver.back()
+        self.until(lambda: self.title == title)
 
     def rectangle(self, element):
         element = self.find(element) if isinstance(element, str) else element

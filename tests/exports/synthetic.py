@@ -60,6 +60,14 @@ def tangle(count, seed):
     return uses
 
 
+def define(project, uses):
+    """Define stages, or redefine them, and leave the lock as it is."""
+    pipeline = json.loads(project.read("dvc.yaml"))
+    for name, deps in uses.items():
+        pipeline["stages"][name] = {"cmd": "make", "deps": deps, "outs": [f"{name}.out"]}
+    return project.write({"dvc.yaml": json.dumps(pipeline)})
+
+
 def outdate(project, stage):
     """Make a stage have read another version of its first input."""
     lock = json.loads(project.read("dvc.lock"))

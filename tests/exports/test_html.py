@@ -1,6 +1,7 @@
 """What the page says, read without a browser."""
 
 import json
+import re
 
 import lxml.html
 import pytest
@@ -11,6 +12,7 @@ from dvc_iso_lineage.api import trace_path
 from dvc_iso_lineage.commands.export import export
 from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.text import verdicts
+from dvc_iso_lineage.text.language import ENGLISH, say
 
 
 def parsed(project, *targets):
@@ -111,7 +113,77 @@ def test_it_uses_plain_words_and_the_key_has_every_finding(storied):
     assert "Not checked: whether files still match their recorded hash" in headings
     assert "not seen running" in headings
     assert [word for word in (*Code, "observed", "measured") if word in headings] == []
-    assert [each.text for each in page.get_element_by_id("key").iter("code")] == [*Code]
+    terms = {term.text for term in page.get_element_by_id("key").iter("b")}
+    assert terms >= {say(f"page.finding.{code}") for code in Code}
+
+
+def test_no_outcome_of_check_reaches_the_header_with_a_command_in_it():
+    keys = ENGLISH.keys("verdict.failed")
+    shown = [say(f"page.{key}" if ENGLISH.has(f"page.{key}") else key) for key in keys]
+    assert len(shown) > 5
+    assert [outcome for outcome in shown if re.search("`|dvc|Git|XML", outcome)] == []
+
+
+def test_a_step_that_is_out_of_date_does_not_hide_its_break_from_the_header(folder):
+    synthetic.outdate(synthetic.write(folder, synthetic.chain(2) | {"end": ["s1.out"]}), "end")
+    assert verdict(folder)[1] == "Failed, as some steps are out of date, with a break in the trail"
+
+
+def test_backticks_are_kept_only_where_the_user_wrote_them(folder):
+    synthetic.write(folder, {"a": ["`x`.csv"], "b": ["y.csv"]}).git("init", "-q")
+    folder.edit("dvc.lock", '"cmd": "make"', '"cmd": "make `date` img:latest"')
+    page = parsed(folder)
+    text = " ".join(page.get_element_by_id("panels").itertext())
+    assert "`x`.csv is not here" in text
+    assert "make `date`" in text
+    assert "`" not in text.replace("`x`", "").replace("`date`", "")
+    assert {"latest", "sources", "dvc repro"} <= {code.text for code in page.iter("code")}
+
+
+def commit_named(project):
+    """Give the commit that the page says it was made from. Both places must agree."""
+    page = parsed(project)
+    named = re.findall(r"[0-9a-f]{40}", page.findtext(".//footer"))
+    header = page.get_element_by_id("commit").text
+    assert re.findall(r"[0-9a-f]{12}", header) == [commit[:12] for commit in named]
+    return "".join(named) or header
+
+
+def test_it_names_the_commit_that_it_was_made_from(wired):
+    head = wired.git("rev-parse", "HEAD")
+    assert commit_named(wired) == commit_named(wired.clone()) == head
+    for earlier in ("lineage.html", "site/pages/lineage.html"):
+        export("html", folder=wired.root, output=wired / earlier)
+    assert commit_named(wired) == head
+    head = wired.write({"report.sh": "edited, never run, and committed\n"}).commit()
+    assert commit_named(wired) == head
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "echo >> scale.sh",
+        "echo >> scale.sh; git add scale.sh",
+        "rm report.sh",
+        "echo >> clean.txt",
+        "mkdir more; echo 'stages: {}' > more/dvc.yaml",
+        "git rm -q --cached dvc.lock; echo dvc.lock >> .gitignore; git commit -qam untrack",
+        "echo > a.html; git add a.html; git commit -qm page; echo >> a.html",
+        "echo '  web: {cmd: make, deps: [a.html]}' >> dvc.yaml; git commit -qam web; echo > a.html",
+    ],
+)
+def test_it_names_no_commit_for_a_workspace_that_differs(wired, change):
+    wired.sh(change)
+    assert commit_named(wired) == "Made from files with changes that are in no commit"
+
+
+def test_it_names_no_commit_where_git_has_none_of_the_project(folder):
+    synthetic.write(folder, synthetic.chain(1))
+    assert commit_named(folder) == "Made from no known commit"
+    folder.git("init", "-q", "..")
+    assert commit_named(folder) == "Made from no known commit"
+    folder.write({"../.gitignore": "project\n"}).sh("git add ../.gitignore; git commit -qm a")
+    assert commit_named(folder) == "Made from files with changes that are in no commit"
 
 
 @pytest.mark.parametrize("shape", [synthetic.chain, synthetic.tiles, synthetic.paper])

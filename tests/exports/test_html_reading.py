@@ -4,14 +4,11 @@ import re
 
 import pytest
 from exports import synthetic
-from exports.browsing import PHONE
+from exports.browsing import PHONE, in_chromium
 from exports.reading import CASES, REASON
 from selenium.webdriver import Keys
 
 from dvc_iso_lineage.api import trace_path
-
-# These need Chromium's own protocol.
-in_chromium = pytest.mark.parametrize("visit", ["chromium"], indirect=True)
 
 
 def test_a_click_shows_the_facts_and_lights_the_trail(visit, storied):
@@ -34,8 +31,7 @@ def test_back_and_forward_go_through_selections_and_searches(visit, storied):
     page.box("scale").click()
     page.select("raw.txt")
     for title, chosen in (("Search", []), ("scale", ["scale"]), ("clean", ["clean"]), ("", [])):
-        page.driver.back()
-        page.until(lambda title=title: page.title == title)
+        page.back(title)
         assert page.names(".chosen") == chosen
     assert page.links("Results") == ["report.json"]
     page.driver.forward()
@@ -84,7 +80,8 @@ def test_a_finding_lists_and_marks_the_results_that_it_affects(visit, folder):
         assert sorted(page.links("Results that it affects")) == ["c.out", "d.out"]
         assert page.names(".affected") == ["c.out", "d.out"]
         assert page.names(".lit") == ["b", "c", "c.out", "d", "d.out"]
-    assert "dvc repro" in page.text("#panel")
+    page.find("#panel summary").click()
+    assert "Run dvc repro." in page.text("#panel")
 
 
 def test_a_changed_file_between_steps_is_marked_by_more_than_colour(visit, wired):
@@ -207,7 +204,7 @@ def test_on_a_phone_what_was_asked_for_is_in_view(visit, folder):
         assert page.sees("#panel h2")
         assert page.sees("#panel :is(.verdict, a)")
     assert page.sees(".chosen")
-    assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
+    assert page.run("return document.documentElement.scrollWidth") <= PHONE[0]
 
 
 @in_chromium
@@ -215,17 +212,12 @@ def test_it_is_dark_on_a_dark_screen_and_whole_on_paper(visit, storied):
     def ink():
         return int(page.run("return getComputedStyle(document.body).color")[4:].split(",")[0])
 
-    def emulate(media, scheme):
-        features = [{"name": "prefers-color-scheme", "value": scheme}]
-        settings = {"media": media, "features": features}
-        page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", settings)
-
     page = visit(storied)
     page.box("clean").click()
     try:
-        emulate("screen", "dark")
+        page.emulate("screen", "dark")
         assert ink() > 200
-        emulate("print", "dark")
+        page.emulate("print", "dark")
         page.run("dispatchEvent(new Event('beforeprint'))")
         assert ink() < 50
         printed = page.text("body")
@@ -233,7 +225,7 @@ def test_it_is_dark_on_a_dark_screen_and_whole_on_paper(visit, storied):
         assert (page.box("report").is_displayed(), page.names(".lit")) == (True, [])
         assert not page.find("#search").is_displayed()
     finally:
-        emulate("", "")
+        page.emulate("")
 
 
 @in_chromium

@@ -9,17 +9,17 @@ from lxml import etree
 from msgspec import structs
 
 from dvc_iso_lineage.exports import diagram
-from dvc_iso_lineage.exports.html import panels, trails
+from dvc_iso_lineage.exports.html import commit, effects, findings, panels, trails
 from dvc_iso_lineage.exports.html.markup import Element, sign, tag
 from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.lineage import Lineage, upstream_findings
 from dvc_iso_lineage.text import statement, verdicts, wording
 from dvc_iso_lineage.text.english.page import SCRIPT
-from dvc_iso_lineage.text.language import say
+from dvc_iso_lineage.text.language import ENGLISH, say
 
 # Each uses only those before it.
-_SCRIPTS = ("dom.js", "model.js", "layout.js", "graph.js", "search.js", "views.js", "main.js")
+_SCRIPTS = [f"{name}.js" for name in "dom model layout graph search views paper main".split()]
 
 
 def render(subject: Subject) -> str:
@@ -27,23 +27,26 @@ def render(subject: Subject) -> str:
     # The page also shows what `check` found in the data and in Git.
     every = (*verdict.findings, *upstream_findings(subject.lineage))
     lineage = structs.replace(subject.lineage, findings=every)
-    full, ordered = diagram.of(lineage), panels.in_order(every)
+    full, ordered = diagram.of(lineage), findings.in_order(every)
     items = trails.judged(lineage, full, verdict.not_checked)
+    touched = effects.of(ordered, items.values(), subject.project)
+    made_from, in_full = commit.made_from(subject.project, verdict)
     script = _asset("script", *_SCRIPTS)
     body = tag(
         "body",
-        _header(name, lineage, verdict),
+        _header(name, made_from, lineage, verdict),
         _explorer(),
         tag(
             "div",
             tag("noscript", tag("p", say("page.no_script"))),
             _statement(subject.lineage, verdict),
-            tag("div", *panels.kind_panels(ordered, lineage), id="kinds"),
-            tag("div", *panels.not_checked(verdict.not_checked), id="doubts"),
-            tag("div", *panels.finding_panels(ordered, items), id="findings"),
+            tag("div", *findings.kind_panels(ordered, lineage), id="kinds"),
+            tag("div", *findings.panels(ordered, items, touched), id="findings"),
+            tag("div", *findings.unmade_results(touched), id="unmade"),
+            tag("div", *findings.not_checked(verdict.not_checked), id="doubts"),
             tag("div", *panels.of(items, diagram.collapsed(full), ordered), id="items"),
             tag("div", panels.whole_key(), id="terms"),
-            tag("footer", say("page.footer")),
+            tag("footer", in_full, " ", say("page.footer")),
             id="panels",
         ),
         script,
@@ -89,10 +92,16 @@ def _head(name: str, script: Element) -> Element:
     )
 
 
-def _header(name: str, lineage: Lineage, verdict: Verdict) -> Element:
+def _header(name: str, made_from: str, lineage: Lineage, verdict: Verdict) -> Element:
+    keys = ENGLISH.keys("page.verdict.failed")
+    plainly = {say(key.removeprefix("page.")): say(key) for key in keys}
     outcome, counts = verdicts.outcome(verdict, strict=False), verdicts.counts(verdict)
+    outcome = plainly.get(outcome, outcome)
     if not verdict.passes():
         state = "broken"
+        # A step that is only out of date also breaks the trails that pass through it.
+        if not verdict.errors(False) and any(finding.is_break for finding in verdict.findings):
+            outcome = say("verdict.with_break", outcome=outcome)
     elif any(finding.is_break and not finding.disclosure for finding in upstream_findings(lineage)):
         state, outcome = "broken", say("verdict.with_break_upstream", outcome=outcome)
     elif any(finding.is_break for finding in lineage.findings):
@@ -103,11 +112,16 @@ def _header(name: str, lineage: Lineage, verdict: Verdict) -> Element:
     by = f" · {lineage.processor.organisation}" if lineage.processor else None
     return tag(
         "header",
-        tag("div", tag("p.eyebrow", scope, by), tag("h1", name, title=name)),
+        tag(
+            "div",
+            tag("p.eyebrow", scope, by),
+            tag("h1", name, title=name),
+            tag("p", made_from, id="commit"),
+        ),
         tag(
             f"p.verdict.{state}",
             sign(state),
-            tag("span", say("page.verdict"), " ", tag("b", outcome.replace("`", ""))),
+            tag("span", say("page.verdict"), " ", tag("b", outcome)),
             " ",
             tag("small", counts),
             id="verdict",
@@ -118,16 +132,16 @@ def _header(name: str, lineage: Lineage, verdict: Verdict) -> Element:
 def _statement(lineage: Lineage, verdict: Verdict) -> Element:
     has_break = any(finding.is_break for finding in verdict.findings)
     sentences = statement.sentences(lineage, has_break=has_break)
-    title = tag("h3", say("page.statement"))
-    return tag("section", title, *(tag("p", sentence) for sentence in sentences), id="statement")
+    title, limit = tag("h3", say("page.statement")), tag("p.hint", say("page.statement.limit"))
+    return tag("section", title, limit, *(tag("p", line) for line in sentences), id="statement")
 
 
 def _explorer() -> Element:
-    search = say("page.search")
+    search, label = say("page.search"), say("page.search.label")
     bar = tag(
         "nav",
         tag("a.button", say("page.overview"), href="#"),
-        tag("input", type="search", id="search", placeholder=search, aria_label=search),
+        tag("input", type="search", id="search", placeholder=search, aria_label=label),
         tag("a.button", say("page.key"), href="#key"),
     )
     tools = tag(

@@ -43,14 +43,14 @@ _FINDINGS = {
         "whether every step has run",
     ),
     "outdated-xml": (
-        "Metadata is out of date",
-        "The XML file does not say what the project's files say now.",
-        "whether the XML metadata is up to date",
+        "Description is out of date",
+        "The description that is kept for catalogues does not say what the project says now.",
+        "whether the description for catalogues is up to date",
     ),
     "uncommitted-receipt": (
-        "Run records not in Git",
+        "Run records not shared",
         "Other copies of the project will lack the records of some runs.",
-        "whether the records of runs are in Git",
+        "whether the records of runs are shared",
     ),
     "unwitnessed": (
         "Run was not seen",
@@ -70,8 +70,8 @@ _FINDINGS = {
     ),
     "undeclared-source": (
         "File is not versioned",
-        "A step uses a file that neither DVC nor Git keeps, so it may be hard to get again.",
-        "whether every input is kept in DVC or Git",
+        "A step uses a file of which the project keeps no copy, so it may be hard to get again.",
+        "whether the project keeps a copy of every input",
     ),
     "path-collision": (
         "Used in several versions",
@@ -95,14 +95,34 @@ _FINDINGS = {
     ),
     "deleted-evidence": (
         "Run records were deleted",
-        "Git's history has records of the present results, and the project no longer does.",
+        "Records of the runs that made the present results were once saved, and are now gone. "
+        "Without them, those results would seem to be older than any record.",
         "whether records of runs were deleted",
     ),
     "before-adoption": (
         "Ran before runs were recorded",
-        "The files of these steps are recorded, but not when they ran or with which tools.",
+        "These steps ran before the makers began to record runs. Their files are recorded, but "
+        "not when they ran or with which tools.",
         "which steps ran before runs were recorded",
     ),
+}
+
+# The words that recorded facts and messages cannot do without, each with its other forms. A panel
+# explains those that it uses.
+WORDS = {
+    "hash, md5, ETag": "A fingerprint of a file. It changes when the content does.",
+    "commit, revision": "One saved version of the project's code and records.",
+    "lock, locked": "The record of the files that each step read and wrote. It is in dvc.lock.",
+    "dvc.yaml": "The file that defines the steps.",
+    "stage": "Another word for a step.",
+    "dependency": "A file that a step reads.",
+    "receipt": "The record of one run of a step.",
+    "plugin, wrapped": "The two ways in which a run is watched and recorded.",
+    "exit status": "How a command ended. 0 means that it reported no failure.",
+    "frozen": "The step is not run again, even if its inputs change.",
+    "clone": "A copy of the project.",
+    "DVC": "Data Version Control, the program that runs the steps and keeps versions of the data.",
+    "Git": "The program that keeps versions of the project's code and records.",
 }
 
 # The key has a section for each prefix. A term is under its name, and its meaning under NAME.means.
@@ -118,7 +138,10 @@ _TERMS = {
         "The recorded hashes cannot be compared, so they do not show that the version is the same.",
     ),
     "arrow.broken": ("broken link", "What was read is not what is recorded, or is there, now."),
-    "state.whole": ("traceable", "The trail leads back to its start with no break."),
+    "state.whole": (
+        "traceable",
+        "Its trail, which is all the steps and sources that it was made from, has no break.",
+    ),
     "state.unchecked": (
         "traceable, partly unchecked",
         "No break was found, but some checks could not be made. That is not a pass.",
@@ -136,32 +159,54 @@ _TERMS = {
     "run.locked": ("saved without a run", "Its files were recorded without running the command."),
     "run.reproduced": ("confirmed by a rerun", "A later run gave exactly the same files."),
     "run.unknown": ("no run recorded", "Its files are recorded, but not its time or its tools."),
-    "word.trail": ("trail", "All the steps and sources that something was made from."),
-    "word.hash": ("hash, md5", "A fingerprint of a file. It changes when the content does."),
-    "word.lock": ("the lock", "The file dvc.lock, in which DVC records what each step used."),
-    "word.repro": ("dvc repro", "The command that runs again every step that is out of date."),
-    "word.stage": ("stage", "DVC's word for a step."),
+    **{f"word.{word}": (word, meaning) for word, meaning in WORDS.items()},
 }
 
 SENTENCES = {
     "page.title": "Lineage of {name}",
     "page.scope.default": "Data lineage",
     "page.verdict": "Overall:",
+    # These stand in for the outcomes of `check` that name a tool or a format.
+    "page.verdict.failed.xml": "Failed, as the description for catalogues is out of date",
+    "page.verdict.failed.git": "Failed, as some records of runs were not shared",
+    "page.verdict.failed.checkout": "Failed, as the data here is of another version",
+    "page.verdict.failed.outdated": "Failed, as some steps are out of date",
+    "page.verdict.failed.broken.outdated": (
+        "Failed, as the trail is broken and some steps are out of date"
+    ),
+    "page.commit.same": "Made from commit {short} of {date}",
+    "page.commit.same.means": (
+        "This page was made from commit {commit}, which is one saved version of the project."
+    ),
+    "page.commit.differs": "Made from files with changes that are in no commit",
+    "page.commit.differs.means": (
+        "This page was made from files that differ from the last commit, or saved version, of "
+        "the project. So it names no commit, and another copy may give other verdicts."
+    ),
+    "page.commit.unknown": "Made from no known commit",
+    "page.commit.unknown.means": (
+        "It is not known from which commit, or saved version, of the project this page was made."
+    ),
     "page.footer": (
-        "Written by dvc-iso-lineage from the project's DVC files and its records of runs. The "
-        "verdicts hold for the copy of the project in which this page was made."
+        "The program dvc-iso-lineage wrote it from the project's own records. The verdicts hold "
+        "for the copy of the project in which it was made."
     ),
     "page.no_script": "The graph and the search need JavaScript. All the facts are below.",
     "page.overview": "Overview",
     "page.graph": "The pipeline, from its sources down to its results",
     "page.panel": "Details",
-    "page.search": "Search for anything",
+    "page.search": "Search",
+    "page.search.label": "Search for anything",
     "page.only": "Only this trail",
     "page.smaller": "Zoom out",
     "page.larger": "Zoom in",
     "page.fit": "Fit",
     "page.expand": "Enlarge",
-    "page.statement": "Summary from the committed files",
+    "page.statement": "What the records say",
+    "page.statement.limit": "This leaves out what was found by checking the files themselves.",
+    "page.reason": "Given on {date}: {reason}",
+    "page.unmade": "planned result · no run recorded",
+    "page.unmade.means": "The step {step} is meant to make this, but no run of it is recorded.",
     "page.disclosures": "Other disclosures",
     "page.unchecked": "Not checked: {whether}",
     "page.unchecked.why": "{subject}, because {reason}",
@@ -175,9 +220,9 @@ SENTENCES = {
     "page.label.where": "Where, and why",
     "page.label.found": "What was found",
     "page.label.meaning": "What it means",
-    "page.label.remedy": "What to do",
+    "page.label.remedy": "What the makers can do",
     "page.label.disclosure": "The makers' reason",
-    "page.label.code": "Code",
+    "page.label.code": "The finding's code",
     "page.label.subject": "About",
     "page.bytes": "{bytes:# byte|# bytes}",
     "page.bytes_in_files": "{bytes:# byte|# bytes} in {files:# file|# files}",
@@ -224,6 +269,14 @@ SCRIPT = {
     "gap.unchecked": "{count:# check|# checks} could not be made.",
     "breaks": "Breaks on this trail",
     "other_findings": "Its other findings",
+    "mark": "Why its box is marked",
+    "mark.one": "{finding}: {name}",
+    "mark.output": "It made that file. The trail of whatever was made from the file breaks there.",
+    "trail_so_far": "Up to here: {verdict}",
+    "made": "Results made from it",
+    "all_sources": "Sources",
+    "words": "Words used here",
+    "makers": "For the makers",
     "before": "Comes from",
     "after": "Leads to",
     "sources": "Sources further back",
@@ -237,7 +290,18 @@ SCRIPT = {
     "affected.steps": "Steps that it affects",
     "affected": "It affects {count:# result|# results}.",
     "affected.no_break": "It is no break, so it cuts no trail.",
-    "affected.none": "It lies on the trail of no result.",
+    "affected.unmade": "No recorded run has made {count} of them.",
+    "affected.steps_only": "It affects {count:# step|# steps}, from which no result is made.",
+    "affected.general": "It concerns the project's records as a whole.",
+    "affected.none": "No result on this page depends on it.",
+    "paper.results": "The results and their verdicts",
+    "paper.affects": "What it affects",
+    "paper.numbers": "In the list of results: {numbers}.",
+    "paper.range": "{first} to {last}",
+    "box.whole": "traceable",
+    "box.unchecked": "partly unchecked",
+    "box.disclosed": "break, disclosed",
+    "box.broken": "trail is broken",
     "box.affected": "affected",
     "box.source": "{count:# source|# sources}",
     "box.step": "{count:# step|# steps}",
@@ -248,7 +312,8 @@ SCRIPT = {
     "search.found": "{count:# match|# matches}",
     "search.matches": "Matches",
     "search.name": "Found in its name",
-    "search.kind": "Kind: ",
+    "search.kind": "Kind: {kind}",
+    "search.matched": "What matched",
     "filter": "Filter",
     "filter.label": "Filter: {title}",
     "filter.none": "Nothing matches.",

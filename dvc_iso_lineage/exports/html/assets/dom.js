@@ -24,8 +24,9 @@ function make(name, properties = {}, ...children) {
 
 const sign = (tone) => make(`i.sign.${tone}`, { ariaHidden: "true" });
 
+// The graph cuts a name with an ellipsis, which a reader may copy.
 function wordsOf(text) {
-  return text.toLowerCase().split(/\s+/).filter(Boolean);
+  return text.toLowerCase().split(/[\s…]+/).filter(Boolean);
 }
 
 // A titled list that is folded if it is long. `row` builds a value's element only when it is shown,

@@ -2,6 +2,7 @@
 //   lit       the items to light up, if any
 //   findings  the findings that concern them, if not all do
 //   chosen    the selected entry
+//   first     the item to scroll to, if none is chosen
 //   affected  whether the lit results are those that a finding affects
 const [graph, only] = ["graph", "only"].map(byId);
 // The drawing is never fitted at a smaller scale, at which its text would be under 10 px.
@@ -41,7 +42,7 @@ function boxesOf(shown) {
 
 // Break a name into at most two lines. Its end tells the most, so the start is what gets cut.
 function linesOf(name) {
-  const text = [...name.replace("/dvc.yaml:", ":")];
+  const text = [...name];
   const room = /[\u1100-\u115f\u2e80-\ud7af\uff00-\uff60]/.test(name) ? LINE >> 1 : LINE;
   if (text.length <= room) return [text.join("")];
   const least = text.length - room;
@@ -57,31 +58,35 @@ function boxElement(box) {
   // A box on a trail is not blamed for a finding that the trail does not meet.
   const marks = gathered(lit.length ? lit : box.items, findingsOn)
     .filter((each) => !lit.length || (scene.findings?.has(each) ?? true))
-    .filter((each) => (scene.affected && lit.length) || ["broken", "error", "disclosed"].includes(each.state))
+    .filter((each) => (scene.affected && lit.length) || isGrave(each))
     .sort(worseFirst);
   const isAffected = scene.affected && lit.length && entry.kind === "result";
+  // A result bears its verdict, unless its own mark says as much.
+  const [worst] = entry.kind === "result" ? (lit.length ? lit : box.items).toSorted(worseFirst) : [];
+  const [told] = [...marks, ...(worst ? [worst] : [])].sort(worseFirst);
   const words = [entry.caption];
   if (box.items.length > 1) {
     const [count, all] = [lit.length || box.items.length, say(`box.${entry.kind}`, { count: entry.members.length })];
     words[0] = count < entry.members.length ? say("box.some", { count, all }) : all;
     if (marks.length && !isAffected) words.push(say("box.findings", { count: marks.length }));
-  } else if (marks.length) words[0] = marks[0].caption.split(" · ")[0];
-  if (isAffected) words.push(say("box.affected"));
+    if (isAffected) words.push(say("box.affected"));
+  } else if (isAffected) words[0] = say("box.affected");
+  else if (told) words[0] = told === worst ? say(`box.${told.state}`) : titleOf(told);
   const caption = words.join(" · ");
   const element = make(
     `a.box.${entry.kind}`,
     { href: `#${entry.id}`, title: `${entry.name}\n${caption}`, tabIndex: -1, draggable: false, box },
-    make("span.name", {}, ...linesOf(entry.name).map((line) => make("span", {}, line))),
-    make("span.caption", {}, marks.length ? sign(marks[0].state) : "", caption),
+    make("span.name", {}, ...linesOf(shortName(entry)).map((line) => make("span", {}, line))),
+    make("span.caption", {}, told ? sign(told.state) : "", caption),
   );
-  element.ariaLabel = `${entry.name}, ${caption}`;
+  element.ariaLabel = [entry.name, ...(worst ? [entry.kind] : []), caption].join(", ");
   const chosen = scene.chosen?.kind === "file" && !only.checked ? drawnAs(scene.chosen)[0] : scene.chosen;
   const looks = {
     group: box.items.length > 1,
     lit: lit.length,
     affected: isAffected,
     chosen: chosen && (entry === chosen || box.items.includes(chosen) || box.items[0].group === chosen),
-    [marks[0]?.state]: marks.length,
+    [told?.state]: marks.length,
   };
   element.classList.add(...Object.keys(looks).filter((name) => looks[name]));
   Object.assign(element.style, { left: `${box.x}px`, top: `${box.y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
@@ -132,7 +137,8 @@ function draw(next = scene, room = graph.clientWidth) {
     zoom(fitting(room));
     graph.scrollTo(0, 0);
   }
-  const first = [".chosen", ".lit", ".box"].map((looks) => sheet.querySelector(`a${looks}`)).find(Boolean);
+  const wanted = boxes.find((box) => box.items.includes(scene.first))?.element;
+  const first = wanted ?? [".chosen", ".lit", ".box"].map((looks) => sheet.querySelector(`a${looks}`)).find(Boolean);
   reveal(first);
   if (hadFocus) first.focus({ preventScroll: true });
 }

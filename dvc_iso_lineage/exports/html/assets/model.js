@@ -14,12 +14,12 @@ function read(section) {
     // Otherwise the browser would unfold the panel and scroll to it.
     facts.removeAttribute("id");
     named.set(entry.id, entry);
-    return Object.assign(entry, { after: [], files: [], metAt: [] });
+    return Object.assign(entry, { after: [], files: [], metAt: [], touchedBy: [] });
   });
 }
 
 // Of equal matches, a search puts first what is read first.
-const [selectable, kinds, doubts, findings] = ["items", "kinds", "doubts", "findings", "terms"].map(read);
+const [selectable, kinds, doubts, findings, unmade, [terms]] = ["items", "kinds", "doubts", "findings", "unmade", "terms"].map(read);
 const split = (text) => text?.split(" ") ?? [];
 for (const entry of [...kinds, ...selectable]) {
   entry.findings = split(entry.data.findings).map((place) => findings[place]);
@@ -36,6 +36,11 @@ for (const entry of selectable) {
   for (const member of entry.members) member.group = entry;
   if (entry.members.length) entry.state = entry.members.toSorted(worseFirst)[0].state;
 }
+// A finding that no trace meets touches items, results that were not made, or other such findings.
+for (const finding of findings) {
+  finding.touches = split(finding.data.touches).map((id) => named.get(id));
+  for (const each of finding.touches) each.touchedBy.push(finding);
+}
 // The steps and files that have a box, or a share of one.
 const items = selectable.filter((each) => !each.members.length && each.kind !== "file");
 
@@ -45,12 +50,25 @@ const drawnAs = (entry) => (entry.kind === "file" ? entry.before : membersOf(ent
 const ofKind = (kind, entries) => [...entries].filter((each) => each.kind === kind);
 const gathered = (entries, parts) => [...new Set([...entries].flatMap(parts))];
 
-// All that lies "before" or "after" some items, and those items. The nearest come first.
+// The name on a box.
+const shortName = (entry) => entry.name.replace("/dvc.yaml:", ":");
+
+// All that lies in one direction from some entries, and those entries. The nearest come first.
 function reach(starts, direction) {
   const found = new Set(starts);
-  for (const each of found) for (const next of each[direction]) found.add(next);
+  for (const each of found) for (const next of each[direction] ?? []) found.add(next);
   return found;
 }
+
+// The items and the unmade results that some findings affect.
+function affectedBy(found) {
+  const touched = reach(found, "touches");
+  const starts = gathered(touched, (each) => (each.kind === "finding" ? each.metAt : each));
+  return reach(starts, "after");
+}
+
+const isGrave = (finding) => ["broken", "error", "disclosed"].includes(finding.state);
+const titleOf = (finding) => finding.caption.split(" · ")[0];
 
 // The findings to mark on an item's box. One on a source belongs to that source's box, and one on
 // a file between two steps belongs to the step that made it.

@@ -11,10 +11,16 @@ function place(text, word) {
   return first < 0 ? undefined : { at: first, isWhole: false };
 }
 
-// The lines that are searched, each with its label. The first is the name.
+// The lines that are searched, each with its label. The first is the name, and then come the forms
+// that a box gives it.
 function linesToSearch(entry) {
-  const facts = () => factsOf(entry).flatMap(([label, cells]) => cells.map((cell) => `${label}: ${cell.textContent}`));
-  return (entry.lines ??= [entry.name, entry.caption, ...facts()].map((text) => ({ text, lower: text.toLowerCase() })));
+  if (entry.lines) return entry.lines;
+  const line = (text, isName) => ({ text, lower: text.toLowerCase(), isName });
+  return (entry.lines = [
+    ...[...new Set([entry.name, shortName(entry), linesOf(shortName(entry)).join("")])].map((name) => line(name, true)),
+    line(say("search.kind", { kind: entry.caption })),
+    ...factsOf(entry).flatMap(([label, cells]) => cells.map((cell) => line(`${label}: ${cell.textContent}`))),
+  ]);
 }
 
 function match(entry, words) {
@@ -23,7 +29,7 @@ function match(entry, words) {
     let best;
     for (const line of lines) {
       const found = place(line.lower, word);
-      const cost = found && (line === lines[0] ? COSTS.name : COSTS.fact) + (found.isWhole ? 0 : COSTS.part);
+      const cost = found && (line.isName ? COSTS.name : COSTS.fact) + (found.isWhole ? 0 : COSTS.part);
       if (found && !(best?.cost <= cost)) best = { line, cost, at: found.at, length: word.length };
       if (found?.isWhole) break;
     }
@@ -32,13 +38,17 @@ function match(entry, words) {
   }
   const isInOrder = hits.every((hit, number) => !number || hits[number - 1].at < hit.at);
   const cost = hits.reduce((sum, hit) => sum + hit.cost, isInOrder ? 0 : 0.5);
-  return [{ entry, hits, cost: lines[0].lower === words.join(" ") ? -1 : cost }];
+  // A box may break its name into two lines, which are then copied as two words.
+  const isExact = lines.some((line) => line.isName && wordsOf(line.text).join("") === words.join(""));
+  return [{ entry, hits, cost: isExact ? -1 : cost }];
 }
 
 // The entries that hold every word, the best first, as { entry, hits }.
 function matches(entries, words) {
   const found = entries.flatMap((entry) => match(entry, words));
-  return found.sort((one, other) => one.cost - other.cost || one.entry.name.length - other.entry.name.length);
+  // The key holds most words, so it yields to an equal match.
+  const length = ({ entry }) => (entry === terms ? Infinity : entry.name.length);
+  return found.sort((one, other) => one.cost - other.cost || length(one) - length(other));
 }
 
 // Quote a line with its words marked, and with at most `around` characters beside each.
@@ -56,9 +66,20 @@ function quoted(line, hits, around) {
 
 // Say why an entry matches: give each line that holds a word.
 function reasons({ entry, hits }) {
-  const [name, caption] = entry.lines;
-  return gathered(hits, (hit) => hit.line).map((line) => {
-    if (line === name) return make("span.why", {}, say("search.name"));
-    return make("span.why", {}, line === caption ? say("search.kind") : "", ...quoted(line, hits, 36));
+  const why = (line) => (line === entry.lines[0] ? [say("search.name")] : quoted(line, hits, 36));
+  return gathered(hits, (hit) => hit.line).map((line) => make("span.why", {}, ...why(line)));
+}
+
+// For a match that was opened, give its marked name, and a list of the facts that matched.
+function matched(entry, words) {
+  const [{ hits = [] } = {}] = match(entry, words);
+  const [name, ...facts] = entry.lines;
+  const hitsIn = (line) => words.flatMap((word) => {
+    const found = place(line.lower, word);
+    return found ? { line, at: found.at, length: word.length } : [];
   });
+  const best = gathered(hits, (hit) => hit.line).filter((line) => line !== name);
+  const others = best.length ? facts.filter((line) => hitsIn(line).length === words.length) : [];
+  const row = (line) => make("li", {}, ...quoted(line, hitsIn(line), 80));
+  return [quoted(name, hits, Infinity), list(say("search.matched"), [...new Set([...best, ...others])], { row, few: 3 })];
 }

@@ -6,20 +6,45 @@ function link(entry, ...more) {
     "li.entry",
     {},
     entry.state ? sign(entry.state) : "",
-    make(`a.${entry.before || entry.kind === "finding" ? "literal" : "plain"}`, { href: `#${entry.id}` }, entry.name),
+    make(`a.${entry.before || ["finding", "unmade"].includes(entry.kind) ? "literal" : "plain"}`, { href: `#${entry.id}` }, entry.name),
     make("small", {}, [entry.caption, verdict].filter(Boolean).join(" · ")),
     ...more,
   );
 }
 
-function links(key, entries, few) {
+function links(key, entries, few, row = (entry) => link(entry)) {
   const narrow = (all, words) => matches(all, words).map((each) => each.entry);
-  return list(say(key), entries.toSorted(worseFirst), { row: (entry) => link(entry), narrow, few });
+  return list(say(key), entries.toSorted(worseFirst), { row, narrow, few });
 }
 
-function factLists(entry, few) {
+const note = (...parts) => make("span.why", {}, ...parts);
+
+// A link to an item that also gives its title, and the worst finding on its box.
+function described(item) {
+  const [finding] = findingsOn(item).sort(worseFirst);
+  const about = finding?.name === item.name ? titleOf(finding) : finding && headline(finding);
+  return link(item, item.data.title ? note(item.data.title) : "", finding ? note(sign(finding.state), about) : "");
+}
+
+const headline = (finding) => say("mark.one", { finding: titleOf(finding), name: finding.name });
+const isForMakers = ([, [cell]]) => cell.matches(".makers");
+
+function cellLists(facts, few) {
   const narrow = (cells, words) => cells.filter((cell) => words.every((word) => cell.textContent.toLowerCase().includes(word)));
-  return factsOf(entry).map(([label, cells]) => list(label, cells, { row: copied, narrow, few }));
+  return facts.map(([label, cells]) => list(label, cells, { row: copied, narrow, few }));
+}
+
+const factLists = (entry, few) => cellLists(factsOf(entry).filter((each) => !isForMakers(each)), few);
+
+// What ends a panel: the meaning of each hard word in its facts, and then, folded, the commands.
+function ending(entry) {
+  const facts = Object.groupBy(factsOf(entry), isForMakers);
+  const text = (facts.false ?? []).flatMap(([label, cells]) => [label, ...cells.map((cell) => cell.textContent)]).join(" ").toLowerCase();
+  const isUsed = (cell) => cell.querySelector("b").textContent.toLowerCase().split(", ").some((word) => place(text, word)?.isWhole);
+  return [
+    list(say("words"), [...terms.facts.querySelectorAll(".word")].filter(isUsed), { row: copied, few: Infinity }),
+    facts.true ? make("details", {}, make("summary", {}, say("makers")), ...cellLists(facts.true)) : "",
+  ];
 }
 
 function banner(state, outcome, details = "") {
@@ -29,14 +54,17 @@ function banner(state, outcome, details = "") {
 // The later a result is made, the likelier that it is what a reader came for.
 const lastFirst = (entries) => entries.toReversed();
 
+const results = ofKind("result", items);
+const ends = lastFirst(results.length ? results : items.filter((each) => !each.after.length));
+
 function overview() {
-  const results = ofKind("result", items);
-  const ends = results.length ? results : items.filter((each) => !each.after.length);
+  const naming = (kind) => link(kind, kind.findings.length === 1 ? note(kind.findings[0].name) : "");
   const unnamed = (element) => Object.assign(element.cloneNode(true), { id: "" });
   return {
     content: [
-      links(results.length ? "results" : "last_steps", lastFirst(ends), 4),
-      links("findings", kinds, Infinity),
+      links(results.length ? "results" : "last_steps", ends, 4),
+      links("findings", kinds, Infinity, naming),
+      links("all_sources", ofKind("source", items), 4, described),
       links("unchecked", doubts, Infinity),
       unnamed(byId("statement")),
       unnamed(document.querySelector("#panels footer")),
@@ -62,6 +90,11 @@ function extent(trail) {
   ].join(" ");
 }
 
+function verdictOn(entry, trail) {
+  const isBroken = ["broken", "disclosed"].includes(entry.state);
+  return [say(`verdict.${entry.state}`), isBroken ? say("extent.broken") : extent(trail)];
+}
+
 function trailOf(entry) {
   const own = new Set(membersOf(entry));
   const trail = reach(own, "before");
@@ -70,39 +103,65 @@ function trailOf(entry) {
   // A group's neighbours are named by their groups, as in the graph.
   const boxed = (found) => (entry.members.length ? gathered(found, (each) => each.group ?? each) : found);
   const before = new Set(beside((each) => each.before));
-  const isBroken = ["broken", "disclosed"].includes(entry.state);
+  const after = new Set(beside((each) => [...each.after, ...each.users]));
+  const breaks = new Set(met.filter((each) => each.data.cuts));
+  // The verdict does not account for these: an error that is no break, or a break in an output.
+  const marks = new Set(gathered(own, findingsOn).filter((each) => isGrave(each) && !breaks.has(each)).sort(worseFirst));
+  const [mark] = marks;
+  const others = gathered(trail, (each) => [...each.findings, ...each.touchedBy]).filter((each) => !breaks.has(each) && !marks.has(each));
+  const onward = reach(gathered(own, (each) => [each, ...each.users]), "after");
+  const made = ofKind("result", onward).filter((each) => !own.has(each));
+  // Where the record begins, the trail to show is the one that leads on.
+  const isStart = entry.kind === "source" || (trail.size === own.size && entry.kind === "step");
+  const isMarked = (member) => findingsOn(member).some(isGrave);
+  const members = entry.members.toSorted((one, other) => isMarked(other) - isMarked(one));
+  const [outcome, details] = verdictOn(entry, trail);
   return {
-    scene: { lit: trail, findings: new Set(met), chosen: entry },
+    scene: isStart ? { lit: new Set([...trail, ...onward]), chosen: entry } : { lit: trail, findings: new Set([...met, ...marks]), chosen: entry },
     content: [
-      banner(entry.state, say(`verdict.${entry.state}`), isBroken ? say("extent.broken") : extent(trail)),
-      links("breaks", met.filter((each) => each.data.cuts), 3),
+      mark ? banner(mark.state, headline(mark), say(mark.data.cuts ? "mark.output" : "affected.no_break")) : "",
+      links("mark", [...marks], 3),
+      banner(entry.state, mark ? say("trail_so_far", { verdict: outcome }) : outcome, details),
+      links("breaks", [...breaks], 3),
       links("before", boxed([...before])),
-      links("members", entry.members),
-      links("sources", ofKind("source", trail).filter((each) => !before.has(each) && !own.has(each)), 3),
-      links("after", boxed(beside((each) => [...each.after, ...each.users])), 3),
-      links("other_findings", met.filter((each) => !each.data.cuts), 3),
+      links("members", members, FEW, described),
+      links("sources", ofKind("source", trail).filter((each) => !before.has(each) && !own.has(each)), 3, described),
+      links("after", boxed([...after]), 3),
+      links("made", made.every((each) => after.has(each)) ? [] : lastFirst(made), 3),
+      links("other_findings", others, 3),
       ...factLists(entry),
       links("group", entry.group ? [entry.group] : []),
+      ...ending(entry),
     ],
   };
 }
 
 // What a finding affects, or all the findings of a kind.
-function effectsOf(entry) {
+function effects(entry) {
   const found = entry.findings ?? [entry];
-  const affected = reach(gathered(found, (each) => each.metAt), "after");
-  const results = ofKind("result", affected);
-  const isHarmless = results.length && !found.some((each) => each.data.cuts);
-  const outcome = results.length ? say("affected", { count: results.length }) : say("affected.none");
+  const affected = affectedBy(found);
+  const [made, missing, steps] = ["result", "unmade", "step"].map((kind) => ofKind(kind, affected));
+  const count = made.length + missing.length;
+  const outcome = count ? say("affected", { count })
+    : steps.length ? say("affected.steps_only", { count: steps.length })
+    : say(found.some((each) => each.data.general) ? "affected.general" : "affected.none");
+  const details = missing.length ? say("affected.unmade", { count: missing.length })
+    : count && !found.some((each) => each.data.cuts) ? say("affected.no_break") : "";
+  return { found, affected, steps, outcome, details, results: [...lastFirst(made), ...missing] };
+}
+
+function effectsOf(entry) {
+  const { found, affected, steps, outcome, details, results } = effects(entry);
+  const lit = new Set(gathered([...affected].filter((each) => each.before), drawnAs));
   return {
-    scene: { lit: new Set(gathered(affected, drawnAs)), findings: new Set(found), chosen: entry, affected: true },
+    scene: { lit, findings: new Set(found), chosen: entry, affected: true },
     content: [
-      banner(entry.state, outcome, isHarmless ? say("affected.no_break") : ""),
-      ...factLists(entry).slice(0, 1),
-      links("affected.results", lastFirst(results), 4),
-      links("findings", entry.findings ?? []),
-      ...factLists(entry).slice(1),
-      links("affected.steps", ofKind("step", affected), 3),
+      banner(entry.state, outcome, details),
+      ...factLists(entry),
+      links("findings", entry.findings ?? [], 3),
+      links("affected.results", results, 4),
+      links("affected.steps", steps, 3),
+      ...ending(entry),
     ],
   };
 }
@@ -110,24 +169,30 @@ function effectsOf(entry) {
 function searchFor(query) {
   const found = matches([...named.values()], wordsOf(query));
   const lit = new Set(found.flatMap(({ entry }) => (entry.before ? drawnAs(entry) : [])));
+  const [first] = lit;
   const row = (each) => {
     const element = link(each.entry, ...reasons(each));
-    element.querySelector("a").replaceChildren(...quoted(each.entry.lines[0], each.hits, Infinity));
+    const anchor = element.querySelector("a");
+    anchor.setAttribute("href", `#${each.entry.id}&found=${encodeURIComponent(query)}`);
+    anchor.replaceChildren(...quoted(each.entry.lines[0], each.hits, Infinity));
     return element;
   };
   return {
     title: say("search"),
     caption: say("search.found", { count: found.length }),
-    scene: { lit },
+    scene: { lit, first },
     content: [list(say("search.matches"), found, { row, few: 20 })],
   };
 }
 
-function viewOf(entry) {
+// `words` are those of the search that led here, if one did.
+function viewOf(entry, words) {
   const view = entry.before ? trailOf(entry)
     : ["finding", "findings"].includes(entry.kind) ? effectsOf(entry)
-    : { content: factLists(entry, entry.kind === "key" ? Infinity : PAGE) };
-  return { title: entry.name, caption: entry.caption, ...view };
+    : entry === terms ? { content: factLists(entry, Infinity) }
+    : { content: [...factLists(entry, PAGE), links("findings", entry.touchedBy), ...ending(entry)] };
+  const [heading, facts] = words.length ? matched(entry, words) : [];
+  return { ...view, title: entry.name, heading, caption: entry.caption, content: [facts ?? "", ...view.content] };
 }
 
 function unknown(address) {
