@@ -27,6 +27,7 @@ function described(item) {
 }
 
 const headline = (finding) => say("mark.one", { finding: titleOf(finding), name: finding.name });
+const meaningOf = (finding) => finding.facts.querySelector("dd").textContent;
 const isForMakers = ([, [cell]]) => cell.matches(".makers");
 
 function cellLists(facts, few) {
@@ -119,7 +120,7 @@ function trailOf(entry) {
   return {
     scene: isStart ? { lit: new Set([...trail, ...onward]), chosen: entry } : { lit: trail, findings: new Set([...met, ...marks]), chosen: entry },
     content: [
-      mark ? banner(mark.state, headline(mark), say(mark.data.cuts ? "mark.output" : "affected.no_break")) : "",
+      mark ? banner(mark.state, headline(mark), mark.data.cuts ? say("mark.output") : meaningOf(mark)) : "",
       links("mark", [...marks], 3),
       banner(entry.state, mark ? say("trail_so_far", { verdict: outcome }) : outcome, details),
       links("breaks", [...breaks], 3),
