@@ -12,7 +12,14 @@ from dvc_iso_lineage.exports.subject import Remark, Remarks, findings, stale_inp
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Code, Finding
 from dvc_iso_lineage.model.layout import group_of
-from dvc_iso_lineage.model.lineage import WORST_FIRST, Lineage, LinkStatus, Source, Step
+from dvc_iso_lineage.model.lineage import (
+    WORST_FIRST,
+    Lineage,
+    LinkStatus,
+    Source,
+    Step,
+    onward_links,
+)
 from dvc_iso_lineage.text import facts, identifiers
 from dvc_iso_lineage.text.language import Several, say
 
@@ -24,7 +31,7 @@ MOST_NOTES = 20
 class Kind(StrEnum):
     SOURCE = "source"
     STEP = "step"
-    # An output that no step uses, or a deliverable that no step made.
+    # An output from which no other is made, or a deliverable that no step made.
     RESULT = "result"
 
 
@@ -62,7 +69,7 @@ def of(lineage: Lineage) -> Diagram:
     remarks = Remarks(lineage)
     ids = {step.id: identifiers.step(step.id) for step in lineage.steps}
     stale = stale_inputs(lineage)
-    used = {(link.producer, link.output.path) for step in lineage.steps for link in step.links}
+    used = {(link.producer, link.output.path) for link in onward_links(lineage)}
     nodes = []
     edges: list[tuple[str, str, LinkStatus | None]] = []
     for id, source in identifiers.sources(lineage):

@@ -217,7 +217,7 @@ class Lineage(Struct, frozen=True):
 
 def final_outputs(lineage: Lineage) -> list[str]:
     """Return the requested targets, or else the outputs of the steps that no step depends on."""
-    followed = {link.producer for link in _onward_links(lineage)}
+    followed = {link.producer for link in onward_links(lineage)}
     last = (step for step in _deepest_first(lineage) if step.id not in followed)
     paths = [out.path for step in last for out in step.outputs]
     return list(lineage.targets) or paths
@@ -225,12 +225,12 @@ def final_outputs(lineage: Lineage) -> list[str]:
 
 def results(lineage: Lineage) -> list[str]:
     """Return the requested targets, or else every output that no step reads, the last first."""
-    read = {link.output.path for link in _onward_links(lineage)}
+    read = {link.output.path for link in onward_links(lineage)}
     made = (out.path for step in _deepest_first(lineage) for out in step.outputs)
     return list(lineage.targets) or [path for path in made if path not in read]
 
 
-def _onward_links(lineage: Lineage) -> list[Link]:
+def onward_links(lineage: Lineage) -> list[Link]:
     """A step with no output only uploads or prints, so what it reads is still a result."""
     return [link for step in lineage.steps if step.outputs for link in step.links]
 

@@ -90,6 +90,11 @@ def test_a_deliverable_that_nothing_made_is_a_broken_result(ran):
     assert states(ran)["map.pdf"] == "broken"
 
 
+def test_a_file_that_is_only_uploaded_is_still_a_result(ran):
+    ran.add_stage("upload: {cmd: cat report.json, deps: [report.json]}").dvc("repro")
+    assert parsed(ran).xpath("//*[@data-kind='result']/summary/b/text()") == ["report.json"]
+
+
 def test_the_summary_does_not_call_the_links_confirmed_beside_a_break(wired):
     def summary():
         return parsed(wired).get_element_by_id("statement").text_content()

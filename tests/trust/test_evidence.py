@@ -6,7 +6,7 @@ import pytest
 from projects import TOOL
 
 BREAK = ("unrecorded-change", "scale")
-GROW = "grow: {cmd: sh grow.sh, deps: [raw.txt], outs: [{all.txt: {persist: true}}]}"
+GROW = "grow: {cmd: sh grow.sh, deps: [grow.sh, raw.txt], outs: [{all.txt: {persist: true}}]}"
 
 
 def severities(project):
