@@ -20,7 +20,7 @@ from dvc_iso_lineage.model.content import Hash
 from dvc_iso_lineage.model.paths import resolve
 from dvc_iso_lineage.model.receipt import Change, ChangeKind
 from dvc_iso_lineage.model.snapshot import Stage, same_value
-from dvc_iso_lineage.project.dvcfiles import lock
+from dvc_iso_lineage.project.dvcfiles import hashing, lock
 from dvc_iso_lineage.project.dvcfiles.params import plain
 from dvc_iso_lineage.project.dvcfiles.tracked import RawEntry, hash_of
 
@@ -64,12 +64,13 @@ def exit_status(error: BaseException) -> int | None:
 def before_running(stage: Any, is_hashed: bool) -> tuple[list[Held | None], list[Change]]:
     """Give what each dependency holds, and the `persist` outputs that differ from the lock.
 
-    DVC has just hashed the dependencies, unless the run is forced. Otherwise we hash them through
-    its saved hashes, which spares it that work after the run.
+    DVC has just hashed the dependencies, unless the run is forced. Otherwise we hash the large ones
+    through its saved hashes, which spares it that work after the run.
     """
-    deps = [_as_saved(dep) if is_hashed else _on_disk(dep) for dep in stage.deps]
+    known = [_as_saved(dep) if is_hashed else _if_small(dep) for dep in stage.deps]
+    deps = [held or _on_disk(dep) for dep, held in zip(stage.deps, known, strict=True)]
     kept = [(out, _on_disk(out)) for out in stage.outs if out.persist and out.hash_info]
-    if kept or not is_hashed:
+    if kept or not all(known):
         stage.repo._reset()  # DVC has just done so, as the command may change .dvcignore.
     changes = (_change(ChangeKind.OUT, out, _as_saved(out), now) for out, now in kept)
     return deps, [*filter(None, changes)]
@@ -104,6 +105,17 @@ def _as_saved(item: Any) -> Held:
 
 def _is_directory(info: Any) -> bool:
     return isinstance(info.value, str) and info.value.endswith(".dir")
+
+
+def _if_small(dep: Any) -> Held | None:
+    """Reading a small file takes less time than having DVC open its saved hashes."""
+    is_file = getattr(dep, "protocol", None) == "local" and os.path.isfile(dep.fs_path or "")
+    if not is_file or isinstance(dep, ParamsDependency) or dep.hash_name != "md5":
+        return None
+    if (size := os.path.getsize(dep.fs_path)) >= hashing.LARGE_FILE:
+        return None
+    with open(dep.fs_path, "rb", buffering=0) as file:
+        return Held(type(dep.hash_info)("md5", hashing.md5_in(file, size)))
 
 
 def _on_disk(item: Any) -> Held | None:

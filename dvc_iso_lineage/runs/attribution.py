@@ -7,13 +7,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from dvc_iso_lineage.graph.build import looks_like_code
 from dvc_iso_lineage.graph.sidecars import sidecars
 from dvc_iso_lineage.model.content import Sight, in_project, parents
 from dvc_iso_lineage.runs.inotify import Events, belongs_to_a_tool
 from dvc_iso_lineage.runs.mentions import Mentions
-from dvc_iso_lineage.runs.undeclared import Use
 
 # A cached import opens only the bytecode.
 _BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]*pyc$")
@@ -27,6 +27,13 @@ _OF_DVC_AND_GIT = (
     ".gitattributes",
     ".git",
 )
+
+
+class Use(NamedTuple):
+    sight: Sight
+    size: int
+    # Whether the file is as the run used it.
+    is_intact: bool = True
 
 
 class Attribution:

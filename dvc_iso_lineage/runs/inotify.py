@@ -4,6 +4,7 @@ import ctypes
 import os
 import struct
 import threading
+import time
 import weakref
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -22,8 +23,8 @@ _NOT_THE_USERS = frozenset(
 # From linux/inotify.h.
 _OPEN, _MOVED_TO, _CREATE, _OVERFLOW = 0x20, 0x80, 0x100, 0x4000
 _EVENT = struct.Struct("iI4xI")
-# No program fills the kernel's queue of 16,384 events in this many seconds.
-_PAUSE = 0.03
+# Hardly a program fills the kernel's queue of 16,384 events in this many seconds.
+_PAUSE = 0.08
 
 
 def belongs_to_a_tool(place: str) -> bool:
@@ -110,32 +111,33 @@ class Inotify:
             raise OSError("inotify was refused")
         weakref.finalize(self, os.close, self._descriptor).atexit = False
         self._paths: dict[int, list[str]] = {}
+        self._events: Events | None = None
+        self._lock = threading.Lock()
+        threading.Thread(target=_keep_up, args=[weakref.ref(self)], daemon=True).start()
 
     def start(self, paths: Iterable[str]) -> None:
-        self._events, before, self._paths = Events(), self._paths, {}
+        events, before, self._paths = Events(), self._paths, {}
         for path in paths:
             place = os.fsencode(os.path.join(self._root, path))
             watch = self._libc.inotify_add_watch(
                 self._descriptor, place, _OPEN | _CREATE | _MOVED_TO
             )
-            self._events.has_missed |= watch < 0 and not os.path.isabs(path)
+            events.has_missed |= watch < 0 and not os.path.isabs(path)
             self._paths.setdefault(watch, []).append(path)
         for watch in before.keys() - self._paths.keys():
             self._libc.inotify_rm_watch(self._descriptor, watch)
         while self._read():  # These are from before the run.
             pass
-        self._is_over = threading.Event()
-        self._reader = threading.Thread(target=self._keep_up, daemon=True)
-        self._reader.start()
+        self._events = events
 
-    def stop(self) -> Events:
-        self._is_over.set()
-        self._reader.join()
-        self._drain()
-        return self._events
+    def stop(self) -> Events | None:
+        with self._lock:
+            self._drain()
+            events, self._events = self._events, None
+        return events
 
-    def _keep_up(self) -> None:
-        while not self._is_over.wait(_PAUSE):
+    def catch_up(self) -> None:
+        with self._lock:
             self._drain()
 
     def _read(self) -> bytes:
@@ -144,7 +146,8 @@ class Inotify:
         return b""
 
     def _drain(self) -> None:
-        events = self._events
+        if not (events := self._events):
+            return
         # A busy daemon never lets the queue run dry, and a full queue takes fewer reads than this.
         for _ in range(40):
             if not (content := self._read()):
@@ -158,3 +161,10 @@ class Inotify:
                     paths = (path + name for path in self._paths.get(watch, ()))
                     (events.opened if mask == _OPEN else events.created).update(paths)
                 events.has_missed |= mask == _OVERFLOW
+
+
+def _keep_up(reference: weakref.ref[Inotify]) -> None:
+    while inotify := reference():
+        inotify.catch_up()
+        del inotify
+        time.sleep(_PAUSE)

@@ -1,6 +1,7 @@
 """Note what is true at the moment of a run."""
 
 import os
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -15,7 +16,7 @@ from msgspec import structs
 from dvc_iso_lineage import git
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.graph.build import is_software, looks_like_code, scripts
-from dvc_iso_lineage.masking.masker import Masker
+from dvc_iso_lineage.masking.masker import MIN_SECRET, Masker
 from dvc_iso_lineage.masking.suspects import is_secret_parameter
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, brief, parents
@@ -167,6 +168,13 @@ def stamps(receipt: Receipt) -> dict[str, str]:
     return {"LINEAGE_RUN_ID": receipt.id, "LINEAGE_CODE_VERSION": receipt.code_version or "unknown"}
 
 
+@cache
+def _longest_word(value: str) -> str:
+    """Give a part that no quoting changes. Too short a value is never masked, so it has none."""
+    words = re.findall("[A-Za-z0-9]+", value)
+    return max(words, key=len, default="") if len(value) >= MIN_SECRET else "\0"
+
+
 class Clerk:
     def __init__(self, project: Project) -> None:
         self._project, self._cache = project, Cache(project.root)
@@ -215,10 +223,15 @@ class Clerk:
                 f"The value of `{name}` is recorded as ***, but dvc.lock still holds it. "
                 f"If it is not private, add that name to `mask.exempt` in {layout.CONFIG}."
             )
-        config, masked = self._project.config.mask, self._project.mask(tied)
+        return self.without_values_of(variables, self._project.mask(tied))
+
+    def without_values_of(self, variables: Variables, receipt: Receipt) -> Receipt:
+        """Mask the values of secret variables. Judging is slow, so only those that occur are."""
+        config, text = self._project.config.mask, repr(receipt)
         exempt = frozenset(config.exempt)
-        secret = [value for name, value in variables if is_secret_parameter(name, value, exempt)]
-        return Masker(config, secret)(masked) if secret else masked
+        present = ((name, value) for name, value in variables if _longest_word(value) in text)
+        secret = [value for name, value in present if is_secret_parameter(name, value, exempt)]
+        return Masker(config, secret)(receipt) if secret else receipt
 
     def _open_metrics(self, definition: Definition) -> tuple[str, ...]:
         """This clone may also ignore a file by rules of its own, which no other clone sees."""

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import GitError
@@ -18,6 +17,7 @@ from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Sight
 from dvc_iso_lineage.model.paths import PathIndex, within
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Project
+from dvc_iso_lineage.runs.attribution import Use
 
 # This many datasets in a folder are one entry.
 CROWD = 10
@@ -41,13 +41,6 @@ _NAME_OF_SECRETS = re.compile(
 _NAME_OF_DATA = re.compile(
     r"\.(?:[ct]sv|geojson|gpkg|tiff?|vrt|nc|parquet|np[yz]|sh[px]|dbf|prj|cpg|tfw|aux\.xml)$", re.I
 )
-
-
-class Use(NamedTuple):
-    sight: Sight
-    size: int
-    # Whether the file is as the run used it.
-    is_intact: bool = True
 
 
 class Describer:

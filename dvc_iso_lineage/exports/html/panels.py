@@ -17,7 +17,10 @@ from dvc_iso_lineage.text.language import say
 # --- Build a panel of all that is known about each step, file and group.
 
 # The kinds of fact whose values are paths, hashes and code.
-_LITERAL = frozenset({"then", "input", "output", "software", "settings", "parameter", "metric"})
+_LITERAL = frozenset(
+    """then input output software settings parameter metric sidecar probably_read probably_written
+    unhashed""".split()
+)
 
 
 def of(items: dict[str, Item], drawn: Diagram, findings: list[Finding]) -> Iterator[Element]:
@@ -71,6 +74,8 @@ def _gaps(item: Item) -> Iterator[str]:
                 yield "no_input"
             if not (step.measured or step.reproduced):
                 yield "no_run"
+            elif not step.is_fully_observed:
+                yield "partly_observed"
         case Source(entry=entry):
             is_loose = any(finding.code == Code.UNDECLARED_SOURCE for finding in item.findings)
             if is_loose or not entry.hash or entry.hash.is_weak:

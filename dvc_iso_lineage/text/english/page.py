@@ -266,6 +266,7 @@ SCRIPT = {
     "gap.unversioned": "{count:# file is|# files are} not versioned.",
     "gap.no_input": "{count:# step|# steps} recorded no input.",
     "gap.no_run": "No run was recorded for {count:# step|# steps}.",
+    "gap.partly_observed": "{count:# step|# steps} may have read more than was observed.",
     "gap.unchecked": "{count:# check|# checks} could not be made.",
     "breaks": "Breaks on this trail",
     "other_findings": "Its other findings",

@@ -83,6 +83,7 @@ function extent(trail) {
     unversioned: having("unversioned"),
     no_input: sources && having("no_input"),
     no_run: having("no_run"),
+    partly_observed: having("partly_observed"),
     unchecked: gathered(trail, (each) => split(each.data.unchecked)).length,
   };
   return [
