@@ -186,45 +186,48 @@ def plugin(scratch: Path) -> None:
     print(f"the hook: {statistics.median(int(s.split('|')[1]) for s in starts) / 1000:.1f} ms")
 
 
-# Stages of a second or more, and one that does nothing but read 100,000 undeclared files.
-OBSERVED = {
-    "rasterio": "import rasterio\nfor _ in range(25): rasterio.open('grid.tif').read().std()",
-    "plain Python": "sum(n * n for n in range(25_000_000))",
-    "deepcopy": "import copy\nfor _ in range(2000): copy.deepcopy([[n] for n in range(300)])",
-    "100,000 files": "import glob\nfor name in glob.glob('many/*'): open(name, 'rb').read()",
-    "1 GiB": "import hashlib\nhashlib.file_digest(open('large/0', 'rb'), 'md5')",
-}
-
-
 def observing(scratch: Path) -> None:
     """Leave out what the plugin costs for each command, which a stage that does nothing shows."""
-    roots = [scratch / name for name in ("observed", "alone")]
-    scripts = {"nothing": "", **OBSERVED}
-    stages = "".join(f"  s{n}: {{cmd: python s{n}.py}}\n" for n in range(len(scripts)))
-    for root in roots:
-        fill(root / "many", 100_000, 1000)
-        fill(root / "large", 1, 2**30)
-        in_child(synthetic.grid, root / "grid.tif", 3000)
-        for number, code in enumerate(scripts.values()):
-            (root / f"s{number}.py").write_text(code)
-        (root / "dvc.yaml").write_text(f"stages:\n{stages}")
-        (root / ".dvcignore").write_text("many\n")  # Or DVC would list it for each stage.
-        (root / ".gitignore").write_text("many\nlarge\n")
-        for command in ("git init", "dvc init", f"{TOOL} init"):
-            cost(root, command)
-    saved, fixed = f"env DVC_SITE_CACHE_DIR={scratch / 'site'}", None
-    for number, name in enumerate(scripts):
-        ours = (roots[0], f"{saved} dvc repro -fs s{number}")
-        alone = (roots[1], f"{saved} DVC_ISO_LINEAGE=0 dvc repro -fs s{number}")
-        first = cost(*ours).cpu
-        cpu = [used.cpu for used in side_by_side(alone, ours, 4)]
+    grid = partial(in_child, synthetic.grid)
+    stages = {
+        "nothing": ("", None),
+        "rasterio": (
+            "import rasterio\nfor _ in range(80): rasterio.open('data').read().std()",
+            lambda data: grid(data, 3000),
+        ),
+        "plain Python": ("sum(n * n for n in range(70_000_000))", None),
+        "only deepcopy": (
+            "import copy\nfor _ in range(6000): copy.deepcopy([[n] for n in range(300)])",
+            None,
+        ),
+        "only reading 100,000 files": (
+            "import glob\nfor name in glob.glob('data/*'): open(name, 'rb').read()",
+            lambda data: fill(data, 100_000, 1000),
+        ),
+        "only reading 1 GiB": (
+            "import hashlib\nhashlib.file_digest(open('data/0', 'rb'), 'md5')",
+            lambda data: fill(data, 1, 2**30),
+        ),
+    }
+    repro, fixed = f"env DVC_SITE_CACHE_DIR={scratch / 'site'} dvc repro -fs s", None
+    for number, (name, (code, make)) in enumerate(stages.items()):
+        alone, observed = roots = [scratch / f"{kind}-{number}" for kind in ("alone", "observed")]
+        for root in roots:
+            root.mkdir()
+            (root / "s.py").write_text(code)
+            (root / "dvc.yaml").write_text("stages:\n  s: {cmd: python s.py, deps: [s.py]}\n")
+            (root / ".gitignore").write_text("/data\n")
+            if make:
+                make(root / "data")
+            for command in ("git init", "dvc init", f"{TOOL} init")[: 2 + (root == observed)]:
+                cost(root, command)
+        first = cost(observed, repro).cpu
+        cpu = [used.cpu for used in side_by_side((alone, repro), (observed, repro), 3)]
         fixed = fixed or cpu
-        size = max(file.stat().st_size for file in (roots[0] / layout.RECEIPTS).iterdir())
-        stage, added = cpu[0] - fixed[0], cpu[1] - fixed[1] - cpu[0] + fixed[0]
-        print(
-            f"{name}: {cpu[1] / cpu[0]:.2f}x DVC alone; the stage takes {stage:.2f} s, and "
-            f"{added:+.2f} s observed; first run {first:.1f} s; largest receipt {size} bytes"
-        )
+        stage, with_us = (now - then for now, then in zip(cpu, fixed, strict=True))
+        size = max(file.stat().st_size for file in (observed / layout.RECEIPTS).iterdir())
+        print(f"{name}: {stage:.2f} s alone, {with_us:.2f} s observed, receipt of {size} bytes")
+        print(f"  the whole command: {cpu[0]:.2f} s, {cpu[1]:.2f} s, and {first:.2f} s at first")
 
 
 def geodata(scratch: Path) -> None:
