@@ -10,7 +10,7 @@ from dvc_iso_lineage.diff import causes
 from dvc_iso_lineage.diff.causes import Numbers, Side, differ
 from dvc_iso_lineage.graph import grafting
 from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect, changed_values
-from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.content import Entry, is_url
 from dvc_iso_lineage.model.finding import Code
 from dvc_iso_lineage.model.imports import Border
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, joined
@@ -229,7 +229,8 @@ class _Comparison:
             return why
         if not (old and new):
             return _Why({self.note(Cause(CauseKind.STAGE, step.id, step.id, step.id), step)}, set())
-        if self.new.snapshot.definitions[step.id].fetches:
+        has_fetched = any(is_url(entry.path) for entry in step.read)
+        if has_fetched or self.new.snapshot.definitions[step.id].fetches:
             return _Why({self.note(Cause(CauseKind.FETCH, step.id, None, None), step)}, set())
         if step.measured:
             return _Why({self.note(Cause(CauseKind.RERUN, step.id, None, None), step)}, set())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -23,6 +24,9 @@ from dvc_iso_lineage.runs.inotify import Events, Folders, Inotify
 from dvc_iso_lineage.runs.mentions import Mentions, programs
 from dvc_iso_lineage.runs.toolchain import Toolchain, merged, name_of
 
+if TYPE_CHECKING:
+    from dvc_iso_lineage.runs.undeclared import Describer
+
 # These hand the work to another machine, or to a process that is not the command's.
 _ELSEWHERE = frozenset("bsub kubectl mpiexec mpirun qsub sbatch spark-submit srun ssh".split())
 # With any of these, a command's words do not show which programs it started.
@@ -38,7 +42,7 @@ class Observer:
     """It serves the runs of one command, one at a time."""
 
     def __init__(self, project: Project, large_md5: Callable[[str], str] | None = None) -> None:
-        self.project, self.root, self.large_md5 = project, str(project.root), large_md5
+        self.project, self.root, self._large_md5 = project, str(project.root), large_md5
         self.toolchain = Toolchain(project.root, project.config.tools)
         self.folders = Folders(self.root)
         written = (wiring.output for wiring in project.snapshot.wirings.values())
@@ -52,7 +56,13 @@ class Observer:
         return None
 
     @cached_property
-    def distributions(self) -> "Callable[[Iterable[str]], Iterable[tuple[str, str]]]":
+    def describer(self) -> "Describer":
+        from dvc_iso_lineage.runs.undeclared import Describer
+
+        return Describer(self.project, self._large_md5)
+
+    @cached_property
+    def distributions(self) -> Callable[[Iterable[str]], Iterable[tuple[str, str]]]:
         from dvc_iso_lineage.runs.packages import Distributions
 
         return Distributions().of
@@ -166,9 +176,9 @@ class Observation:
         unhashed: list[str] = []
         is_cut = False
         if files.read or files.written:
-            from dvc_iso_lineage.runs.undeclared import MAX_ENTRIES, Describer
+            from dvc_iso_lineage.runs.undeclared import MAX_ENTRIES
 
-            describer = Describer(observer.project, observer.large_md5)
+            describer = observer.describer
             read, unhashed = describer.entries(files.read, (*self._stage.outs, *files.written))
             written, private = describer.entries(files.written, self._stage.outs)
             written += [Entry(path, undeclared=files.written[path].sight) for path in private]
@@ -205,14 +215,12 @@ class Observation:
     @property
     def _is_all_seen(self) -> bool:
         """Whether only Pythons ran, and each reported all that it opened."""
-        records = self._records
-        is_heard = records["python"] and len(records["compiled"]) == len(records["heard"])
-        is_alone = not records["command"] and not any(
-            ">" in line or "<" in line for line in self._commands
-        )
-        is_each = len(records["python"]) >= len(programs(self._commands))
-        return bool(is_heard and is_alone and is_each) and report.starts_only_pythons(
-            self._commands
+        records, commands = self._records, self._commands
+        return (
+            report.starts_only_pythons(commands)
+            and not (records["command"] or re.search("[<>]", "".join(commands)))
+            and len(records["python"]) >= len(programs(commands))
+            and len(records["compiled"]) == len(records["heard"])
         )
 
     def _named(self) -> Mentions:

@@ -8,14 +8,13 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from dvc_iso_lineage import git
-from dvc_iso_lineage.errors import GitError
+from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.graph.build import looks_like_code
 from dvc_iso_lineage.graph.sidecars import sidecars
 from dvc_iso_lineage.masking import secrets
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Sight
 from dvc_iso_lineage.model.paths import PathIndex, within
-from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
+from dvc_iso_lineage.project.dvcfiles import discovery, dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.runs.attribution import Use
 
@@ -52,20 +51,26 @@ class Describer:
     def entries(
         self, uses: Mapping[str, Use], unsteady: Iterable[str]
     ) -> tuple[list[Entry], list[str]]:
-        """Give the entries, and apart from them the files whose hashes could give a secret away.
+        """Give the entries, and apart from them the files that hold secrets.
 
         `unsteady` are the paths that the stage writes, so that no folder around them has one hash.
         """
         groups = dict(islice(sorted(self._folded(uses).items()), MAX_ENTRIES + 1))
         listed = [path for files in groups.values() if len(files) <= MAX_LISTED for path in files]
-        private = self._private([path for path in listed if uses[path].size <= MAX_SECRET])
+        small = [p for p in listed if uses[p].size <= MAX_SECRET and not self._of_dvc.holding(p)]
+        private = {path for path in small if not looks_like_code(path) and self._tells(path)}
+        # A file that is kept out of Git may hold nothing but a password, whatever its name.
+        doubted = (path for path in small if not _NAME_OF_DATA.search(path))
+        unhashed = private.union(
+            path for path in doubted if discovery.hides(self._is_ignored, path)
+        )
         written = PathIndex((path, path) for path in unsteady)
         entries = []
         for path, files in groups.items():
             with suppress(OSError):  # It is gone, or only the run could read it.
                 if path not in private:
                     used = {file: uses[file] for file in sorted(files)}
-                    entries.append(self._entry(path, used, private, not written.within(path)))
+                    entries.append(self._entry(path, used, unhashed, not written.within(path)))
         return entries, sorted(private & groups.keys())
 
     def _folded(self, uses: Mapping[str, Use]) -> dict[str, list[str]]:
@@ -87,13 +92,13 @@ class Describer:
                     groups[folder] = [file for path in inside for file in groups.pop(path)]
         return alone | groups
 
-    def _entry(self, path: str, used: dict[str, Use], private: set[str], is_steady: bool) -> Entry:
+    def _entry(self, path: str, used: dict[str, Use], unhashed: set[str], is_steady: bool) -> Entry:
         sight = (
             Sight.SEEN if any(use.sight == Sight.SEEN for use in used.values()) else Sight.INFERRED
         )
         sizes = {file: use.size for file, use in used.items()}
         count = None if path in used else len(used)
-        if not all(use.is_intact for use in used.values()):
+        if path in unhashed or not all(use.is_intact for use in used.values()):
             return Entry(path, nfiles=count, undeclared=sight)
         whole = self._whole(path, sizes) if count and is_steady else None
         size = sum((whole or sizes).values())
@@ -105,7 +110,7 @@ class Describer:
         md5 = dvc_internals.directory_md5(md5s)
         if whole:
             return Entry(path, Hash(HashKind.DIRECTORY, md5), size, len(md5s), undeclared=sight)
-        is_listed = count <= MAX_LISTED and private.isdisjoint(used)
+        is_listed = count <= MAX_LISTED and unhashed.isdisjoint(used)
         files = tuple(Entry(name, Hash(HashKind.MD5, of)) for name, of in md5s) if is_listed else ()
         return Entry(
             path, Hash(HashKind.LISTING, md5.removesuffix(".dir")), size, count, files, sight
@@ -126,16 +131,6 @@ class Describer:
         with open(self._root + path, "rb", buffering=0) as file:
             return hashing.md5_in(file, size)
 
-    def _private(self, small: list[str]) -> set[str]:
-        """A file that is kept out of Git may hold nothing but a password, whatever its name."""
-        paths = [path for path in small if not self._of_dvc.holding(path)]
-        private = {path for path in paths if not looks_like_code(path) and self._tells(path)}
-        doubted = [path for path in paths if path not in private and not _NAME_OF_DATA.search(path)]
-        try:
-            return private.union(git.ignored(self._project.root, doubted) if doubted else ())
-        except GitError:
-            return private.union(doubted)
-
     def _tells(self, path: str) -> bool:
         with suppress(OSError), open(self._root + path, encoding="utf-8", errors="replace") as file:
             text = file.read()
@@ -144,6 +139,10 @@ class Describer:
                 s.name != "home folder" for s in named
             )
         return True
+
+    @cached_property
+    def _is_ignored(self) -> Callable[[str], bool]:
+        return discovery.as_dvc_sees(Workspace(self._project.root))
 
     @cached_property
     def _find(self) -> Callable[..., Iterable[str]]:

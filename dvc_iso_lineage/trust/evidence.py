@@ -28,11 +28,11 @@ def identical(ones: tuple[Entry, ...], others: tuple[Entry, ...]) -> bool:
 
 
 def _knows_more(later: Receipt, earlier: Receipt) -> bool:
-    """A file that a run in part observed does not list may well have been read."""
+    """What a run wrote does not count, as a log may have another name each time."""
 
     def facts(run: Receipt) -> set[object]:
         read = ((entry.path, entry.digest, entry.undeclared == Sight.SEEN) for entry in run.read)
-        return {*read, *run.tools, *(entry.path for entry in run.written)}
+        return {*read, *run.tools}
 
     new, old = facts(later), facts(earlier)
     # What was seen is more than the same, inferred.

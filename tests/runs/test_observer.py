@@ -274,17 +274,18 @@ def test_environments_and_dvcs_own_files_are_no_inputs(folder, python):
 
 def test_a_small_file_that_may_hold_a_secret_gets_no_hash(folder, python):
     folder.git("init", "-q")
-    private = {
-        ".env": "A=1",
-        "bare.txt": "Fake4",
-        "db.json": '{"password": "Fake4x9"}',
-        "keys.csv": "a",
+    private = {".env": "A=1", "db.json": '{"password": "Fake4x9"}', "keys.csv": "a"}
+    files = private | {
+        "bäre.txt": "Fake4",
+        "ignored.csv": "a,1",
+        "tokens.py": "",
+        "plain.json": "{}",
     }
-    files = private | {"ignored.csv": "a,1", "tokens.py": "", "plain.json": "{}"}
-    folder.write(files | {".gitignore": "bare.txt\nignored.csv\nsession\n"})
+    folder.write(files | {".gitignore": "bäre.txt\nignored.csv\nsession\n"})
     receipt = python(f"for name in {[*files]}: open(name)\nopen('session', 'w').write('Fake4')")
     assert receipt.coverage.unhashed == (*private,)
-    assert [*sights(receipt.read)] == ["ignored.csv", "plain.json", "tokens.py"]
+    hashed = {entry.path: bool(entry.hash or entry.size) for entry in receipt.read}
+    assert hashed == {"bäre.txt": False, "ignored.csv": True, "plain.json": True, "tokens.py": True}
     assert [(entry.path, entry.hash, entry.size) for entry in receipt.written] == [
         ("session", None, None)
     ]

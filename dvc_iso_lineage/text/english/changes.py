@@ -21,7 +21,7 @@ SENTENCES = {
     "diff.unexplained": "{count} changed with no recorded cause.",
     "diff.none": "(none)",
     "diff.rerun": "ran again with the same recorded inputs, and gave other bytes",
-    "diff.fetch": "has no dependencies or always runs, so it may have fetched",
+    "diff.fetch": "fetches from outside the project, or may do so",
     "diff.added": "added",
     "diff.removed": "removed",
     "diff.other_outputs": "declares other outputs",
