@@ -80,8 +80,9 @@ def _typed(event: dict[str, Any]) -> event_v2.RunEvent | event_v2.JobEvent:
         "producer": event["producer"],
         # The client adds its facets to these dictionaries.
         "job": event_v2.Job(**event["job"] | {"facets": dict(event["job"]["facets"])}),
-        "inputs": [event_v2.InputDataset(**dataset) for dataset in event["inputs"]],
-        "outputs": [event_v2.OutputDataset(**dataset) for dataset in event["outputs"]],
+        # The client's default is an empty dictionary, which Marquez refuses in a job event.
+        "inputs": [event_v2.InputDataset(**{"inputFacets": None} | d) for d in event["inputs"]],
+        "outputs": [event_v2.OutputDataset(**{"outputFacets": None} | d) for d in event["outputs"]],
     }
     if "run" not in event:
         return event_v2.JobEvent(**common)

@@ -27,19 +27,19 @@ from dvc_iso_lineage.text.language import say
 
 # --- The time and the namespace that an event must have, where the project gives none that fits.
 
-# Marquez refuses an event unless its namespaces match [a-zA-Z0-9_@+:;=/.-]{1,1024}. We also escape
-# `=`, which starts an escape, so that different names stay different.
-_UNFIT = re.compile(rb"[^a-zA-Z0-9_@+:;/.-]")
+# Marquez refuses an event unless its namespaces match [a-zA-Z0-9_@+:;=/.-]{1,1024}, and with `;`
+# or `=` it files jobs and datasets apart. We also escape `+`, so that different names stay so.
+_UNFIT = re.compile(rb"[^a-zA-Z0-9_@:/.-]")
 MAX_NAMESPACE = 1024
 
 
 def namespace_of(name: str) -> str:
-    """Write each byte that Marquez refuses as `=XX`. A name that is too long ends in its hash."""
+    """Write each unfit byte as `+XX`. A name that is too long ends in its hash."""
     raw = name.encode(errors="surrogatepass")
-    fit = _UNFIT.sub(lambda match: b"=%02X" % ord(match[0]), raw).decode()
+    fit = _UNFIT.sub(lambda match: b"+%02X" % ord(match[0]), raw).decode()
     if len(fit) <= MAX_NAMESPACE:
         return fit
-    ending = f"=={hashlib.sha256(raw).hexdigest()}"
+    ending = f"++{hashlib.sha256(raw).hexdigest()}"
     return fit[: MAX_NAMESPACE - len(ending)] + ending
 
 
@@ -189,11 +189,15 @@ class _Builder:
             time, basis = step.locked_in.time, "lock committed"
         else:
             time, basis = self._exported
-        return envelope("JobEvent", time) | {
-            "job": self._job(step, step.receipt, eventTimeBasis=basis),
-            "inputs": [*self._inputs(step)],
-            "outputs": [*map(self._dataset, step.outputs)],
+        job = self._job(step, step.receipt, eventTimeBasis=basis)
+        inputs, outputs = [*self._inputs(step)], [*map(self._dataset, step.outputs)]
+        # Marquez answers 500 to the facets of an input that belongs to no run.
+        job["facets"][f"{PREFIX}_step"]["inputFacets"] = {
+            f"{dataset['namespace']}/{dataset['name']}": dataset.pop("inputFacets")
+            for dataset in inputs
+            if "inputFacets" in dataset
         }
+        return envelope("JobEvent", time) | {"job": job, "inputs": inputs, "outputs": outputs}
 
     def run(self, receipt: Receipt) -> Iterator[Json]:
         assert receipt.started
@@ -216,7 +220,8 @@ class _Builder:
             "run": {"runId": str(id), "facets": {f"{PREFIX}_receipt": facet("RunFacet", **begun)}},
             "job": job,
             "inputs": inputs,
-            "outputs": [],
+            # Marquez takes a job's outputs out of the graph when an event names none.
+            "outputs": [self._dataset(Entry(out.path)) for out in outputs],
         }
         yield envelope("RunEvent", receipt.time) | {
             "eventType": "FAIL" if receipt.failed else "COMPLETE",

@@ -61,6 +61,7 @@ def test_every_measured_run_starts_and_ends_at_its_own_times(storied):
     ]
     found = [event for event in events(storied) if "run" in event]
     assert [(each["eventType"], each["run"]["runId"], moment(each)) for each in found] == expected
+    assert versions(found[0]["outputs"]) == {"scaled.txt": None}
     assert found[3]["outputs"] == []
     assert "status" in found[3]["run"]["facets"]["errorMessage"]["message"]
 
@@ -69,8 +70,9 @@ def test_each_run_has_its_own_versions(storied):
     _, first, _, _, _, last, _, report = events(storied)
     assert versions(first["inputs"]).keys() == versions(last["inputs"]).keys() == {"clean.txt"}
     assert versions(report["inputs"]) == versions(first["outputs"]) != versions(last["outputs"])
-    link = report["inputs"][0]["inputFacets"]["dvcIsoLineage_links"]["links"]
-    assert link == [{"producer": "scale", "status": "broken"}]
+    assert "inputFacets" not in report["inputs"][0]
+    of_input = ours(report["job"])["inputFacets"]["git.example.org/maps/sums/scaled.txt"]
+    assert of_input["dvcIsoLineage_links"]["links"] == [{"producer": "scale", "status": "broken"}]
     assert [each["reason"] for each in ours(report["job"])["disclosures"]] == [REASON]
 
 
@@ -128,11 +130,11 @@ def test_custom_facets_have_a_prefix_and_a_name(storied):
 
 
 def test_derived_namespaces_fit_marquez_and_stay_apart(folder):
-    hosts = ["a b", "a_b", "a=20b", "å", "ä", "a,b", "x" * 1100, "x" * 1101]
+    hosts = ["a b", "a_b", "a+20b", "a=b", "a;b", "å", "ä", "a,b", "x" * 1100, "x" * 1101]
     (event,) = events(synthetic.write(folder, {"a": [f"remote://{host}/f" for host in hosts]}))
     found = {each["namespace"] for each in event["inputs"]}
     assert len(found) == len(hosts)
-    assert all(re.fullmatch(r"[a-zA-Z0-9_@+:;=/.-]{1,1024}", each) for each in found)
+    assert all(re.fullmatch(r"[a-zA-Z0-9_@+:/.-]{1,1024}", each) for each in found)
     assert events(folder, namespace="my maps")[0]["job"]["namespace"] == "my maps"
 
 
@@ -153,7 +155,7 @@ def test_the_oldest_commit_of_a_shallow_clone_dates_no_lock(ran):
         (f"https://git.example.org/maps/sums?key={SECRET}", "git.example.org/maps/sums"),
         ("git@git.example.org:maps/sums.git", "git.example.org/maps/sums"),
         ("ssh://git@git.example.org:2222/maps/sums.git/", "git.example.org/maps/sums"),
-        ("git@git.example.org:~maps/skógur", "git.example.org/=7Emaps/sk=C3=B3gur"),
+        ("git@git.example.org:~maps/skógur", "git.example.org/+7Emaps/sk+C3+B3gur"),
         ("/srv/private/sums", "dvc"),
     ],
 )

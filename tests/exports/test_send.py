@@ -78,10 +78,6 @@ def test_the_server_gets_what_is_printed(storied, server, config):
     assert {each[:2] for each in server.taken} == {("/api/v1/lineage", f"Bearer {KEY}")}
     got = [event for _, _, event in server.taken]
     for event in got:  # What the client adds.
-        for dataset in (*event["inputs"], *event["outputs"]):
-            for key in ("inputFacets", "outputFacets"):
-                if dataset.get(key) == {}:
-                    del dataset[key]
         event.get("run", {}).get("facets", {}).pop("tags", None)
     assert got == events(storied)
 
