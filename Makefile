@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: demo quick test lint benchmark schema
+.PHONY: demo quick test test-marquez lint benchmark schema
 
 # Even an editable install copies the start-up hook, so a change to it installs again.
 INSTALLED := pyproject.toml schemas/manifest.toml dvc_iso_lineage/plugin/hook.py $(wildcard startup/*)
@@ -34,6 +34,12 @@ $(VENV)/installed: $(INSTALLED)
 	"$(BIN)/uv" pip install --quiet --python .venv-ro-crate roc-validator==0.13.0
 	touch "$@"
 
+# Marquez and its libraries. Only `make test-marquez` uses them.
+.venv-marquez/installed: tests/marquez/pom.xml
+	rm -rf .venv-marquez
+	mvn --quiet --batch-mode --file "$<" dependency:copy-dependencies -DoutputDirectory="$(CURDIR)/.venv-marquez"
+	touch "$@"
+
 demo: $(VENV)/installed
 	"$(BIN)/python" examples/demo.py forest-carbon
 
@@ -42,6 +48,10 @@ quick: $(VENV)/installed
 
 test: $(VENV)/installed .venv-pycsw/installed .venv-oldest-dvc/installed
 	"$(BIN)/pytest" --numprocesses auto
+
+# It needs Java 17, Maven and PostgreSQL. The file's name keeps it out of `make test`.
+test-marquez: $(VENV)/installed .venv-marquez/installed
+	"$(BIN)/pytest" tests/marquez/read_back.py
 
 lint: $(VENV)/installed
 	"$(BIN)/ruff" check .
