@@ -181,6 +181,13 @@ class Role(StrEnum):
     SETTINGS = "settings"
 
 
+class Dataset(Section, frozen=True):
+    """A dataset as OpenLineage events name it."""
+
+    namespace: str
+    name: str
+
+
 class SourceConfig(Section, frozen=True):
     """What is known about an external input."""
 
@@ -189,6 +196,7 @@ class SourceConfig(Section, frozen=True):
     doi: str | None = None
     uuid: Annotated[str | None, Meta(description="Its record in your catalogue.")] = None
     url: Annotated[str | None, Meta(description="Where it was obtained.")] = None
+    dataset: Annotated[Dataset | None, Meta(description="What it is a copy of.")] = None
     role: Annotated[Role | None, Meta(description="Overrules the guess from its name.")] = None
     crs: Crs = None
     bbox: Box = None

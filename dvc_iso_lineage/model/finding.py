@@ -47,6 +47,7 @@ class Code(StrEnum):
     UNCOMMITTED_RECEIPT = "uncommitted-receipt", Severity.ERROR, Kind.FILE, False
     UNWITNESSED = "unwitnessed", Severity.WARNING, Kind.STAGE, False
     LAPSED_IMPORT = "lapsed-import", Severity.WARNING, Kind.FILE, False
+    UNSURE_ORIGIN = "unsure-origin", Severity.WARNING, Kind.STAGE, False
     DELETED_EVIDENCE = "deleted-evidence", Severity.ERROR, Kind.FILE, False
     UNDECLARED_INPUT = "undeclared-input", Severity.WARNING, Kind.STAGE, False
     BEFORE_ADOPTION = "before-adoption", Severity.NOTE, Kind.FILE, False

@@ -53,7 +53,11 @@ def entry(entry: Entry) -> str:
 
 
 def headline(step: Step) -> str:
-    return say("headline", level=str(step.level), step=step.id, command="".join(step.commands[:1]))
+    return say("headline", level=str(step.level), step=step.id, command=commands(step)[0])
+
+
+def commands(step: Step) -> tuple[str, ...]:
+    return step.commands or (say("no_command"),)
 
 
 def of_step(step: Step) -> Iterator[Fact]:
@@ -109,6 +113,15 @@ def _observed(gaps: tuple[Gap, ...], unattributed: int) -> Fact:
     return Fact("observed", say("observed.some", gaps=reasons) if gaps else say("observed.all"))
 
 
+def is_reported(step: Step) -> bool:
+    """Say whether it is a run from OpenLineage events, and so no stage of DVC."""
+    return bool(step.receipt and step.receipt.basis == Basis.REPORTED)
+
+
+def has_run(step: Step) -> bool:
+    return bool(step.measured or step.reproduced or is_reported(step))
+
+
 def of_runs(step: Step) -> Iterator[Fact]:
     yield from _further_files(step, step.receipt) if step.receipt else ()
     if not step.receipt:
@@ -137,7 +150,7 @@ def _run(receipt: Receipt) -> Fact:
     where = say("where.unknown")
     if receipt.commit:
         where = _on_commit(receipt.commit, bool(receipt.uncommitted))
-    lacks_start = receipt.basis == Basis.MEASURED and not receipt.started
+    lacks_start = receipt.basis in (Basis.MEASURED, Basis.REPORTED) and not receipt.started
     value = say(
         f"run.{receipt.basis.value}{'.no_start' if lacks_start else ''}",
         id=receipt.id,
@@ -195,6 +208,8 @@ def _crossing(crossing: Crossing) -> Iterator[Fact]:
 
 
 def repository(home: Repository) -> Fact:
+    if not home.commit:
+        return Fact("repository", say("upstream.events"))
     folder = None if home.folder == "." else home.folder
     return Fact("repository", origin(Origin(home.url, folder, home.commit)))
 

@@ -88,12 +88,15 @@ def _making(lineage: Lineage, language: Language, title: str) -> Iterator[str]:
 
 def _upstream(lineage: Lineage, language: Language) -> Iterator[str]:
     """Say where the trail goes on. The sentences after this one count those steps too."""
-    if repositories := [step.repository for step in reversed(lineage.steps) if step.repository]:
+    homes = [step.repository for step in reversed(lineage.steps) if step.repository]
+    if repositories := [home for home in homes if home.commit]:
         places = [
             f"{repository.label} ({repository.url}, {repository.commit[:7]})"
             for repository in dict.fromkeys(repositories)
         ]
         yield language.say("statement.upstream", count=len(repositories), places=Several(places, 8))
+    if reported := len(homes) - len(repositories):
+        yield language.say("statement.events", count=reported)
 
 
 def _results(paths: list[str], language: Language) -> list[str]:
@@ -177,7 +180,7 @@ def _runs(lineage: Lineage, language: Language) -> Iterator[str]:
             times["unknown"].append(None)
         if step.reproduced:
             times[Basis.REPRODUCED].append(step.reproduced.time)
-    kinds = (Basis.MEASURED, Basis.LOCKED, Basis.OBSERVED, "committed", "unknown", Basis.REPRODUCED)
+    kinds = ("measured", "locked", "observed", "reported", "committed", "unknown", "reproduced")
     clauses = [
         language.say(f"runs.{kind}", count=len(times[kind]), when=_when(times[kind], language))
         for kind in kinds

@@ -21,6 +21,7 @@ from dvc_iso_lineage.model.finding import (
 from dvc_iso_lineage.model.lineage import LinkStatus
 from dvc_iso_lineage.model.outcomes import Branch
 from dvc_iso_lineage.model.snapshot import Definition
+from dvc_iso_lineage.text import facts
 from dvc_iso_lineage.text.language import ENGLISH, Several, listed, say
 from dvc_iso_lineage.text.wording import prose
 
@@ -85,9 +86,9 @@ def retold(finding: Finding) -> Finding:
     if not isinstance(finding, UpstreamFinding):
         return finding
     message = say("upstream.finding", label=finding.label, message=finding.message)
-    return structs.replace(
-        finding, message=message, advice=say("upstream.remedy", label=finding.label)
-    )
+    remedy = say("upstream.remedy", label=finding.label)
+    is_ours = finding.code == Code.UNSURE_ORIGIN  # We made it, from events.
+    return structs.replace(finding, message=message, advice=finding.advice if is_ours else remedy)
 
 
 def repro(
@@ -176,12 +177,12 @@ def of_trace(
             say("trace.beyond", causes=Several([*dict.fromkeys(map(_cause, beyond))], 3))
         )
     imports = {b.source.path: b.source for b in branches if b.source and b.source.crossings}
-    if unsure := [
-        path
-        for path, source in imports.items()
-        if any(crossing.status == LinkStatus.NOT_COMPARABLE for crossing in source.crossings)
-    ]:
-        clauses.append(say("trace.border", paths=Several(unsure, 3)))
+    for status, key in ((LinkStatus.NOT_COMPARABLE, "border"), (LinkStatus.DECLARED, "declared")):
+        if unsure := [p for p in imports if status in {c.status for c in imports[p].crossings}]:
+            clauses.append(say(f"trace.{key}", paths=Several(unsure, 3)))
+    findings = (finding for branch in branches for finding in branch.findings)
+    if doubts := {_cause(f): None for f in findings if f.code == Code.UNSURE_ORIGIN}:
+        clauses.append(say("trace.unsure", causes=Several([*doubts], 3)))
     if not_checked:
         clauses.append(say("trace.unchecked", count=not_checked))
     return f"{'; '.join(clauses)}."
@@ -223,7 +224,7 @@ def _unbroken(subject: str, branches: Sequence[Branch]) -> Iterator[str]:
         yield say("trace.hashed", clause=extent) if sources else extent
     if silent := [id for id, step in steps.items() if not step.inputs and sources]:
         yield say("trace.no_input", steps=Several(silent, 3))
-    if unknown := sum(not (step.measured or step.reproduced) for step in steps.values()):
+    if unknown := sum(not facts.has_run(step) for step in steps.values()):
         yield say("trace.no_run", count=unknown)
     ran = [step for step in steps.values() if step.measured or step.reproduced]
     if partly := sum(not step.is_fully_observed for step in ran):

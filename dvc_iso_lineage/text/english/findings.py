@@ -181,8 +181,21 @@ SENTENCES = {
         "{subject} has been updated since it was followed, so the trail now ends at it"
     ),
     "lapsed-import.found.remedy": "Run `dvc-iso-lineage follow {subject}`.",
+    "lapsed-import.events": (
+        "{subject} or its dataset has changed since it was followed, so the trail now ends at it"
+    ),
+    "lapsed-import.events.remedy": "Run `dvc-iso-lineage follow --events FILE_OR_URL {subject}`.",
     "lapsed-import.unneeded": "{subject} describes a version that is no longer imported",
     "lapsed-import.remedy": "Run `dvc-iso-lineage follow`.",
+    "unsure-origin.failed": (
+        "run {run} of {job} was to write {dataset} before it was read, and failed at {time}"
+    ),
+    "unsure-origin.unended": (
+        "run {run} of {job} was to write {dataset} before it was read, and has reported no end "
+        "since {time}"
+    ),
+    "unsure-origin.limit": "{dataset} was not followed, as the trail has reached {most} runs",
+    "unsure-origin.remedy": "Look the dataset up in the system that sent the events.",
     "upstream.finding": "in {label}, {message}",
     "upstream.remedy": "Only {label} can mend it. Then update the import, and follow it again.",
     "outdated-xml.differs": "{subject} differs from what would be written now",

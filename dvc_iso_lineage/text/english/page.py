@@ -32,6 +32,11 @@ _FINDINGS = {
         "What was stored about an import's repository is for another version, so it is not shown.",
         "whether imports were followed since they changed",
     ),
+    "unsure-origin": (
+        "Origin in another system not certain",
+        "A run that did not complete may have changed the data, or the trail is cut short.",
+        "whether runs of other systems completed",
+    ),
     "definition-changed": (
         "Step edited since it ran",
         "Its command, files or parameters were edited, and it has not run since.",
@@ -158,6 +163,7 @@ _TERMS = {
     "run.observed": ("not seen running", "Its result was noticed later. The run was not watched."),
     "run.locked": ("saved without a run", "Its files were recorded without running the command."),
     "run.reproduced": ("confirmed by a rerun", "A later run gave exactly the same files."),
+    "run.reported": ("reported by another system", "Its OpenLineage events say that it completed."),
     "run.unknown": ("no run recorded", "Its files are recorded, but not its time or its tools."),
     **{f"word.{word}": (word, meaning) for word, meaning in WORDS.items()},
 }

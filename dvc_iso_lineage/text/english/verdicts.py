@@ -40,6 +40,12 @@ SENTENCES = {
     "follow.done": (
         "{path}: {steps:# step|# steps} in {repositories:# repository|# repositories}, {status}"
     ),
+    "follow.events": "{path}: {steps:# run|# runs} in OpenLineage events, {status}",
+    "follow.unclaimed": "no run in the events has {dataset} as an output.",
+    "follow.unmade": "no run that wrote {dataset} had completed when it was read.",
+    "follow.undated": "it is not known when {dataset} was read, so its latest run was taken.",
+    "follow.differs": "run {run} of {job} gives {dataset} another hash, {version}.",
+    "follow.later": "run {run} of {job} wrote {dataset} at {time}, after it was read at {read}.",
     "follow.source": "{path}: no step made it upstream, {status}",
     "follow.breaks": "; {count:# break|# breaks} upstream, which `trace` shows.",
     "follow.nothing": "Nothing here came from `dvc import`.",
@@ -68,6 +74,8 @@ SENTENCES = {
     "trace.varies": "{steps} gave another result before, from the same recorded inputs",
     "trace.beyond": "further upstream, nobody has disclosed {causes}",
     "trace.border": "{paths} could not be compared with what was recorded upstream",
+    "trace.declared": "the {paths:link|links} upstream from {paths} {paths:is|are} only declared",
+    "trace.unsure": "the trail there may be incomplete ({causes})",
     "trace.unchecked": "{count:# check|# checks} could not be made here",
     "trace.cause": "{code} at {place}",
     "trace.cause.disclosed": "{code} at {place}, disclosed as: {reason}",

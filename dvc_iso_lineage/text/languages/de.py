@@ -25,6 +25,11 @@ SENTENCES = {
         "Die Herkunft lässt sich über {count:# früheren Schritt|# frühere Schritte} "
         "{places:im Repository|in den Repositorys} {places} weiterverfolgen"
     ),
+    "statement.events": (
+        "Die Herkunft lässt sich über {count:# früheren Schritt|# frühere Schritte} "
+        "weiterverfolgen, {count:den|die} andere Systeme in OpenLineage-Ereignissen gemeldet "
+        "haben; dort ist eine Verbindung nur angegeben, sofern keine Prüfsummen übereinstimmen"
+    ),
     "statement.links.confirmed": (
         "Jede Verbindung zwischen den Schritten ist durch übereinstimmende Prüfsummen bestätigt"
     ),
@@ -32,6 +37,7 @@ SENTENCES = {
     "statement.links.not comparable": (
         "Die einzige Verbindung zwischen den Schritten lässt sich nicht prüfen"
     ),
+    "statement.links.declared": "Die einzige Verbindung zwischen den Schritten ist nur angegeben",
     "statement.links": (
         "Zwischen den Schritten gibt es {total:# Verbindung|# Verbindungen}: {counts}"
     ),
@@ -103,6 +109,9 @@ SENTENCES = {
     "statement.of.unpinned": (
         "Nicht alle Eingaben, Werte und Werkzeuge " + _OF_STEPS + " haben eine feste Version"
     ),
+    "statement.of.unsure-origin": (
+        "Die Herkunft in den OpenLineage-Ereignissen ist bei {subjects} womöglich lückenhaft"
+    ),
     "statement.disclosure": "Die Ersteller erklärten am {date} zu „{subject}“: {reason}",
     "statement.disclosure.unnamed": (
         "Die Ersteller erklärten am {date} zu einem früheren Schritt: {reason}"
@@ -128,11 +137,13 @@ SENTENCES = {
         "{count:# hat|# haben} keinen aufgezeichneten Ausführungszeitpunkt und "
         "{count:wurde|wurden} {when} festgeschrieben"
     ),
+    "runs.reported": "{count:# wurde|# wurden} von anderen Systemen gemeldet, {when}",
     "runs.unknown": "{count:# hat|# haben} keinen aufgezeichneten Zeitpunkt",
     "runs.reproduced": "{count:# wurde|# wurden} später, {when}, bytegenau reproduziert",
     "links.confirmed": "{count:# ist|# sind} durch übereinstimmende Prüfsummen bestätigt",
     "links.broken": "{count:# ist|# sind} unterbrochen",
     "links.not comparable": "{count:# ließ|# ließen} sich nicht prüfen",
+    "links.declared": "{count:# ist|# sind} nur angegeben",
     "when.day": "am {first}",
     "when.days": "zwischen dem {first} und dem {last}",
     "telltale.sign": _BY_DVC,

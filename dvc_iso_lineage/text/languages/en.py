@@ -33,9 +33,14 @@ _STATEMENT = {
         "The trail goes on through {count:# earlier step|# earlier steps} in the "
         "{places:repository|repositories} {places}"
     ),
+    "statement.events": (
+        "The trail goes on through {count:# earlier step|# earlier steps} that other systems "
+        "reported in OpenLineage events, where a link is only declared unless hashes match"
+    ),
     "statement.links.confirmed": "Every link between steps is confirmed by matching hashes",
     "statement.links.broken": "The one link between steps is broken",
     "statement.links.not comparable": "The one link between steps is not comparable",
+    "statement.links.declared": "The one link between steps is only declared",
     "statement.links": "Of {total:# link|# links} between steps, {counts}",
     "statement.undeclared": (
         "The {steps:step|steps} {steps} {steps:declares|declare} no input, so where any data that "
@@ -97,6 +102,9 @@ _STATEMENT = {
     "statement.of.unpinned": "Not every input, value or tool of "
     + _THE_STEPS
     + " has a fixed version",
+    "statement.of.unsure-origin": (
+        "The trail in the OpenLineage events may be incomplete at {subjects}"
+    ),
     "statement.disclosure": "The makers disclosed on {date}, about {subject}: {reason}",
     "statement.disclosure.unnamed": "The makers disclosed on {date}, about a former step: {reason}",
     # Parts of those sentences.
@@ -117,6 +125,7 @@ _STATEMENT = {
     "runs.committed": (
         "{count:# has|# have} no recorded run time, and {count:was|were} committed to Git {when}"
     ),
+    "runs.reported": "{count:# was|# were} reported by other systems, {when}",
     "runs.unknown": "{count:# has|# have} no recorded time",
     "runs.reproduced": (
         "{count:# of these was|# of these were} later reproduced byte for byte, {when}"
@@ -124,6 +133,7 @@ _STATEMENT = {
     "links.confirmed": "{count:# is|# are} confirmed by matching hashes",
     "links.broken": "{count:# is|# are} broken",
     "links.not comparable": "{count} could not be compared",
+    "links.declared": "{count:# is|# are} only declared",
     "when.day": "on {first}",
     "when.days": "between {first} and {last}",
     # Phrases that nobody writes by chance. They give away a statement that was edited.

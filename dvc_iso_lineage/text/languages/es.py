@@ -25,11 +25,17 @@ SENTENCES = {
         "El historial continúa con {count:# paso anterior|# pasos anteriores} en "
         "{places:el repositorio|los repositorios} {places}"
     ),
+    "statement.events": (
+        "El historial continúa con {count:# paso anterior|# pasos anteriores} que otros sistemas "
+        "notificaron en eventos de OpenLineage, donde un enlace solo está declarado, salvo que "
+        "coincidan las sumas de verificación"
+    ),
     "statement.links.confirmed": (
         "Cada enlace entre pasos está confirmado por sumas de verificación coincidentes"
     ),
     "statement.links.broken": "El único enlace entre pasos está roto",
     "statement.links.not comparable": "El único enlace entre pasos no se puede comprobar",
+    "statement.links.declared": "El único enlace entre pasos solo está declarado",
     "statement.links": "De {total:# enlace|# enlaces} entre pasos, {counts}",
     "statement.undeclared": (
         "{steps:El paso|Los pasos} {steps} no {steps:declara|declaran} ninguna entrada, por lo "
@@ -98,6 +104,9 @@ SENTENCES = {
     "statement.of.unpinned": (
         "No todas las entradas, valores y herramientas " + _OF_STEPS + " tienen una versión fija"
     ),
+    "statement.of.unsure-origin": (
+        "El historial de los eventos de OpenLineage puede estar incompleto en {subjects}"
+    ),
     "statement.disclosure": "Los productores declararon el {date}, sobre «{subject}»: {reason}",
     "statement.disclosure.unnamed": (
         "Los productores declararon el {date}, sobre un antiguo paso: {reason}"
@@ -124,6 +133,7 @@ SENTENCES = {
         "{count:# no tiene|# no tienen} fecha de ejecución registrada, y "
         "{count:se consignó|se consignaron} {when}"
     ),
+    "runs.reported": "{count:# fue notificado|# fueron notificados} por otros sistemas, {when}",
     "runs.unknown": "{count:# no tiene|# no tienen} fecha registrada",
     "runs.reproduced": "{count:# se reprodujo|# se reprodujeron} después byte a byte, {when}",
     "links.confirmed": (
@@ -131,6 +141,7 @@ SENTENCES = {
     ),
     "links.broken": "{count:# está roto|# están rotos}",
     "links.not comparable": "{count:# no se pudo|# no se pudieron} comprobar",
+    "links.declared": "{count:# solo está declarado|# solo están declarados}",
     "when.day": "el {first}",
     "when.days": "entre el {first} y el {last}",
     "telltale.sign": _BY_DVC,

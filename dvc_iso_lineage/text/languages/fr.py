@@ -25,11 +25,18 @@ SENTENCES = {
         "La généalogie se poursuit par {count:# étape antérieure|# étapes antérieures} dans "
         "{places:le dépôt|les dépôts} {places}"
     ),
+    "statement.events": (
+        "La généalogie se poursuit par "
+        "{count:# étape antérieure signalée|# étapes antérieures signalées} par d'autres systèmes "
+        "dans des événements OpenLineage, où un lien est seulement déclaré, sauf si les empreintes "
+        "concordent"
+    ),
     "statement.links.confirmed": (
         "Chaque lien entre les étapes est confirmé par des empreintes identiques"
     ),
     "statement.links.broken": "Le seul lien entre les étapes est rompu",
     "statement.links.not comparable": "Le seul lien entre les étapes ne peut pas être vérifié",
+    "statement.links.declared": "Le seul lien entre les étapes est seulement déclaré",
     "statement.links": "Sur {total:# lien|# liens} entre les étapes, {counts}",
     "statement.undeclared": (
         "{steps:L'étape|Les étapes} {steps} ne {steps:déclare|déclarent} aucune entrée, de sorte "
@@ -101,6 +108,9 @@ SENTENCES = {
     "statement.of.unpinned": (
         "Les entrées, valeurs et outils " + _OF_STEPS + " n'ont pas tous une version fixe"
     ),
+    "statement.of.unsure-origin": (
+        "La généalogie des événements OpenLineage peut être incomplète au niveau de {subjects}"
+    ),
     "statement.disclosure": (
         "Les producteurs ont déclaré le {date}, au sujet de « {subject} » : {reason}"
     ),
@@ -129,6 +139,7 @@ SENTENCES = {
         "{count:# n'a|# n'ont} pas de date d'exécution enregistrée, et "
         "{count:a été consignée|ont été consignées} {when}"
     ),
+    "runs.reported": "{count:# a été signalée|# ont été signalées} par d'autres systèmes, {when}",
     "runs.unknown": "{count:# n'a|# n'ont} pas de date enregistrée",
     "runs.reproduced": (
         "{count:# a ensuite été reproduite|# ont ensuite été reproduites} à l'octet près, {when}"
@@ -136,6 +147,7 @@ SENTENCES = {
     "links.confirmed": "{count:# est confirmé|# sont confirmés} par des empreintes identiques",
     "links.broken": "{count:# est rompu|# sont rompus}",
     "links.not comparable": "{count:# n'a pas pu être vérifié|# n'ont pas pu être vérifiés}",
+    "links.declared": "{count:# est seulement déclaré|# sont seulement déclarés}",
     "when.day": "le {first}",
     "when.days": "entre le {first} et le {last}",
     "telltale.sign": _BY_DVC,

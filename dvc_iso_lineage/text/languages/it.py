@@ -25,9 +25,16 @@ SENTENCES = {
         "La cronologia prosegue con {count:# fase precedente|# fasi precedenti} "
         "{places:nel repository|nei repository} {places}"
     ),
+    "statement.events": (
+        "La cronologia prosegue con "
+        "{count:# fase precedente segnalata|# fasi precedenti segnalate} da altri sistemi in "
+        "eventi OpenLineage, dove un collegamento è solo dichiarato, a meno che le impronte "
+        "coincidano"
+    ),
     "statement.links.confirmed": "Ogni collegamento tra le fasi è confermato da impronte identiche",
     "statement.links.broken": "L'unico collegamento tra le fasi è interrotto",
     "statement.links.not comparable": "L'unico collegamento tra le fasi non è verificabile",
+    "statement.links.declared": "L'unico collegamento tra le fasi è solo dichiarato",
     "statement.links": "Su {total:# collegamento|# collegamenti} tra le fasi, {counts}",
     "statement.undeclared": (
         "{steps:La fase|Le fasi} {steps} non {steps:dichiara|dichiarano} alcun input, quindi "
@@ -101,6 +108,9 @@ SENTENCES = {
     "statement.of.unpinned": (
         "Non tutti gli input, i valori e gli strumenti " + _OF_STEPS + " hanno una versione fissa"
     ),
+    "statement.of.unsure-origin": (
+        "La cronologia negli eventi OpenLineage può essere incompleta presso {subjects}"
+    ),
     "statement.disclosure": (
         "I produttori hanno dichiarato in data {date}, riguardo a «{subject}»: {reason}"
     ),
@@ -131,6 +141,7 @@ SENTENCES = {
         "{count:# non ha|# non hanno} una data di esecuzione registrata, e "
         "{count:risulta archiviata|risultano archiviate} {when}"
     ),
+    "runs.reported": "{count:# è stata segnalata|# sono state segnalate} da altri sistemi, {when}",
     "runs.unknown": "{count:# non ha|# non hanno} una data registrata",
     "runs.reproduced": (
         "{count:# è stata poi riprodotta|# sono state poi riprodotte} byte per byte, {when}"
@@ -138,6 +149,7 @@ SENTENCES = {
     "links.confirmed": "{count:# è confermato|# sono confermati} da impronte identiche",
     "links.broken": "{count:# è interrotto|# sono interrotti}",
     "links.not comparable": "{count:# non è verificabile|# non sono verificabili}",
+    "links.declared": "{count:# è solo dichiarato|# sono solo dichiarati}",
     # These need no article, which would have to change before 8 and 11.
     "when.day": "in data {first}",
     "when.days": "nel periodo {first} - {last}",

@@ -24,11 +24,17 @@ SENTENCES = {
         "Het spoor loopt door via {count:# eerdere stap|# eerdere stappen} in de "
         "{places:repository|repository's} {places}"
     ),
+    "statement.events": (
+        "Het spoor loopt door via {count:# eerdere stap|# eerdere stappen} die andere systemen in "
+        "OpenLineage-gebeurtenissen hebben gemeld; daar is een koppeling alleen opgegeven, tenzij "
+        "de controlesommen overeenkomen"
+    ),
     "statement.links.confirmed": (
         "Elke koppeling tussen de stappen is bevestigd door gelijke controlesommen"
     ),
     "statement.links.broken": "De enige koppeling tussen de stappen is verbroken",
     "statement.links.not comparable": "De enige koppeling tussen de stappen is niet te controleren",
+    "statement.links.declared": "De enige koppeling tussen de stappen is alleen opgegeven",
     "statement.links": (
         "Tussen de stappen {total:is er # koppeling|zijn er # koppelingen}: {counts}"
     ),
@@ -101,6 +107,9 @@ SENTENCES = {
     "statement.of.unpinned": (
         "Niet alle invoer, waarden en hulpmiddelen van " + _STEPS + " hebben een vaste versie"
     ),
+    "statement.of.unsure-origin": (
+        "Het spoor in de OpenLineage-gebeurtenissen is mogelijk onvolledig bij {subjects}"
+    ),
     "statement.disclosure": "De makers meldden op {date} over '{subject}': {reason}",
     "statement.disclosure.unnamed": "De makers meldden op {date} over een vroegere stap: {reason}",
     "statement.details": "De afzonderlijke stappen en bronnen zijn in het Engels beschreven",
@@ -125,11 +134,13 @@ SENTENCES = {
         "{count:# heeft|# hebben} geen vastgelegd tijdstip van uitvoering en {count:is|zijn} "
         "{when} opgenomen"
     ),
+    "runs.reported": "{count:# is|# zijn} door andere systemen gemeld, {when}",
     "runs.unknown": "{count:# heeft|# hebben} geen vastgelegd tijdstip",
     "runs.reproduced": "{count:# is|# zijn} later, {when}, byte voor byte gereproduceerd",
     "links.confirmed": "{count:# is|# zijn} bevestigd door gelijke controlesommen",
     "links.broken": "{count:# is|# zijn} verbroken",
     "links.not comparable": "{count:# was|# waren} niet te controleren",
+    "links.declared": "{count:# is|# zijn} alleen opgegeven",
     "when.day": "op {first}",
     "when.days": "tussen {first} en {last}",
     "telltale.sign": _BY_DVC,
