@@ -100,15 +100,31 @@ def disclose(code: str, subject: str, reason: str) -> None:
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+@click.option(
+    "--events",
+    metavar="FILE_OR_URL",
+    multiple=True,
+    help="Follow sources into OpenLineage events instead: a file, a folder or Marquez's address.",
+)
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=60,
+    show_default=True,
+    help="For each request to Marquez.",
+)
 @options.directory
-def follow(paths: tuple[str, ...]) -> None:
+def follow(paths: tuple[str, ...], events: tuple[str, ...], timeout: float) -> None:
     """Store the lineage of imports from their repositories."""
     from dvc_iso_lineage.reports import terminal
 
-    done = api.follow(paths)
-    options.result(terminal.following(done))
+    done = api.follow(paths, events=events, timeout=timeout)
+    if done.imports or not events:
+        options.result(terminal.following(done))
     if done.changed_files:
         options.say(f"Changed {', '.join(done.changed_files)}. Run `dvc repro`, then commit.")
     if done.failures:
-        remedy = "What was stored before is kept. Check the address and your access, and try again."
+        what = "the dataset's name and the events" if events else "the address and your access"
+        remedy = f"What was stored before is kept. Check {what}, and try again."
         raise LineageError("\n".join([*done.failures, remedy]))

@@ -13,13 +13,24 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
+from msgspec import structs
+
 from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.exports import addresses
 from dvc_iso_lineage.exports.subject import Remark, Remarks, Subject
 from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
 from dvc_iso_lineage.model.finding import Finding
-from dvc_iso_lineage.model.lineage import SEPARATOR, Link, LinkStatus, Repository, Step, joined
+from dvc_iso_lineage.model.imports import dataset_of
+from dvc_iso_lineage.model.lineage import (
+    SEPARATOR,
+    Lineage,
+    Link,
+    LinkStatus,
+    Repository,
+    Step,
+    joined,
+)
 from dvc_iso_lineage.model.paths import join
 from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.text import facts, wording
@@ -140,12 +151,18 @@ def render(subject: Subject) -> str:
 
 def events(subject: Subject) -> list[Json]:
     """Return the run events in time order, then a job event for each step with no measured run."""
-    builder, lineage = _Builder(subject), joined(subject.lineage)
+    builder, lineage = _Builder(subject), _of_dvc(subject.lineage)
     runs = (receipt for receipt in subject.receipts if _is_run(receipt) and receipt.stage)
     timed = sorted(
         (event for run in runs for event in builder.run(run)), key=lambda event: event["eventTime"]
     )
     return [*timed, *(builder.job(step) for step in lineage.steps if not _is_run(step.receipt))]
+
+
+def _of_dvc(lineage: Lineage) -> Lineage:
+    """Leave out the steps that came from events. Their own systems have sent those."""
+    steps = (step for step in joined(lineage).steps if not facts.is_reported(step))
+    return structs.replace(lineage, steps=(*steps,))
 
 
 def _is_run(receipt: Receipt | None) -> bool:
@@ -158,7 +175,7 @@ def _content(receipt: Receipt) -> object:
 
 class _Builder:
     def __init__(self, subject: Subject) -> None:
-        lineage = joined(subject.lineage)
+        lineage = _of_dvc(subject.lineage)
         self._subject, self._remarks, self._last = subject, Remarks(lineage), lineage.steps[-1]
         name = subject.namespace
         self._namespace = name if subject.is_named else namespace_of(name)
@@ -167,6 +184,7 @@ class _Builder:
             there.label: project_at(subject.address(there.url) or "", there.folder) or there.label
             for there in {step.repository for step in lineage.steps if step.repository}
         }
+        self._sources = {source.path: source for source in lineage.sources}
         self._current = {_content(step.receipt): step for step in lineage.steps if step.receipt}
         self._software = {entry.path for step in lineage.steps for entry in step.software}
         self._settings = {setting.path for step in lineage.steps for setting in step.settings}
@@ -206,7 +224,8 @@ class _Builder:
         else:  # The run failed or was superseded, so the current links and findings do not apply.
             job, outputs = self._former_job(receipt), receipt.outs
             others = self._software | self._settings
-            inputs = [self._dataset(dep) for dep in receipt.deps if dep.path not in others]
+            data = [dep for dep in receipt.deps if dep.path not in others]
+            inputs = [*map(self._dataset, data), *self._originals(data)]
         # runId must be a UUID, and a `mask.patterns` entry may have masked part of the id.
         id = (
             receipt.id
@@ -315,10 +334,21 @@ class _Builder:
         # Also list each linked output as an input. A catalogue joins datasets by name, so it would
         # miss a link between a directory and a file in it.
         for link in step.links:
-            if link.output.path not in datasets and link.status != LinkStatus.BROKEN:
+            is_new = link.output.path not in datasets and link.producer in self._steps
+            if is_new and link.status != LinkStatus.BROKEN:
                 unversioned = self._dataset(Entry(link.output.path))
                 datasets[link.output.path] = unversioned | link_facet([link])
-        return (datasets[path] for path in sorted(datasets))
+        yield from (datasets[path] for path in sorted(datasets))
+        yield from self._originals(step.inputs)
+
+    def _originals(self, inputs: Iterable[Entry]) -> Iterator[Json]:
+        """Name the datasets that inputs are copies of, so that a catalogue joins them to us."""
+        for source in filter(None, (self._sources.get(entry.path) for entry in inputs)):
+            copy = {f"{PREFIX}_copy": facet("InputDatasetFacet", readAs=source.path)}
+            if given := source.config and source.config.dataset:
+                yield structs.asdict(given) | {"facets": {}, "inputFacets": copy}
+            elif (url := dataset_of(source)) and not is_url(source.path):
+                yield self._dataset(Entry(url)) | {"inputFacets": copy}
 
     def _dataset(self, entry: Entry) -> Json:
         namespace, name = self._named(entry.path)

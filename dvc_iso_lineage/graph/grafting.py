@@ -12,7 +12,7 @@ from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import MASK, Entry, Values, matches, same_content, with_files
 from dvc_iso_lineage.model.finding import Finding, UpstreamFinding
-from dvc_iso_lineage.model.imports import Border, Part
+from dvc_iso_lineage.model.imports import Border, Part, dataset_of
 from dvc_iso_lineage.model.lineage import (
     SEPARATOR,
     STATUS,
@@ -29,7 +29,7 @@ from dvc_iso_lineage.model.lineage import (
 )
 from dvc_iso_lineage.model.paths import within
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
-from dvc_iso_lineage.model.snapshot import Snapshot, Stage
+from dvc_iso_lineage.model.snapshot import Snapshot, Stage, digest
 
 # --- Give the steps and paths of another repository the names that they have in this project.
 
@@ -122,18 +122,35 @@ def stored(parts: dict[str, Part]) -> dict[str, str]:
     return {parts[name].bound_to: name for name in names}
 
 
+def binding(source: Source) -> str:
+    """Digest a source's dataset and version. Stored parts hold it: never change it."""
+    dataset = dataset_of(source)
+    return digest([dataset, source.entry.digest])[:32] if dataset else ""
+
+
+def bound(snapshot: Snapshot, sources: Iterable[Source]) -> list[tuple[str, str]]:
+    """Give the binding and the path of each import, and of each source that names a dataset."""
+    imported = ((tracked.binding, tracked.entry.path) for tracked in snapshot.tracked)
+    copied = ((binding(source), source.path) for source in sources)
+    return [pair for pair in (*imported, *copied) if pair[0]]
+
+
 def borders(snapshot: Snapshot) -> list[Border]:
-    """List the imports that have a part which has not lapsed."""
+    """List the imports that have a part which has not lapsed, and the parts from events.
+
+    The latter have no .dvc file, so a source finds them by its binding.
+    """
     if not (names := stored(snapshot.parts)):
         return []
     followed = (
         (tracked, names.get(tracked.binding)) for tracked in snapshot.tracked if tracked.binding
     )
+    parts = (snapshot.parts[name] for name in names.values())
     return [
         Border(tracked.file, tracked.entry, snapshot.parts[name])
         for tracked, name in followed
         if name
-    ]
+    ] + [Border(part.bound_to, Entry(""), part) for part in parts if part.is_from_events]
 
 
 class Upstream:
@@ -200,6 +217,7 @@ class Upstream:
     ) -> Source:
         """Link a source to what made it. `below` is the path in it that is of interest."""
         crossed = [b for file in source.tracked_by for b in known.get(file, ()) if b.is_of(source)]
+        crossed += known.get(binding(source), ())
         if not (crossed or names):
             return source
         crossings = [
@@ -215,12 +233,17 @@ class Upstream:
     def _cross(self, used: Entry, border: Border, below: str) -> Iterator[Crossing]:
         if not (part := border.part):
             return
+        names, beyond = self._names(part), by_file(part.borders)
+        if part.is_from_events:  # It is bound to this very version, and was compared with it.
+            for end in part.ends:
+                producer = names.name(end.producer or "")
+                yield Crossing(names.repository, names.entry(end.entry), end.status, producer)
+            return
         imported = with_files(border.entry, (*border.entry.files, *part.entry.files))
         if (is_used := matches(imported, used)) is False:
             return  # The step read another version of this file than the import now has.
         so_far = _worst(STATUS[is_used], STATUS[same_content(part.entry.hash, imported.hash)])
         wanted = within(imported.path, f"{used.path}/{below}".rstrip("/"))
-        names, beyond = self._names(part), by_file(part.borders)
         for end in (end for end in part.ends if _overlap(end.inside, wanted)):
             status, output = _worst(so_far, end.status), names.entry(end.entry)
             if not end.source:

@@ -1,4 +1,4 @@
-"""What `follow` read in other repositories. It is a stored format: see docs/imports.md."""
+"""What `follow` read in other repositories, or in events. It is a stored format."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,31 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from dvc_iso_lineage.model.content import MASK, Entry
+from dvc_iso_lineage.model.content import MASK, Entry, is_url
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Source, Step, Stop
 
+# The `url`, and so the label, of a part that was read from events. It has no commit.
+EVENTS = "openlineage"
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 def is_commit(revision: str | None) -> bool:
     return bool(_COMMIT.fullmatch(revision or ""))
+
+
+def dataset_name(namespace: str, name: str) -> str:
+    """Join the two names of an OpenLineage dataset or job. Those of an object give its URL."""
+    return f"{namespace.rstrip('/')}/{name.strip('/')}"
+
+
+def dataset_of(source: Source) -> str | None:
+    """Name the dataset that a source is a copy of: as the config does, or by its URL."""
+    if given := source.config and source.config.dataset:
+        return dataset_name(given.namespace, given.name)
+    url = source.path
+    if len(source.origins) == 1 and not (source.origins[0].path or source.origins[0].revision):
+        url = source.origins[0].location
+    return re.sub(r"(?<=://)[^/]*:[^/]*@", "", url).rstrip("/") if is_url(url) else None
 
 
 class End(Struct, frozen=True, omit_defaults=True):
@@ -50,7 +67,7 @@ class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
     # `Lineage` and all that it holds are part of the format.
     FORMAT: ClassVar[int] = 2
 
-    # See `Tracked.binding`. When the import changes, the part lapses.
+    # See `Tracked.binding` and `grafting.binding`. When the import or source changes, it lapses.
     bound_to: str = ""
     imported_as: str = ""
     url: str
@@ -69,6 +86,10 @@ class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
         names = [(step.id, out and out.path) for step in steps for out in (None, *step.outputs)]
         if len(set(names)) < len(names):
             raise ValueError("it has a step or an output twice")
+
+    @property
+    def is_from_events(self) -> bool:
+        return not self.commit
 
     def walk(self) -> Iterator["Part"]:
         """Yield the part, and all those beyond it."""

@@ -1,13 +1,16 @@
 """What Marquez makes of our events, read back through its API. `make test-marquez` runs this."""
 
+import json
+import shutil
 import uuid
 
-import pytest
+from projects import Project
 
+from dvc_iso_lineage import api
+from dvc_iso_lineage.catalogue import events
 
-@pytest.fixture
-def namespace():
-    return f"maps-{uuid.uuid4()}"
+# The copies of a fixture share their runs, and a run belongs to one job, so they share this too.
+FOREST = "forest"
 
 
 def send(project, marquez, **env):
@@ -53,15 +56,48 @@ def as_locked(project):
     }
 
 
-def test_the_forest_arrives_whole_and_sending_again_adds_nothing(forest, marquez, namespace):
+def test_the_forest_arrives_whole_and_sending_again_adds_nothing(forest, marquez):
     expected = as_locked(forest)
     assert [len(part) for part in expected.values()] == [9, 14, 27]
     for _ in range(2):
-        send(forest, marquez, OPENLINEAGE_NAMESPACE=namespace)
-        assert shown(marquez, namespace, "report") == expected
+        send(forest, marquez, OPENLINEAGE_NAMESPACE=FOREST)
+        assert shown(marquez, FOREST, "report") == expected
 
 
 def test_steps_that_nobody_saw_run_are_jobs_without_runs(ran, marquez):
     ran.git("remote", "add", "origin", "git@git.example.org:~maps/a=b;c")
     send(ran, marquez)
     assert shown(marquez, "git.example.org/+7Emaps/a+3Db+3Bc", "report") == as_locked(ran)
+
+
+def test_a_source_is_followed_into_another_project_through_marquez(
+    forest, request, tmp_path, marquez, monkeypatch
+):
+    """Our own events have hashes, so these links are confirmed."""
+    send(forest, marquez, OPENLINEAGE_NAMESPACE=FOREST)
+    reader = Project(shutil.copytree(request.getfixturevalue("_wired").root, tmp_path / "reader"))
+    dataset = {"namespace": FOREST, "name": "results/report.md"}
+    reader.write(
+        {"metadata/lineage.yaml": json.dumps({"sources": {"in.md": {"dataset": dataset}}})}
+    )
+    shutil.copy(forest / "results/report.md", reader / "in.md")
+    reader.add_stage("quote: {cmd: cp in.md out.md, deps: [in.md], outs: [out.md]}").dvc("repro")
+    # More events of one instant than a page holds.
+    noise = {"eventTime": forest.receipts()[3]["time"], "job": {"namespace": "a", "name": "b"}}
+    noise |= {"eventType": "START", "producer": "urn:a", "schemaURL": "urn:a#/RunEvent"}
+    for _ in range(12):
+        marquez.post(noise | {"run": {"runId": str(uuid.uuid4())}})
+    monkeypatch.setattr(events, "PAGE", 4)
+    monkeypatch.setenv("no_proxy", "*")
+    done = api.follow(events=marquez.url, folder=reader.root)
+    assert [(f.steps, f.status) for f in done.imports] == [(9, "confirmed")]
+    assert "Every link between steps is confirmed" in reader.graph("out.md")["statement"]
+
+    # The command line finds the same in the server's own pages, and so does the exported file.
+    assert "Changed" not in reader.tool("follow", "--events", marquez.url, **marquez.env).stderr
+    api.export("openlineage", output=tmp_path / "events", namespace=FOREST, folder=forest.root)
+    assert api.follow(events=tmp_path / "events", folder=reader.root).changed_files == ()
+
+    # What the reader sends joins the two projects in the server's graph.
+    send(reader, marquez, OPENLINEAGE_NAMESPACE="reader")
+    assert ("results/report.md", "quote") in shown(marquez, FOREST, "report")["edges"]

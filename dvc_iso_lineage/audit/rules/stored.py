@@ -82,22 +82,20 @@ def import_mismatch(recorded: Recorded) -> Iterator[Finding]:
 
 
 def lapsed_import(clone: Clone) -> Iterator[Finding]:
-    """What `follow` stored is for another revision, or for an import that is gone."""
+    """What `follow` stored is for another version, or for an import or a source that is gone."""
     snapshot = clone.snapshot
     if not (stored := grafting.stored(snapshot.parts)):
         return
-    needed = {stored.get(tracked.binding) for tracked in snapshot.tracked if tracked.binding}
-    unfollowed = {
-        tracked.entry.path
-        for tracked in snapshot.tracked
-        if tracked.binding and tracked.binding not in stored
-    }
+    bound = grafting.bound(snapshot, clone.lineage.sources)
+    needed = {stored.get(binding) for binding, _ in bound}
+    unfollowed = {path for binding, path in bound if binding not in stored}
     used = PathIndex((source.path, source) for source in clone.lineage.sources)
     is_whole = len(clone.lineage.steps) == len(snapshot.stages.keys() & snapshot.definitions)
     idle = {name: part.imported_as for name, part in snapshot.parts.items() if name not in needed}
-    for path in sorted(unfollowed.intersection(idle.values())):
+    cases = {idle[n]: "events" if snapshot.parts[n].is_from_events else "found" for n in idle}
+    for path in sorted(unfollowed & cases.keys()):
         if is_whole or used.overlapping(path):
-            yield new_finding(Code.LAPSED_IMPORT, path)
+            yield new_finding(Code.LAPSED_IMPORT, path, cases[path])
     for name, path in idle.items():
         if is_whole and path not in unfollowed:
             yield new_finding(Code.LAPSED_IMPORT, f"{layout.IMPORTS}/{name}", "unneeded")
