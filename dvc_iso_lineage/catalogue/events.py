@@ -102,14 +102,14 @@ def _in_file(path: Path) -> Iterator[Any]:
             try:
                 if is_first and line.strip() and not _is_json(line):
                     line += file.read(limit - len(line))
-                    number = 0
                 yield from [json.loads(line)] if line.strip() else ()
             except (ValueError, RecursionError) as error:
                 cause = f"is not JSON or JSON Lines in UTF-8 ({getattr(error, 'msg', 'not text')})"
                 if len(line) >= limit:
                     cause = f"has more than {limit >> 20} MiB in one piece"
                 remedy = "Give a whole, uncompressed file with one event on each line."
-                raise InputError(str(path), cause, remedy, number or None) from None
+                at = number + line.rstrip().count(b"\n", 0, getattr(error, "pos", 0))
+                raise InputError(str(path), cause, remedy, at) from None
             is_first = is_first and not line.strip()
 
 
@@ -149,7 +149,7 @@ def _read(place: str, timeout: float, warn: Callable[[str], None]) -> Iterator[_
         return
     path = Path(place)
     try:
-        for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
+        for file in sorted(path.glob("[!.]*.*json*")) if path.is_dir() else [path]:
             for data in _in_file(file):
                 yield from _events_in(data, place, warn)
     except OSError as error:

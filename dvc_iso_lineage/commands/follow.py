@@ -124,7 +124,9 @@ def _into_events(keeper: _Keeper, paths: list[str], places: list[str], timeout: 
 
     project, read = keeper.project, _first_read(keeper.project)
     chosen = _copies(project, paths)
-    places = [p if is_url(p) else os.path.relpath(project.folder / p) for p in places]
+    places = [
+        p if is_url(p) or os.path.isabs(p) else os.path.relpath(project.folder / p) for p in places
+    ]
     with events.merged(places, timeout, project.warn) as runs:
         for binding, copies in chosen.items():
             source, old = copies[0], keeper.old(binding)
