@@ -4,8 +4,11 @@ The client's logs and errors can quote that configuration, so their text is neve
 """
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from queue import SimpleQueue
+from threading import Event, Thread
 from typing import Any
 
 from dvc_iso_lineage.errors import LineageError, needs_extra
@@ -51,6 +54,43 @@ def send(events: Sequence[dict[str, Any]]) -> int:
             "Check each of its transports, then send again."
         )
     return done
+
+
+class Outbox:
+    """Sends events in order from a thread, until one fails. The client's own queue hides failures.
+
+    A server can hold the caller up for `patience` seconds in all, and as long again in `close`.
+    """
+
+    def __init__(self, patience: float = 2) -> None:
+        self._patience = self._left = patience
+        self._queue = SimpleQueue[tuple[dict[str, Any], Event] | None]()
+        self._has_failed = False
+        self._thread = Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def put(self, event: dict[str, Any], wait: bool = False) -> None:
+        self._queue.put((event, done := Event()))
+        if wait:
+            begun = time.monotonic()
+            done.wait(self._left)
+            self._left -= time.monotonic() - begun
+
+    def close(self) -> bool:
+        """Say whether every event arrived. Those that are still waiting are dropped."""
+        self._queue.put(None)
+        self._thread.join(self._patience)
+        self._has_failed = self._has_failed or self._thread.is_alive()
+        return not self._has_failed
+
+    def _work(self) -> None:
+        for event, done in iter(self._queue.get, None):
+            try:
+                if not self._has_failed:
+                    send([event])
+            except Exception:
+                self._has_failed = True
+            done.set()
 
 
 def _client() -> OpenLineageClient:

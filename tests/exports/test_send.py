@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from unittest import mock
@@ -9,6 +10,7 @@ from unittest import mock
 import pytest
 from exports.reading import events
 
+from dvc_iso_lineage.catalogue.openlineage import Outbox
 from dvc_iso_lineage.commands.export import send_events
 from dvc_iso_lineage.errors import LineageError
 
@@ -128,3 +130,32 @@ def test_no_destination_is_no_delivery(storied, server):
 def test_a_broken_configuration_is_not_quoted(storied, config):
     broken = {"OPENLINEAGE__TRANSPORT__TYPE": "http", "OPENLINEAGE__TRANSPORT__AUTH": "{" + KEY}
     assert "cannot use its configuration" in command(storied, config, 2, **broken)
+
+
+def test_the_outbox_keeps_the_order_and_stops_at_the_first_failure(storied, server, config):
+    config.write_text(json.dumps({"transport": http(server)}))
+    told = events(storied)
+    for answers, arrived in (([], 8), ([201, 201, 401], 2)):
+        server.taken, server.answers, outbox = [], answers, Outbox(patience=60)
+        outbox.put(told[0], wait=True)
+        assert len(server.taken) == 1
+        for event in told[1:]:
+            outbox.put(event)
+        assert outbox.close() == (arrived == 8)
+        assert [e["eventTime"] for *_, e in server.taken] == [
+            e["eventTime"] for e in told[:arrived]
+        ]
+
+
+def test_the_outbox_gives_up_on_a_silent_server(storied, config):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        config.write_text(
+            json.dumps(
+                {"transport": {"type": "http", "url": url, "timeout": 600, "retry": {"total": 0}}}
+            )
+        )
+        outbox = Outbox(patience=0.2)
+        for event in events(storied) * 1000:  # Were the patience for each, this would take hours.
+            outbox.put(event, wait=True)
+        assert not outbox.close()
