@@ -249,6 +249,7 @@ class Config(Section, frozen=True, dict=True):
         bool, Meta(description="Record the files and addresses that runs use undeclared.")
     ] = True
     mask: Mask = Mask()
+    send_events: Annotated[bool, Meta(description="Send OpenLineage events as stages run.")] = False
     identity: Annotated[bool, Meta(description="Put user and host names in receipts.")] = False
     profile: Annotated[
         str | tuple[str, ...] | None, Meta(description=f"One of {', '.join(PROFILES)}, or a list.")

@@ -18,10 +18,18 @@ class LinkStatus(StrEnum):
     CONFIRMED = "confirmed"
     BROKEN = "broken"
     NOT_COMPARABLE = "not comparable"
+    # Only the names of OpenLineage datasets and the times of runs join the two.
+    DECLARED = "declared"
 
 
 # When links are shown as one, the worst status wins. None means there are no hashes to compare.
-WORST_FIRST = (LinkStatus.BROKEN, LinkStatus.NOT_COMPARABLE, LinkStatus.CONFIRMED, None)
+WORST_FIRST = (
+    LinkStatus.BROKEN,
+    LinkStatus.NOT_COMPARABLE,
+    LinkStatus.DECLARED,
+    LinkStatus.CONFIRMED,
+    None,
+)
 # By whether two hashes are of the same content.
 STATUS = {True: LinkStatus.CONFIRMED, False: LinkStatus.BROKEN, None: LinkStatus.NOT_COMPARABLE}
 # Stands between a repository's label and the name of one of its steps or paths.
