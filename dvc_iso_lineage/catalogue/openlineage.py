@@ -6,9 +6,10 @@ The client's logs and errors can quote that configuration, so their text is neve
 import logging
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
-from threading import Event, Thread
+from threading import Thread
 from typing import Any
 
 from dvc_iso_lineage.errors import LineageError, needs_extra
@@ -64,33 +65,33 @@ class Outbox:
 
     def __init__(self, patience: float = 2) -> None:
         self._patience = self._left = patience
-        self._queue = SimpleQueue[tuple[dict[str, Any], Event] | None]()
-        self._has_failed = False
-        self._thread = Thread(target=self._work, daemon=True)
-        self._thread.start()
+        self._queue = SimpleQueue[tuple[dict[str, Any], Future[None]] | None]()
+        # Whether every event arrived. It is known early if one did not.
+        self._outcome = Future[bool]()
+        Thread(target=self._work, daemon=True).start()
 
-    def put(self, event: dict[str, Any], wait: bool = False) -> None:
-        self._queue.put((event, done := Event()))
-        if wait:
+    def put(self, event: dict[str, Any], is_awaited: bool = False) -> None:
+        self._queue.put((event, sent := Future[None]()))
+        if is_awaited:
             begun = time.monotonic()
-            done.wait(self._left)
+            wait(list[Future[Any]]([sent, self._outcome]), self._left, FIRST_COMPLETED)
             self._left -= time.monotonic() - begun
 
     def close(self) -> bool:
-        """Say whether every event arrived. Those that are still waiting are dropped."""
+        """Say whether every event has arrived."""
         self._queue.put(None)
-        self._thread.join(self._patience)
-        self._has_failed = self._has_failed or self._thread.is_alive()
-        return not self._has_failed
+        return bool(wait([self._outcome], self._patience).done) and self._outcome.result()
 
     def _work(self) -> None:
-        for event, done in iter(self._queue.get, None):
-            try:
-                if not self._has_failed:
-                    send([event])
-            except Exception:
-                self._has_failed = True
-            done.set()
+        has_arrived = False
+        with suppress(Exception), _complaints() as complaints:
+            client = _client()
+            complaints.clear()
+            for event, sent in iter(self._queue.get, None):
+                client.emit(_typed(event))
+                sent.set_result(None)
+            has_arrived = client.close() and not complaints
+        self._outcome.set_result(has_arrived)
 
 
 def _client() -> OpenLineageClient:

@@ -19,7 +19,11 @@ from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.exports import addresses
 from dvc_iso_lineage.exports.subject import Remark, Remarks, Subject
-from dvc_iso_lineage.model.content import Entry, is_absolute, is_url
+from dvc_iso_lineage.graph.build import role_of
+from dvc_iso_lineage.graph.sidecars import sidecars
+from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Role
+from dvc_iso_lineage.model.content import Entry, Sight, is_absolute, is_url
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.imports import dataset_of
 from dvc_iso_lineage.model.lineage import (
@@ -28,11 +32,13 @@ from dvc_iso_lineage.model.lineage import (
     Link,
     LinkStatus,
     Repository,
+    Source,
     Step,
     joined,
 )
-from dvc_iso_lineage.model.paths import join
-from dvc_iso_lineage.model.receipt import Basis, Receipt
+from dvc_iso_lineage.model.paths import PathIndex, join
+from dvc_iso_lineage.model.receipt import Basis, Parent, Receipt
+from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.text import facts, wording
 from dvc_iso_lineage.text.language import say
 
@@ -82,6 +88,7 @@ PRODUCER = "urn:dvc-iso-lineage"
 # The key of a custom facet is `prefix_name`, says the specification.
 PREFIX = "dvcIsoLineage"
 
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPEC = "https://openlineage.io/spec"
 _CORE = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs"
 _VERSIONS = {
@@ -89,6 +96,7 @@ _VERSIONS = {
     "DocumentationJobFacet": "1-1-0",
     "ErrorMessageRunFacet": "1-0-1",
     "JobTypeJobFacet": "2-0-4",
+    "ParentRunFacet": "1-2-0",
     "SourceCodeJobFacet": "1-0-1",
     "SourceCodeLocationJobFacet": "1-1-0",
 }
@@ -107,23 +115,52 @@ def facet(kind: str, **fields: object) -> Json:
     return {"_producer": PRODUCER, "_schemaURL": f"{schema}/{kind}", **known}
 
 
-def link_facet(links: Iterable[Link]) -> Json:
-    producers = [{"producer": link.producer, "status": link.status.value} for link in links]
-    facets = {f"{PREFIX}_links": facet("InputDatasetFacet", links=producers)}
-    return {"inputFacets": facets} if producers else {}
+def _evidence(entry: Entry, kind: str) -> Json:
+    sight = entry.undeclared
+    return {f"{PREFIX}_undeclared": facet(kind, evidence=sight.value)} if sight else {}
 
 
-def outcome_facets(receipt: Receipt, begun: Json) -> Json:
-    """Give the facets of a run that has ended. `begun` has the fields of its START event."""
-    ended = {"exitStatus": receipt.exit_status, "tools": dict(sorted(receipt.tools.items()))}
-    metrics = [*wording.settings(receipt.metrics)]
-    facets = {f"{PREFIX}_receipt": facet("RunFacet", **begun, **ended, metrics=metrics)}
-    if receipt.failed:
+def parent(run: Parent) -> Json:
+    """Give the fields of the `parent` facet, which OPENLINEAGE_CONTEXT has too."""
+    fields = {
+        "run": {"runId": _run_id(run.id)},
+        "job": {"namespace": run.namespace, "name": run.job},
+    }
+    return fields | ({"root": parent(run.root)} if run.root else {})
+
+
+def _run_id(id: str) -> str:
+    """It must be a UUID, and a `mask.patterns` entry may have masked part of it."""
+    return id if _UUID.fullmatch(id) else str(uuid.uuid5(uuid.NAMESPACE_URL, id))
+
+
+def _undeclared(receipt: Receipt) -> Json:
+    """List all that a run used undeclared, with what is only inferred and so is no dataset."""
+
+    def listed(entries: Iterable[Entry]) -> list[Json]:
+        return [{"path": e.path, "hash": e.digest, "evidence": e.undeclared} for e in entries]
+
+    if not (receipt.coverage or receipt.read or receipt.written):
+        return {}
+    used: Json = {"read": listed(receipt.read), "written": listed(receipt.written)}
+    return {"undeclared": used | ({"gaps": [*receipt.coverage.gaps]} if receipt.coverage else {})}
+
+
+def run_facets(receipt: Receipt, has_ended: bool) -> Json:
+    ours: Json = {"codeVersion": receipt.code_version, "container": receipt.container}
+    ours |= {"user": receipt.user, "host": receipt.host}
+    # Not as `parent`, which is the run that started this one. Marquez would rename the job.
+    ours["retryOf"] = receipt.retry_of and _run_id(receipt.retry_of)
+    facets = {"parent": facet("ParentRunFacet", **parent(receipt.parent))} if receipt.parent else {}
+    if has_ended:
+        ours |= {"exitStatus": receipt.exit_status, "tools": dict(sorted(receipt.tools.items()))}
+        ours |= {"metrics": [*wording.settings(receipt.metrics)], **_undeclared(receipt)}
+    if has_ended and receipt.failed:
         message = say("run.failed", status=str(receipt.exit_status))
         facets["errorMessage"] = facet(
             "ErrorMessageRunFacet", message=message, programmingLanguage="shell"
         )
-    return facets
+    return {f"{PREFIX}_receipt": facet("RunFacet", **ours), **facets}
 
 
 def remark_fields(remark: Remark) -> Json:
@@ -141,7 +178,8 @@ def remark_fields(remark: Remark) -> Json:
 # --- Map steps and receipts to jobs, runs and datasets. Only a measured receipt becomes a run,
 # because the specification requires a START event.
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# The statuses of a command that got SIGINT or SIGTERM, and those that a shell then gives.
+_STOPPED = (-2, -15, 130, 143)
 
 
 def render(subject: Subject) -> str:
@@ -170,13 +208,21 @@ def _is_run(receipt: Receipt | None) -> bool:
 
 
 def _content(receipt: Receipt) -> object:
-    return receipt.signature, receipt.deps, receipt.outs, receipt.failed
+    return receipt.signature, receipt.deps, receipt.outs, receipt.read, receipt.failed
+
+
+def _seen(entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.undeclared == Sight.SEEN]
 
 
 class _Builder:
+    # A catalogue shows a job's latest facets, so a run that has no findings to give, such as a
+    # failed rerun, must not use the name of the facet that has them.
+    _OWN_FACET = f"{PREFIX}_former"
+
     def __init__(self, subject: Subject) -> None:
         lineage = _of_dvc(subject.lineage)
-        self._subject, self._remarks, self._last = subject, Remarks(lineage), lineage.steps[-1]
+        self._subject, self._remarks, self._last = subject, Remarks(lineage), lineage.steps[-1:]
         name = subject.namespace
         self._namespace = name if subject.is_named else namespace_of(name)
         self._steps = {step.id: step for step in lineage.steps}
@@ -186,8 +232,14 @@ class _Builder:
         }
         self._sources = {source.path: source for source in lineage.sources}
         self._current = {_content(step.receipt): step for step in lineage.steps if step.receipt}
-        self._software = {entry.path for step in lineage.steps for entry in step.software}
-        self._settings = {setting.path for step in lineage.steps for setting in step.settings}
+        project = subject.project.whole
+        self._definitions = project.snapshot.definitions
+        self._params_files = {f for read in project.snapshot.current_params.values() for f in read}
+
+    @cached_property
+    def _made(self) -> PathIndex[str]:
+        outs = (out for definition in self._definitions.values() for out in definition.outs)
+        return PathIndex((path, path) for path in map(self._subject.project.mask.name, outs))
 
     @cached_property
     def _exported(self) -> tuple[datetime, str]:
@@ -208,53 +260,70 @@ class _Builder:
         else:
             time, basis = self._exported
         job = self._job(step, step.receipt, eventTimeBasis=basis)
-        inputs, outputs = [*self._inputs(step)], [*map(self._dataset, step.outputs)]
-        # Marquez answers 500 to the facets of an input that belongs to no run.
-        job["facets"][f"{PREFIX}_step"]["inputFacets"] = {
-            f"{dataset['namespace']}/{dataset['name']}": dataset.pop("inputFacets")
-            for dataset in inputs
-            if "inputFacets" in dataset
-        }
+        ours = job["facets"][f"{PREFIX}_step"]
+        ours |= _undeclared(step.receipt) if step.receipt else {}
+        inputs, outputs = [*self._inputs(step)], self._outputs(step.outputs, step.written)
+        # Marquez answers 500 to the facets of an input or an output that belongs to no run.
+        for key, datasets in (("inputFacets", inputs), ("outputFacets", outputs)):
+            ours[key] = {f"{d['namespace']}/{d['name']}": d.pop(key) for d in datasets if key in d}
         return envelope("JobEvent", time) | {"job": job, "inputs": inputs, "outputs": outputs}
 
     def run(self, receipt: Receipt) -> Iterator[Json]:
         assert receipt.started
         if step := self._current.get(_content(receipt)):
-            job, inputs, outputs = self._job(step, receipt), [*self._inputs(step)], step.outputs
-        else:  # The run failed or was superseded, so the current links and findings do not apply.
-            job, outputs = self._former_job(receipt), receipt.outs
-            others = self._software | self._settings
-            data = [dep for dep in receipt.deps if dep.path not in others]
-            inputs = [*map(self._dataset, data), *self._originals(data)]
-        # runId must be a UUID, and a `mask.patterns` entry may have masked part of the id.
-        id = (
-            receipt.id
-            if _UUID.fullmatch(receipt.id)
-            else uuid.uuid5(uuid.NAMESPACE_URL, receipt.id)
-        )
-        begun = {"codeVersion": receipt.code_version, "container": receipt.container}
-        begun |= {"user": receipt.user, "host": receipt.host}
+            job, inputs = self._job(step, receipt), [*self._inputs(step)]
+        else:  # The current links and findings do not apply to it.
+            by_role = self._by_role(receipt)
+            job, inputs = self._own_job(receipt, by_role), self._unlinked(by_role[Role.SOURCE])
+        # Marquez takes a job's outputs out of the graph when an event names none.
+        outputs = (*receipt.outs, *receipt.unmade)
+        common = {"job": job, "inputs": inputs}
         yield envelope("RunEvent", receipt.started) | {
             "eventType": "START",
-            "run": {"runId": str(id), "facets": {f"{PREFIX}_receipt": facet("RunFacet", **begun)}},
-            "job": job,
-            "inputs": inputs,
-            # Marquez takes a job's outputs out of the graph when an event names none.
+            "run": {"runId": _run_id(receipt.id), "facets": run_facets(receipt, has_ended=False)},
+            **common,
             "outputs": [self._dataset(Entry(out.path)) for out in outputs],
         }
+        failure = "ABORT" if receipt.exit_status in _STOPPED else "FAIL"
         yield envelope("RunEvent", receipt.time) | {
-            "eventType": "FAIL" if receipt.failed else "COMPLETE",
-            "run": {"runId": str(id), "facets": outcome_facets(receipt, begun)},
-            "job": job,
-            "inputs": inputs,
-            "outputs": [*map(self._dataset, outputs)],
+            "eventType": failure if receipt.failed else "COMPLETE",
+            "run": {"runId": _run_id(receipt.id), "facets": run_facets(receipt, has_ended=True)},
+            **common,
+            "outputs": self._outputs(outputs, receipt.written),
         }
+
+    def _by_role(self, receipt: Receipt) -> dict[Role, list[Entry]]:
+        """Sort what a run read as the graph would."""
+        seen, config = _seen(receipt.read), self._subject.project.config
+        parts = sidecars((entry.path for entry in seen), (dep.path for dep in receipt.deps))
+        by_role = defaultdict(list)
+        for dep in (*receipt.deps, *(entry for entry in seen if entry.path not in parts)):
+            role = role_of(dep.path, config, self._params_files)
+            by_role[Role.SOURCE if self._made.overlapping(dep.path) else role].append(dep)
+        return by_role
+
+    def _unlinked(self, inputs: list[Entry]) -> list[Json]:
+        return [*map(self._input, inputs), *self._originals(inputs)]
+
+    def _input(self, entry: Entry, links: Iterable[Link] = ()) -> Json:
+        producers = [{"producer": link.producer, "status": link.status.value} for link in links]
+        facets = _evidence(entry, "InputDatasetFacet")
+        if producers:
+            facets[f"{PREFIX}_links"] = facet("InputDatasetFacet", links=producers)
+        return self._dataset(entry) | ({"inputFacets": facets} if facets else {})
+
+    def _outputs(self, declared: Iterable[Entry], written: Iterable[Entry]) -> list[Json]:
+        marked = (
+            (out, _evidence(out, "OutputDatasetFacet")) for out in (*declared, *_seen(written))
+        )
+        by_path = {o.path: self._dataset(o) | ({"outputFacets": f} if f else {}) for o, f in marked}
+        return [*by_path.values()]
 
     def _job(self, step: Step, receipt: Receipt | None, **more: str) -> Json:
         on_inputs = (r for entry in step.inputs for r in self._remarks.on_file(entry.path))
         remarks = [*self._remarks.on_step(step), *on_inputs]
         # Remarks that belong to no step go on the last step, so that they are not lost.
-        remarks += self._remarks.elsewhere if step is self._last else ()
+        remarks += self._remarks.elsewhere if step in self._last else ()
         is_all_in_run = _is_run(receipt) and not step.reproduced
         ours = facet(
             "JobFacet",
@@ -275,18 +344,18 @@ class _Builder:
         namespace, name = self._named(step.id)
         return {"namespace": namespace, "name": name, "facets": facets}
 
-    def _former_job(self, receipt: Receipt) -> Json:
-        step = self._steps.get(receipt.stage)
-        ours = facet(
+    def _own_job(self, receipt: Receipt, by_role: dict[Role, list[Entry]]) -> Json:
+        """Describe a job by one receipt alone."""
+        facets = self._code(receipt.commands, layout.parts_of(receipt.stage)[0], receipt)
+        facets[self._OWN_FACET] = facet(
             "JobFacet",
             parameters=[*wording.settings(receipt.params)],
-            software=[facts.entry(dep) for dep in receipt.deps if dep.path in self._software],
-            settings=[facts.entry(dep) for dep in receipt.deps if dep.path in self._settings],
+            software=[*map(facts.entry, by_role[Role.SOFTWARE])],
+            settings=[*map(facts.entry, by_role[Role.SETTINGS])],
         )
-        facets = self._code(receipt.commands, step.pipeline if step else None, receipt)
-        # Use a separate facet name. A catalogue shows a job's latest facets, so a failed rerun
-        # would otherwise erase the current findings.
-        facets[f"{PREFIX}_former"] = ours
+        if (defined := self._definitions.get(receipt.stage)) and defined.desc:
+            desc = self._subject.project.mask.text(defined.desc)
+            facets["documentation"] = facet("DocumentationJobFacet", description=desc)
         return {"namespace": self._namespace, "name": receipt.stage, "facets": facets}
 
     def _code(
@@ -327,17 +396,13 @@ class _Builder:
         links: dict[Entry, list[Link]] = defaultdict(list)
         for link in step.links:
             links[link.input].append(link)
-        datasets = {
-            entry.path: self._dataset(entry) | link_facet(links.get(entry, ()))
-            for entry in (*links, *step.inputs)
-        }
+        datasets = {e.path: self._input(e, links.get(e, ())) for e in (*links, *step.inputs)}
         # Also list each linked output as an input. A catalogue joins datasets by name, so it would
         # miss a link between a directory and a file in it.
         for link in step.links:
             is_new = link.output.path not in datasets and link.producer in self._steps
             if is_new and link.status != LinkStatus.BROKEN:
-                unversioned = self._dataset(Entry(link.output.path))
-                datasets[link.output.path] = unversioned | link_facet([link])
+                datasets[link.output.path] = self._input(Entry(link.output.path), [link])
         yield from (datasets[path] for path in sorted(datasets))
         yield from self._originals(step.inputs)
 
@@ -361,3 +426,31 @@ class _Builder:
         version = facet("DatasetVersionDatasetFacet", datasetVersion=entry.digest)
         facets = {"version": version} if entry.hash else {}
         return {"namespace": namespace, "name": name or "/", "facets": facets}
+
+
+# --- Build the events of runs as they happen, when the lock cannot describe them yet.
+
+
+class _Unlocked(Subject):
+    """A subject with no steps. It only names the project."""
+
+    def __init__(self, project: Project, namespace: str | None) -> None:
+        self.project, self._namespace, self.is_named = project, namespace, bool(namespace)
+        self.lineage = project.mask(Lineage((), (), title=project.config.title))
+
+
+class AsTheyRun(_Builder):
+    _OWN_FACET = f"{PREFIX}_live"
+
+    def __init__(self, project: Project, namespace: str | None) -> None:
+        super().__init__(_Unlocked(project, namespace))
+
+    def _unlinked(self, inputs: list[Entry]) -> list[Json]:
+        """Name the same datasets as `_inputs` will, from dvc.yaml and the config."""
+        project, paths = self._subject.project, {entry.path for entry in inputs}
+        for entry in (entry for entry in inputs if not self._made.overlapping(entry.path)):
+            self._sources[entry.path] = project.mask(
+                Source(entry, (), project.config.source(entry.path))
+            )
+        around = {out for path in paths for out in self._made.overlapping(path)} - paths
+        return super()._unlinked([*inputs, *map(Entry, sorted(around))])

@@ -37,6 +37,8 @@ class Basis(StrEnum):
     OBSERVED = "observed"
     # `backfill` ran the command again later, and it gave the same bytes.
     REPRODUCED = "reproduced"
+    # Another system's OpenLineage events say that the run completed. Only `follow` stores it.
+    REPORTED = "reported"
 
 
 class ChangeKind(StrEnum):
@@ -82,6 +84,16 @@ class Coverage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     unhashed: tuple[str, ...] = ()
 
 
+class Parent(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The OpenLineage run that started DVC, such as an Airflow task."""
+
+    namespace: str
+    job: str
+    id: str
+    # The run at the top, if that is another.
+    root: "Parent | None" = None
+
+
 class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unknown_fields=True):
     """What is known about how one entry of a lock came about."""
 
@@ -123,6 +135,11 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     packages: dict[str, str] = {}
     # None if the run was not observed.
     coverage: Coverage | None = None
+    # The outputs that a failed run was to write.
+    unmade: tuple[Entry, ...] = ()
+    # The id of the stage's previous run in that clone, if it failed.
+    retry_of: str | None = None
+    parent: Parent | None = None
 
     def __post_init__(self) -> None:
         refuse_overflow(self.time, self.started)

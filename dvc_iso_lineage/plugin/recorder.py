@@ -5,19 +5,19 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dvc
 from msgspec import structs
 
-from dvc_iso_lineage.files import store
+from dvc_iso_lineage.files import atomic, store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, brief, can_hash, parts
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Locking, Receipt
-from dvc_iso_lineage.model.snapshot import Definition, Stage
+from dvc_iso_lineage.model.snapshot import Definition, Stage, digest
 from dvc_iso_lineage.plugin import stages
 from dvc_iso_lineage.project import receipts, snapshots
 from dvc_iso_lineage.project.config import read_despite_faults
@@ -32,6 +32,9 @@ from dvc_iso_lineage.stage import setting_up
 from dvc_iso_lineage.trust import changes as unrun
 from dvc_iso_lineage.trust.evidence import Records, Runs, identical
 from dvc_iso_lineage.trust.judge import Standing, judge
+
+if TYPE_CHECKING:
+    from dvc_iso_lineage.plugin.live import Live
 
 Entries = tuple[Entry, ...]
 
@@ -71,6 +74,9 @@ class Recorder:
         self._persisting = Persisting(folder)
         self._kept = receipts.Kept(folder)
         self._runs: dict[str, _Run] = {}
+        # It has a file for each stage whose last run failed, with that run's id.
+        self._failures = f"{folder}/.dvc/tmp/lineage-failed"
+        self._live: Live | None = None
         # For each stage that is being locked without a run, the entries that its lock had.
         self._before: dict[str, list[Stage]] = {}
 
@@ -90,11 +96,41 @@ class Recorder:
             begun_from = {path: self._version_of(path, out) for path, out in kept.items()}
             changes = self._unexplained(definition, kept, changes)
         container = env.get("LINEAGE_CONTAINER") or None
-        receipt = self._clerk.begin(Basis.MEASURED, definition, container=container)
+        failure = self._failure(definition.id)
+        retry_of = Path(failure).read_text() if os.path.exists(failure) else None
+        receipt = self._clerk.begin(
+            Basis.MEASURED, definition, container=container, retry_of=retry_of
+        )
+        # Before the run is observed, as the client may read its config from the project.
+        receipt, for_children = self._announced(receipt, definition, env)
         observation = Observation(self._observer, definition, env, Path(stage.wdir), True)
-        receipt = structs.replace(receipt, started=datetime.now(UTC), changes=(*changes,))
+        started = receipt.started or datetime.now(UTC)
+        receipt = structs.replace(receipt, started=started, changes=(*changes,))
         self._runs[definition.id] = _Run(receipt, definition, observation, inputs, begun_from)
-        return observation.variables | stamps(receipt)
+        return observation.variables | stamps(receipt) | for_children
+
+    def _failure(self, id: str) -> str:
+        return f"{self._failures}/{digest(id)[:20]}"
+
+    def _announced(
+        self, receipt: Receipt, definition: Definition, env: Mapping[str, str]
+    ) -> tuple[Receipt, dict[str, str]]:
+        """Send START if the config asks. Give the receipt, and the variables for the command."""
+        is_disabled = env.get("OPENLINEAGE_DISABLED", "").strip().lower() == "true"
+        if is_disabled or not self._project.config.send_events:
+            return receipt, {}
+        from dvc_iso_lineage.plugin import live
+
+        self._live = self._live or live.Live(self._project, env)
+        receipt = structs.replace(receipt, parent=live.parent_in(env), started=datetime.now(UTC))
+        begun = self._clerk.finish(receipt, self._unhashed(definition), definition, [*env.items()])
+        return receipt, self._live.start(definition.id, begun)
+
+    def _unhashed(self, defined: Definition) -> Stage:
+        """DVC's stage may still hold the hashes of the run before, so none is stated."""
+        params = self._project.snapshot.current_params.get(defined.id, {})
+        deps = (*map(Entry, defined.deps),)
+        return Stage(defined.id, defined.pipeline, defined.commands, deps, (), params)
 
     def _version_of(self, path: str, out: Any) -> str:
         """An output that was edited, or left by a killed run, builds on the locked version."""
@@ -169,19 +205,23 @@ class Recorder:
             self._persisting.fail(path, stages.md5_of(out))
         if not error:
             self._runs[run.definition.id] = run
-        elif status:
-            # DVC's stage may still hold the hashes of the run before, so none is stated.
-            defined = run.definition
-            params = self._project.snapshot.current_params.get(defined.id, {})
-            failed = Stage(
-                defined.id,
-                defined.pipeline,
-                defined.commands,
-                (*map(Entry, defined.deps),),
-                (),
-                params,
+            return
+        self._note_failure(run)
+        if status:
+            self._keep_run(stage, run, self._unhashed(run.definition))
+        elif self._live:
+            self._live.abandon(
+                run.definition.id, "FAIL" if isinstance(error, Exception) else "ABORT"
             )
-            self._keep_run(stage, run, failed)
+
+    def _note_failure(self, run: _Run) -> None:
+        atomic.write(Path(self._failure(run.definition.id)), run.receipt.id.encode())
+
+    def close(self) -> None:
+        if self._live:
+            self._live.close()
+        for run in self._runs.values():  # DVC refused their results.
+            self._note_failure(run)
 
     def before_locking(self, given: list[Any]) -> None:
         project = self._project
@@ -286,6 +326,10 @@ class Recorder:
         project, variables = self._project, run.observation.variables_in_use
         receipt = self._clerk.finish(run.receipt, entry, run.definition, variables)
         name = ledger.keep(project.root, receipt)
+        if receipt.retry_of and not receipt.failed:
+            Path(self._failure(entry.id)).unlink(missing_ok=True)
+        if self._live:
+            self._live.end(entry.id, receipt)
         # Only now does it count that a rerun knows more, as another branch may have other files.
         before = project.snapshot.stages.get(entry.id)
         may_be_rerun = receipt.read or (before and identical(before.outs, entry.outs))

@@ -85,6 +85,10 @@ class Watch:
     def close(self) -> None:
         self._open.pop(self._repo, None)
         self.settle()
+        with self.guard("a failed run was not noted"):
+            for opened in self._opened:
+                if opened and not isinstance(opened, Exception):
+                    opened.close()
         if lost := [*self._lost]:
             more = f", and {len(lost) - 1:,} more like it" if lost[1:] else ""
             warn(f"{lost[0]}{more}: {self._cause}")

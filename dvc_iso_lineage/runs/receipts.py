@@ -212,6 +212,7 @@ class Clerk:
             params=stage.params,
             deps=brief(stage.deps),
             outs=brief(stage.outs),
+            unmade=() if stage.outs else (*map(Entry, definition.outs),),
             replaced=brief(receipt.replaced),
             metrics={
                 file: dict(islice(values.items(), MAX_METRICS)) for file, values in read.items()

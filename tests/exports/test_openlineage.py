@@ -62,7 +62,7 @@ def test_every_measured_run_starts_and_ends_at_its_own_times(storied):
     found = [event for event in events(storied) if "run" in event]
     assert [(each["eventType"], each["run"]["runId"], moment(each)) for each in found] == expected
     assert versions(found[0]["outputs"]) == {"scaled.txt": None}
-    assert found[3]["outputs"] == []
+    assert versions(found[3]["outputs"]) == {"scaled.txt": None}
     assert "status" in found[3]["run"]["facets"]["errorMessage"]["message"]
 
 

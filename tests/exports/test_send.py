@@ -1,8 +1,9 @@
-"""`--send`, through the real client to a server on loopback."""
+"""`--send` and live events, through the real client to a server on loopback."""
 
 import json
 import os
 import socket
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from unittest import mock
@@ -13,6 +14,8 @@ from exports.reading import events
 from dvc_iso_lineage.catalogue.openlineage import Outbox
 from dvc_iso_lineage.commands.export import send_events
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.model.receipt import Parent
+from dvc_iso_lineage.plugin.live import parent_in
 
 KEY = "key-8d2f61c09a"
 
@@ -137,7 +140,7 @@ def test_the_outbox_keeps_the_order_and_stops_at_the_first_failure(storied, serv
     told = events(storied)
     for answers, arrived in (([], 8), ([201, 201, 401], 2)):
         server.taken, server.answers, outbox = [], answers, Outbox(patience=60)
-        outbox.put(told[0], wait=True)
+        outbox.put(told[0], is_awaited=True)
         assert len(server.taken) == 1
         for event in told[1:]:
             outbox.put(event)
@@ -157,5 +160,130 @@ def test_the_outbox_gives_up_on_a_silent_server(storied, config):
         )
         outbox = Outbox(patience=0.2)
         for event in events(storied) * 1000:  # Were the patience for each, this would take hours.
-            outbox.put(event, wait=True)
+            outbox.put(event, is_awaited=True)
         assert not outbox.close()
+
+
+TASK, DAG = str(uuid.uuid4()), str(uuid.uuid4())
+CONTEXT = {"run": {"runId": TASK}, "job": {"namespace": "a/b", "name": "daily.dvc"}}
+LIVE = {"metadata/lineage.yaml": "send_events: true\n"}
+
+
+def repro(project, config, *arguments, status=0, **env):
+    env |= {"OPENLINEAGE_CONFIG": str(config), "no_proxy": "127.0.0.1"}
+    return project.run("dvc", "repro", *arguments, status=status, **env).stderr
+
+
+def arrived(server):
+    return [event for *_, event in server.taken]
+
+
+@pytest.mark.parametrize(
+    ("env", "parent"),
+    [
+        (
+            {"CONTEXT": json.dumps({"parent": CONTEXT}), "PARENT_ID": f"x/y/{DAG}"},
+            ("a/b", "daily.dvc", TASK),
+        ),
+        ({"CONTEXT": "[", "PARENT_ID": f"a/b/c/{TASK}"}, ("a/b", "c", TASK)),
+        ({"CONTEXT": '{"parent": 3}', "PARENT_ID": "a/b/{{ run_id }}"}, None),
+        ({"ROOT_PARENT_ID": f"a/b/{DAG}"}, None),
+    ],
+)
+def test_the_parent_is_read_from_either_variable(env, parent):
+    named = {f"OPENLINEAGE_{key}": value for key, value in env.items()}
+    assert parent_in(named) == (parent and Parent(*parent))
+
+
+def test_live_events_tell_what_the_export_will(wired, server, config):
+    script = """\
+        import os
+        open("seen.txt", "w").write(open("extra.txt").read())
+        open("../context", "w").write(os.environ["OPENLINEAGE_CONTEXT"])
+        open("out.txt", "w").write("done")
+        """
+    dataset = "sources: {raw.txt: {dataset: {namespace: db, name: plots}}}"
+    wired.write({"metadata/lineage.yaml": f"send_events: true\n{dataset}", "use.py": script})
+    wired.write({"extra.txt": "1\n", "openlineage.yml": json.dumps({"transport": http(server)})})
+    wired.add_stage(
+        "use: {cmd: python use.py Zq7xK2pLm9, deps: [use.py, raw.txt], outs: [out.txt]}"
+    )
+    env = {"OPENLINEAGE_PARENT_ID": f"af/daily.dvc/{TASK}", "MY_TOKEN": "Zq7xK2pLm9"}
+    env["OPENLINEAGE_ROOT_PARENT_ID"] = f"af/daily/{DAG}"
+    assert "OpenLineage" not in repro(wired, wired / "openlineage.yml", **env)
+    start, end = arrived(server)
+    assert "Zq7xK2pLm9" not in json.dumps([start, end])
+    exported = events(wired)[-2:]
+    for live, later in zip((start, end), exported, strict=True):
+        live["run"]["facets"].pop("tags", None)
+        same = ("eventType", "eventTime", "run", "outputs")
+        assert [live[key] for key in same] == [later[key] for key in same]
+    assert len(end["inputs"]) == sum(d in end["inputs"] for d in exported[1]["inputs"]) == 3
+    marks = {
+        d["name"]: d.get(key, {}).get("dvcIsoLineage_undeclared", {}).get("evidence")
+        for key, side in (("inputFacets", "inputs"), ("outputFacets", "outputs"))
+        for d in end[side]
+    }
+    declared = dict.fromkeys(["raw.txt", "plots", "out.txt"])
+    assert marks == declared | {"extra.txt": "seen", "seen.txt": "seen"}
+    assert end["run"]["facets"]["dvcIsoLineage_receipt"]["undeclared"]["gaps"] == []
+    assert end["run"]["facets"]["parent"]["run"] == {"runId": TASK}
+    assert json.loads(wired.read("../context"))["parent"] == {
+        "run": {"runId": start["run"]["runId"]},
+        "job": {"namespace": "dvc", "name": "use"},
+        "root": {"run": {"runId": DAG}, "job": {"namespace": "af", "name": "daily"}},
+    }
+
+
+def test_an_inferred_file_is_no_dataset(wired):
+    wired.write({"extra.txt": "1\n"})
+    wired.add_stage("use: {cmd: cat extra.txt > out.txt, outs: [out.txt]}").dvc("repro")
+    *_, end = events(wired, "use")
+    [read] = end["run"]["facets"]["dvcIsoLineage_receipt"]["undeclared"]["read"]
+    assert (read["path"], read["evidence"], end["inputs"]) == ("extra.txt", "inferred", [])
+
+
+def test_each_retry_names_the_run_before_it(wired, server, config):
+    config.write_text(json.dumps({"transport": http(server)}))
+    wired.write(LIVE).add_stage("try: {cmd: eval $DO, outs: [out.txt]}")
+    for command, status in (
+        ("false", 255),
+        ("kill $$", 255),
+        ("true", 255),
+        *[("touch out.txt", 0)] * 2,
+    ):
+        repro(wired, config, "-fs", "try", status=status, DO=command)
+    starts, ends = arrived(server)[::2], arrived(server)[1::2]
+    assert [e["eventType"] for e in ends] == ["FAIL", "ABORT", "FAIL", "COMPLETE", "COMPLETE"]
+    ids = [event["run"]["runId"] for event in starts]
+    assert ids == [event["run"]["runId"] for event in ends]
+    retried = [event["run"]["facets"]["dvcIsoLineage_receipt"].get("retryOf") for event in ends]
+    assert retried == [None, *ids[:3], None]
+    assert [receipt.get("retry_of") for receipt in wired.kept()[-2:]] == [ids[2], None]
+
+
+def test_a_server_that_refuses_costs_one_warning_and_no_receipt(wired, server, config):
+    config.write_text(json.dumps({"transport": http(server)}))
+    before, server.then = len(wired.kept()), 401
+    said = repro(wired.write(LIVE), config, "--force")
+    assert (said.count("--send"), len(said.splitlines()), KEY in said) == (1, 1, False)
+    assert len(wired.kept()) == before + 3
+
+
+def test_without_the_key_nothing_is_sent_or_imported(wired, server, config):
+    config.write_text(json.dumps({"transport": http(server)}))
+    imported = repro(wired, config, "-fs", "clean", PYTHONPROFILEIMPORTTIME="1")
+    assert "plugin.recorder" in imported
+    assert "openlineage" not in imported
+    assert repro(wired.write(LIVE), config, "-fs", "clean", OPENLINEAGE_DISABLED="true") == ""
+    assert server.taken == []
+
+
+def test_a_temporary_experiment_keeps_the_namespace_of_its_project(wired, server, config):
+    config.write_text(json.dumps({"transport": http(server)}))
+    wired.write(LIVE).git("remote", "add", "origin", "https://git.example.org/sums")
+    wired.commit()
+    env = {"OPENLINEAGE_CONFIG": str(config), "no_proxy": "127.0.0.1"}
+    wired.run("dvc", "exp", "run", "--temp", "-S", "factor=5", **env)
+    assert {event["job"]["namespace"] for event in arrived(server)} == {"git.example.org/sums"}
+    assert arrived(server)[-1]["eventType"] == "COMPLETE"

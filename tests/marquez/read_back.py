@@ -4,6 +4,7 @@ import json
 import shutil
 import uuid
 
+import yaml
 from projects import Project
 
 from dvc_iso_lineage import api
@@ -38,7 +39,7 @@ def shown(marquez, namespace, job):
         "versions": {
             name: [*map(version, listed("datasets", name, "versions"))] for name in datasets
         },
-        "edges": {tuple(end.partition(f"{namespace}:")[2] for end in edge) for edge in edges},
+        "edges": {tuple(end.split(":", 2)[2] for end in edge) for edge in edges},
     }
 
 
@@ -101,3 +102,36 @@ def test_a_source_is_followed_into_another_project_through_marquez(
     # What the reader sends joins the two projects in the server's graph.
     send(reader, marquez, OPENLINEAGE_NAMESPACE="reader")
     assert ("results/report.md", "quote") in shown(marquez, FOREST, "report")["edges"]
+
+
+def test_a_live_run_arrives_whole_and_the_export_adds_nothing(forest, marquez):
+    for folder in (".dvc/tmp", ".dvc/cache/runs", "metadata/receipts"):
+        shutil.rmtree(forest / folder)
+    forest.edit("metadata/lineage.yaml", "processor:", "send_events: true\nprocessor:")
+    env = {"OPENLINEAGE_NAMESPACE": "live"}
+    assert "OpenLineage" not in forest.run("dvc", "repro", "--force", **marquez.env, **env).stderr
+    assert shown(marquez, "live", "report") == (expected := as_locked(forest))
+    send(forest, marquez, **env)
+    assert shown(marquez, "live", "report") == expected
+
+
+def test_a_retry_under_an_orchestrator_is_one_job_and_keeps_the_graph(empty, marquez):
+    stage = {"cmd": "test $READY && cp in out", "deps": ["in"], "outs": ["out"]}
+    empty.write({"dvc.yaml": yaml.safe_dump({"stages": {"copy": stage}}), "in": "1\n"}).tool("init")
+    empty.write({"metadata/lineage.yaml": "send_events: true\n"})
+    task = str(uuid.uuid4())
+    env = marquez.env | {"OPENLINEAGE_NAMESPACE": "retry"}
+    env["OPENLINEAGE_PARENT_ID"] = f"retry/daily/{task}"
+    edges = {("in", "daily.copy"), ("daily.copy", "out")}
+    empty.run("dvc", "repro", status=255, **env)
+    assert shown(marquez, "retry", "daily.copy")["edges"] == edges
+    empty.run("dvc", "repro", READY="1", **env)
+    failed, retry = (receipt["id"] for receipt in empty.kept())
+    live = shown(marquez, "retry", "daily.copy")
+    assert live["runs"].keys() == {"daily", "daily.copy"}
+    assert live["runs"]["daily.copy"] == [(retry, "COMPLETED"), (failed, "FAILED")]
+    facets = marquez.get("jobs", "runs", retry)["facets"]
+    assert facets["dvcIsoLineage_receipt"]["retryOf"] == failed
+    assert facets["parent"]["run"]["runId"] == task
+    send(empty, marquez, OPENLINEAGE_NAMESPACE="retry")  # It has only the receipts to go by.
+    assert shown(marquez, "retry", "daily.copy") == live
