@@ -106,14 +106,7 @@ def disclose(code: str, subject: str, reason: str) -> None:
     multiple=True,
     help="Follow sources into OpenLineage events instead: a file, a folder or Marquez's address.",
 )
-@click.option(
-    "--timeout",
-    metavar="SECONDS",
-    type=click.FloatRange(0, 86_400, min_open=True),
-    default=60,
-    show_default=True,
-    help="For each request to Marquez.",
-)
+@options.timeout
 @options.directory
 def follow(paths: tuple[str, ...], events: tuple[str, ...], timeout: float) -> None:
     """Store the lineage of imports from their repositories."""
