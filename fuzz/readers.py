@@ -19,7 +19,8 @@ import atheris
 from mutations import mutate
 
 with atheris.instrument_imports(include=["dvc_iso_lineage"]):
-    from dvc_iso_lineage.commands import check, emit, export, record, trace
+    from dvc_iso_lineage.catalogue import events  # noqa: F401  It is loaded late otherwise.
+    from dvc_iso_lineage.commands import check, emit, export, follow, record, trace
     from dvc_iso_lineage.errors import InputError, LineageError
     from dvc_iso_lineage.exports.stac import merge  # noqa: F401  It is loaded late otherwise.
     from dvc_iso_lineage.files import store
@@ -117,6 +118,42 @@ def stored(folder: str, use: Callable[[Path], None], root: Path, version: str = 
     return test, seeds
 
 
+def upstream_events(root: Path) -> Target:
+    """Whatever `follow` takes from events must be fit to be published."""
+    config = {"sources": {"raw.txt": {"dataset": {"namespace": "db", "name": "c"}}}}
+    (project(root) / layout.CONFIG).write_text(json.dumps(config))
+
+    def dataset(name: str) -> dict[str, object]:
+        alias = {"identifiers": [{"namespace": "hive", "name": name}]}
+        facets = {"version": {"datasetVersion": name * 32}, "symlinks": alias}
+        return {"namespace": "db", "name": name, "facets": facets}
+
+    runs = [("START", "a", "b"), ("COMPLETE", "a", "b"), ("FAIL", "a", "c"), ("COMPLETE", "b", "c")]
+    seed = [
+        {
+            "eventType": kind,
+            "eventTime": f"2020-01-0{day}T00:00:00Z",
+            "run": {"runId": read + written},
+            "job": {"namespace": "dbt", "name": written},
+            "inputs": [dataset(read)],
+            "outputs": [dataset(written)],
+        }
+        for day, (kind, read, written) in enumerate(runs, 1)
+    ]
+
+    def test(data: bytes) -> None:
+        shutil.rmtree(root / layout.IMPORTS, ignore_errors=True)
+        (root / "events").write_bytes(data)
+        attempt(partial(follow.follow, events="events", folder=root))
+        if (root / layout.IMPORTS).exists():
+            emit.to_xml(dialect="19115-3", folder=root)
+            trace.trace_path("clean.txt", folder=root)
+            for form in ("json", "prov-json", "html", "openlineage", "dot"):
+                export.export(form, folder=root)
+
+    return test, [json.dumps(seed).encode(), "\n".join(map(json.dumps, seed)).encode()]
+
+
 def into(command: Callable[..., bytes], seeds: list[bytes], root: Path) -> Target:
     """What a merge gives must be fit for the next merge, which changes nothing."""
 
@@ -184,6 +221,7 @@ TARGETS: dict[str, Callable[[Path], Target]] = {
     "receipt": partial(stored, layout.RECEIPTS, publish),
     "history": partial(stored, layout.HISTORY, publish),
     "imports": partial(stored, layout.IMPORTS, publish, version="imports-1"),
+    "events": upstream_events,
     "geodata": partial(stored, layout.GEODATA, describe),
     "record": partial(records, b"%b"),
     "csw": partial(records, RESPONSE),

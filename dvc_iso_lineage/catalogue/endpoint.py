@@ -23,9 +23,9 @@ Value = TypeVar("Value")
 
 
 class Endpoint:
-    def __init__(self, kind: str, url: str, timeout: float) -> None:
+    def __init__(self, kind: str, url: str, timeout: float, media: str = "application/xml") -> None:
         """The credentials come from variables that start with `kind`, such as CSW_TOKEN."""
-        self.url, self._timeout = url, timeout
+        self.url, self._timeout, self._media = url, timeout, media
         variables = [f"{kind.upper()}_{name}" for name in ("USERNAME", "PASSWORD", "TOKEN")]
         self._advice = "Set {} and {}, or {}.".format(*variables)
         self._authorization, secrets = _credentials(variables, self._advice)
@@ -80,7 +80,7 @@ class Endpoint:
             "GET" if body is None else "POST",
             url,
             data=body,
-            headers={"Accept": "application/xml", "Content-Type": "application/xml"},
+            headers={"Accept": self._media, "Content-Type": self._media},
             auth=self._authorise,
             timeout=self._timeout,
             # A redirect would hand the record to another address, or turn a POST into a GET.
@@ -93,9 +93,10 @@ class Endpoint:
                     f"{self.name} redirects to {target}. If that is the catalogue, give it instead."
                 )
             if response.status_code in (401, 403):
+                rights = " The account must be allowed to edit records." if body else ""
                 raise LineageError(
-                    f"{self.name} denied access (HTTP {response.status_code}). {self._advice} "
-                    "The account must be allowed to edit records."
+                    f"{self.name} denied access (HTTP {response.status_code}). "
+                    f"{self._advice}{rights}"
                 )
             content = bytearray()
             for chunk in response.iter_content(1 << 20):

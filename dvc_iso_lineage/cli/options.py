@@ -57,6 +57,14 @@ target = click.option(
     type=click.Path(),
     help="The output, stage or dvc.yaml that the file was made for. Can be repeated.",
 )
+timeout = click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=60,
+    show_default=True,
+    help="For each request.",
+)
 container = click.option(
     "--container",
     metavar="IMAGE",

@@ -147,14 +147,7 @@ def _addresses(command: options.Command) -> options.Command:
 @click.option(
     "--force", is_flag=True, help="Replace a record that may be newer, or about other data."
 )
-@click.option(
-    "--timeout",
-    metavar="SECONDS",
-    type=click.FloatRange(0, 86_400, min_open=True),
-    default=60,
-    show_default=True,
-    help="For each request.",
-)
+@options.timeout
 @options.directory
 def publish(
     file: str,

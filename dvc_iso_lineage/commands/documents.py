@@ -241,7 +241,8 @@ def _cited(snapshot: Snapshot, lineage: Lineage) -> Iterator[str]:
         yield f"{layout.DISCLOSURES}/{snapshot.disclosure_files[disclosure.time]}"
     if parts := grafting.stored(snapshot.parts):
         used = {file for source in lineage.sources for file in source.tracked_by}
-        bound = (tracked.binding for tracked in snapshot.tracked if tracked.file in used)
+        bound = [tracked.binding for tracked in snapshot.tracked if tracked.file in used]
+        bound += map(grafting.binding, lineage.sources)
         yield from (f"{layout.IMPORTS}/{parts[binding]}" for binding in bound if binding in parts)
     early = {snapshot.stages[step.id].fingerprint for step in lineage.steps if not step.receipt}
     for name, locking in snapshot.history.items() if early else ():

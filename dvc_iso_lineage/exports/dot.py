@@ -19,6 +19,7 @@ _ARROWS = {
     None: "",
     LinkStatus.CONFIRMED: "",
     LinkStatus.NOT_COMPARABLE: ' [label=" not comparable", style=dotted]',
+    LinkStatus.DECLARED: ' [label=" declared", style=dotted]',
     LinkStatus.BROKEN: f' [label=" broken", style=dashed, arrowhead=tee, {_FAULT}]',
 }
 # In a label, Graphviz expands escapes such as \N, and also HTML entities.

@@ -19,6 +19,7 @@ _ARROWS = {
     None: "-->",
     LinkStatus.CONFIRMED: "-->",
     LinkStatus.NOT_COMPARABLE: '-.->|"not comparable"|',
+    LinkStatus.DECLARED: '-.->|"declared"|',
     LinkStatus.BROKEN: '==x|"broken"|',
 }
 

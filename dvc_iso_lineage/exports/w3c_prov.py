@@ -56,7 +56,8 @@ class _Builder:
         self._document.entity(self._names["lineage"], _attributes(about))
         ours = self._agents(lineage.processor)
         for step in joined(lineage).steps:
-            self._step(step, self._agents(step.repository.processor) if step.repository else ours)
+            agents = self._agents(step.repository.processor) if step.repository else ours
+            self._step(step, [] if facts.is_reported(step) else agents)
         for versions in _histories(lineage, receipts):
             for older, newer in pairwise(self._entity(version, "") for version in versions):
                 self._document.revision(newer, older)
@@ -126,7 +127,8 @@ class _Builder:
                 self._not_before[identifiers.version(out, step.id)] = finished
             made = self._entity(out, step.id)
             self._document.generation(made, id)
-            self._document.attribution(made, agents[-1])
+            if agents:
+                self._document.attribution(made, agents[-1])
             for used in inputs:
                 self._document.derivation(made, used, id)
 
@@ -210,6 +212,8 @@ def _step_facts(step: Step) -> Facts:
         yield "basis", receipt.basis.value
         if receipt.basis == Basis.MEASURED:
             yield from (("runId", receipt.id), ("codeVersion", receipt.code_version))
+        elif facts.is_reported(step):
+            yield "runId", receipt.id
         else:
             yield "observedAt", receipt.time
     if step.reproduced:

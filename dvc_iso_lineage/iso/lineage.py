@@ -23,7 +23,7 @@ _TYPES = {bool: "Boolean", int: "Integer", float: "Real", str: "CharacterString"
 # What a step or a source may say outside its description, whatever the project.
 FIXED_WORDS = (
     *_TYPES.values(),
-    *("Record", "in", "DVC stage", "dataset", "CRS84"),
+    *("Record", "in", "DVC stage", "OpenLineage", "dataset", "CRS84"),
     *vocabularies.REGISTERS.values(),
     *(say("tools.title"), say("parameter.file", file="")),
 )
@@ -171,7 +171,9 @@ def _processing(step: Step) -> Iterator[Node]:
     title = ", ".join(entry.path for entry in step.software) or (toolchain and say("tools.title"))
     software = title and _citation(title, _hashes(step.software), otherCitationDetails=toolchain)
     properties = {
-        "identifier": identifier(step.id, "DVC stage"),
+        "identifier": identifier(
+            step.id, "OpenLineage" if facts.is_reported(step) else "DVC stage"
+        ),
         "softwareReference": software,
         "runTimeParameters": _lines(wording.settings(step.params)),
         "parameter": (

@@ -70,7 +70,9 @@ def verdict(checked: Verdict, strict: bool) -> str:
 def following(done: Following) -> str:
     lines = [
         say(
-            "follow.done" if followed.steps else "follow.source",
+            "follow.events"
+            if not followed.repositories
+            else f"follow.{'done' if followed.steps else 'source'}",
             path=followed.path,
             steps=followed.steps,
             repositories=followed.repositories,
@@ -97,7 +99,7 @@ def _branch(branch: Branch) -> Iterator[str | Fact]:
     if (step := branch.step) and branch.repeated:
         yield say("trace.step.repeated", step=step.id)
     elif step:
-        yield say("trace.step", step=step.id, commands=" ; ".join(step.commands))
+        yield say("trace.step", step=step.id, commands=" ; ".join(facts.commands(step)))
         yield from [facts.repository(step.repository)] if step.repository else ()
         yield from (Fact("software", facts.entry(entry)) for entry in step.software)
         yield from (Fact("settings", facts.entry(setting)) for setting in step.settings)

@@ -16,6 +16,7 @@ from dvc_iso_lineage.text.language import say
 
 # --- Build a panel of all that is known about each step, file and group.
 
+_UNSURE = (LinkStatus.NOT_COMPARABLE, LinkStatus.DECLARED)
 # The kinds of fact whose values are paths, hashes and code.
 _LITERAL = frozenset(
     """then input output software settings parameter metric sidecar probably_read probably_written
@@ -40,7 +41,7 @@ def of(items: dict[str, Item], drawn: Diagram, findings: list[Finding]) -> Itera
             state=item.state,
             before=[places[id] for id in item.before],
             broken=[places[id] for id, status in links if status == LinkStatus.BROKEN],
-            unsure=[places[id] for id, status in links if status == LinkStatus.NOT_COMPARABLE],
+            unsure=[places[id] for id, status in links if status in _UNSURE],
             users=[places[id] for id in dict.fromkeys(item.users)],
             findings=[numbers[finding] for finding in dict.fromkeys(item.findings)],
             unchecked=[doubts.setdefault(doubt, len(doubts)) for doubt in item.not_checked],
@@ -72,7 +73,7 @@ def _gaps(item: Item) -> Iterator[str]:
         case Step() as step:
             if not step.inputs:
                 yield "no_input"
-            if not (step.measured or step.reproduced):
+            if not facts.has_run(step):
                 yield "no_run"
             elif not step.is_fully_observed:
                 yield "partly_observed"
@@ -125,7 +126,7 @@ _SECTIONS = {
     "arrow": ("plain", "unsure", "broken"),
     "state": ("whole", "unchecked", "disclosed", "broken"),
     "rank": RANKS,
-    "run": ("measured", "observed", "locked", "reproduced", "unknown"),
+    "run": ("measured", "observed", "locked", "reproduced", "reported", "unknown"),
     "word": tuple(WORDS),
 }
 _BELOW_THE_GRAPH = {"kind": ("source", "step", "result", "group"), "arrow": ("unsure", "broken")}
