@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dvc_iso_lineage.model.content import Entry, Values, in_project, parts
+from dvc_iso_lineage.model.content import Entry, Values, in_project
 from dvc_iso_lineage.model.finding import Finding, NotChecked
 from dvc_iso_lineage.model.lineage import Lineage, LinkStatus, Step
 from dvc_iso_lineage.model.paths import PathIndex
@@ -131,8 +131,7 @@ def doubtful_inputs(step: Step) -> list[Entry]:
 
 
 def undeclared(step: Step) -> list[Entry]:
-    """Return the files that a step read undeclared, unless the lock shows whether they changed."""
+    """Return what a step read undeclared, unless the lock shows whether it has changed."""
     links = (link for link in step.links if link.status != LinkStatus.NOT_COMPARABLE)
     judged = {link.input.path for link in links if not link.output.undeclared}
-    entries = (entry for entry in step.read if entry.path not in judged)
-    return [part for entry in entries for part in parts(entry) if in_project(part.path)]
+    return [entry for entry in step.read if entry.path not in judged and in_project(entry.path)]

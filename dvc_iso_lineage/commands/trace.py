@@ -51,7 +51,8 @@ def trace_path(path: Name, *, folder: Folder = ".", progress: Progress | None = 
         project = stored.local.whole
         wanted = path_of(project, path)
         used = [source for source in project.lineage.sources if source.path == wanted]
-        if used and wanted not in project.config.deliverables:
+        is_made = wanted in project.config.deliverables or project.outputs.holding(wanted)
+        if used and not is_made:
             return _of_source(stored, used, progress)
         if any(border.entry.path == wanted for border in grafting.borders(project.snapshot)):
             return _of_import(project, wanted)

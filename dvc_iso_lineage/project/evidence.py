@@ -15,7 +15,7 @@ from dvc_iso_lineage.errors import GitError, InputError
 from dvc_iso_lineage.files import store, trees
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url
+from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url, parts
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.paths import PathIndex, within
 from dvc_iso_lineage.model.receipt import Locking, Receipt
@@ -136,9 +136,9 @@ def _disk(
     except GitError as error:
         refusal = str(error)
     entries = [entry for versions in files(lineage).values() for entry in versions]
-    entries += [
-        entry for step in lineage.steps for entry in (*doubtful_inputs(step), *undeclared(step))
-    ]
+    entries += [entry for step in lineage.steps for entry in doubtful_inputs(step)]
+    read = [entry for step in lineage.steps for entry in undeclared(step)]
+    entries += [*read, *(part for entry in read if entry.files for part in parts(entry))]
     hashable = [*filter(can_hash, entries)]
     inside = (Entry(path) for path in orphans if _is_inside(root, path))
     hashes = hashing.hash_all(root, map(hashing.like, [*hashable, *inside]), progress)

@@ -51,14 +51,18 @@ class Attribution:
     def add_seen(self, records: Iterable[tuple[str, str]], created: set[str]) -> None:
         """Take in what the stage's Pythons reported, in its order."""
         for kind, given in records:
+            if kind == "had" and self._is_gone(given):
+                self.read[given] = Use(Sight.SEEN, 0, is_intact=False)
             for path in self._files(given, is_made=kind == "wrote"):
                 size = self._sizes[path]
                 if path not in self._changed:
                     if kind != "wrote":
                         self.read[path] = Use(Sight.SEEN, size)
-                elif kind != "read":
+                elif kind in ("wrote", "opened"):
                     self.written[path] = Use(Sight.SEEN, size)
-                elif path not in self.written and created.isdisjoint((path, *parents(path))):
+                elif kind == "had" or not (
+                    path in self.written or {path, *parents(path)} & created
+                ):
                     self.read[path] = Use(Sight.SEEN, size, is_intact=False)
 
     def add_inferred(self, events: Events, mentions: Mentions | None) -> None:
@@ -73,7 +77,18 @@ class Attribution:
             uses = self.written if path in self._changed else self.read
             uses[path] = Use(Sight.INFERRED, self._sizes[path])
             left.remove(path)
-        self.unattributed = len(left)
+        unknown = events.opened - events.created - known
+        self.unattributed = len(left) + sum(map(self._is_gone, unknown))
+
+    def _is_gone(self, path: str) -> bool:
+        is_unknown = not (
+            path in self._sizes or "__pycache__" in path or [*self._files(path, False)]
+        )
+        return is_unknown and self._is_of_interest(path) and not os.path.lexists(self._root + path)
+
+    def _is_of_interest(self, path: str) -> bool:
+        is_known = path.endswith(_OF_DVC_AND_GIT) or path in self._declared
+        return not (is_known or self._is_left_out(path.rpartition("/")[0]))
 
     def _named(self, paths: set[str], mentions: Mentions) -> set[str]:
         named, new = set[str](), {*self.read, *self._declared}
@@ -125,11 +140,7 @@ class Attribution:
                 return
         if path in self._sizes:
             yield path
-        elif not (
-            path.endswith(_OF_DVC_AND_GIT)
-            or path in self._declared
-            or self._is_left_out(path.rpartition("/")[0])
-        ):
+        elif self._is_of_interest(path):
             with suppress(OSError, ValueError):
                 about = os.stat(self._root + path)
                 if stat.S_ISREG(about.st_mode):

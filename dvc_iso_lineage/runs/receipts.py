@@ -224,14 +224,18 @@ class Clerk:
                 f"The value of `{name}` is recorded as ***, but dvc.lock still holds it. "
                 f"If it is not private, add that name to `mask.exempt` in {layout.CONFIG}."
             )
-        return self.without_values_of(variables, self._project.mask(tied))
+        return self._without_values_of(variables, self._project.mask(tied))
 
-    def without_values_of(self, variables: Variables, receipt: Receipt) -> Receipt:
+    def _without_values_of(self, variables: Variables, receipt: Receipt) -> Receipt:
         """Mask the values of secret variables. Judging is slow, so only those that occur are."""
         config, text = self._project.config.mask, repr(receipt)
         exempt = frozenset(config.exempt)
         present = ((name, value) for name, value in variables if _longest_word(value) in text)
         secret = [value for name, value in present if is_secret_parameter(name, value, exempt)]
+        # joblib and others name a cache after a personal path, spelled as one word.
+        places = (str(self._project.root), os.path.expanduser("~")) if receipt.coverage else ()
+        spelled = (place.replace(os.sep, mark) for place in places for mark in "-_")
+        secret += [word for word in spelled if word[1:].count(word[0]) and word in text]
         return Masker(config, secret)(receipt) if secret else receipt
 
     def _open_metrics(self, definition: Definition) -> tuple[str, ...]:

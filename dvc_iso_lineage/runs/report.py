@@ -1,10 +1,12 @@
 """The file in which the Pythons of one run report what they use, and how they are led to it.
 
 It holds records that end with a zero byte, and whose fields are separated by tabs. It begins with
-our plan: the `root`, the paths to `skip`, and each `folder` and `link` to listen to. Then come:
+our plan: the `root`, the paths to `skip`, each `folder` and `link` to listen to, and when the run
+has `begun`. Then come:
 
 - `tool` with a name and a version, and `container` from the `run` wrapper;
-- `read`, `wrote`, or `opened` for either, with a path from the root;
+- `read`, `wrote`, or `opened` for either, with a path from the root. `had` is a read of a file that
+  was still as before the run;
 - `url`, and each `variable` whose value is in one;
 - `program` with its file, `command` with its line, and `module` with an installed file;
 - `python` when one starts, `compiled` when it loads such code, and `heard` if it missed nothing.
@@ -28,7 +30,7 @@ from dvc_iso_lineage.runs.probe import sitecustomize
 # The values of each kind of record, in their order. Those about files are under `file`, whole.
 Records = defaultdict[str, list[str]]
 
-_OF_FILES = ("read", "wrote", "opened")
+_OF_FILES = ("had", "read", "wrote", "opened")
 _FOLDER = os.path.dirname(sitecustomize.__file__)
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*(?:\.exe)?")
 # These start no other program and do not read PYTHONPATH.
@@ -41,12 +43,12 @@ _UV_PYTHON = re.compile(r"\s*uv run(?: --[\w=-]+)* (?:python[\d.]*|[\w./-]+\.py)
 
 class Report:
     def __init__(self, config: Tools, plan: Iterable[tuple[str, str]]) -> None:
-        head = os.fsencode("".join(f"{kind}\t{value}\0" for kind, value in plan) + "\0")
         handle, self._file = tempfile.mkstemp(prefix="lineage-report-")
         try:
-            self._start = os.write(handle, head)
             # The clock of files lags behind the system's.
             self.begun = os.fstat(handle).st_mtime_ns
+            records = (f"{kind}\t{value}\0" for kind, value in (*plan, ("begun", self.begun)))
+            self._start = os.write(handle, os.fsencode("".join(records) + "\0"))
         finally:
             os.close(handle)
         # These make each Python that has our start-up hook report here.

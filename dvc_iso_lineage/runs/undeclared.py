@@ -22,7 +22,7 @@ from dvc_iso_lineage.runs.attribution import Use
 CROWD = 10
 # A folder of which a run read this share has DVC's hash, as if it had been declared.
 MOST_OF_A_FOLDER = 0.9
-# A folder of which it read less lists those files, up to this many.
+# A folder lists the files that were used, up to this many.
 MAX_LISTED = 100
 MAX_ENTRIES = 200
 # A larger entry has only its size, unless DVC has hashed it anyway.
@@ -31,10 +31,13 @@ MAX_HASHED = 4 * 2**30
 MAX_SECRET = 2**14
 
 _ONE_DATASET = (".zarr", ".gdb", ".safe", ".parquet")
-_NAME_OF_SECRETS = re.compile(
-    r"""(?:^|[/._-])(?:env|renviron|(?:api_?|access_?)keys?|keys?|auth|credentials?|creds|login
-    |pass(?:words?|wd)?|pgpass|secrets?|tokens?|pem|p12|pfx|id_(?:rsa|ed25519)|s3cfg)(?:$|[/._-])
-    |(?:^|/)\.\w+rc$""",
+_SECRETS = r"(?:api|access)_?keys?|credentials?|creds|logins?|passw(?:or)?ds?|secrets?"
+# In a path, or in the first line of a table.
+_SURE_SIGN = re.compile(rf"(?<![a-z])(?:{_SECRETS})(?![a-z])", re.IGNORECASE)
+# In the name of a file that is not data, as a table of tokens is.
+_LIKELY_SIGN = re.compile(
+    r"""(?<![a-z])(?:auth|keys?|pass|pgpass|tokens?|pem|p12|pfx|id_rsa|id_ed25519|s3cfg)(?![a-z])
+    |\.(?:env|renviron)(?![a-z])|^\.\w+rc$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _NAME_OF_DATA = re.compile(
@@ -98,7 +101,8 @@ class Describer:
         )
         sizes = {file: use.size for file, use in used.items()}
         count = None if path in used else len(used)
-        if path in unhashed or not all(use.is_intact for use in used.values()):
+        is_guessable = sum(sizes.values()) <= MAX_SECRET and not unhashed.isdisjoint(used)
+        if is_guessable or not all(use.is_intact for use in used.values()):
             return Entry(path, nfiles=count, undeclared=sight)
         whole = self._whole(path, sizes) if count and is_steady else None
         size = sum((whole or sizes).values())
@@ -106,15 +110,12 @@ class Describer:
             return Entry(path, None, size, count, undeclared=sight)
         if not count:
             return Entry(path, Hash(HashKind.MD5, self._md5(path, size)), size, undeclared=sight)
-        md5s = [(within(path, file), self._md5(file, n)) for file, n in (whole or sizes).items()]
-        md5 = dvc_internals.directory_md5(md5s)
-        if whole:
-            return Entry(path, Hash(HashKind.DIRECTORY, md5), size, len(md5s), undeclared=sight)
-        is_listed = count <= MAX_LISTED and unhashed.isdisjoint(used)
-        files = tuple(Entry(name, Hash(HashKind.MD5, of)) for name, of in md5s) if is_listed else ()
-        return Entry(
-            path, Hash(HashKind.LISTING, md5.removesuffix(".dir")), size, count, files, sight
-        )
+        md5s = {file: self._md5(file, size) for file, size in (whole or sizes).items()}
+        md5 = dvc_internals.directory_md5((within(path, file), md5s[file]) for file in md5s)
+        listed = used if count <= MAX_LISTED and unhashed.isdisjoint(used) else ()
+        files = tuple(Entry(within(path, file), Hash(HashKind.MD5, md5s[file])) for file in listed)
+        content = Hash(HashKind.DIRECTORY, md5) if whole else Hash(HashKind.LISTING, md5[:-4])
+        return Entry(path, content, size, len(md5s), files, sight)
 
     def _whole(self, folder: str, used: dict[str, int]) -> dict[str, int] | None:
         """Give the size of each file that DVC counts in a folder, if the run used most of them."""
@@ -132,13 +133,16 @@ class Describer:
             return hashing.md5_in(file, size)
 
     def _tells(self, path: str) -> bool:
+        """Whether a file's name or its text shows a secret."""
+        name, text = path.rpartition("/")[2], ""
         with suppress(OSError), open(self._root + path, encoding="utf-8", errors="replace") as file:
-            text = file.read()
-            named = secrets.find(text) if "\0" not in text and secrets.may_hold_one(text) else ()
-            return bool(_NAME_OF_SECRETS.search(path)) or any(
-                s.name != "home folder" for s in named
-            )
-        return True
+            text = file.read(MAX_SECRET).partition("\0")[0]
+        if _NAME_OF_DATA.search(name):
+            has_sign = _SURE_SIGN.search(f"{path} {text}".partition("\n")[0])
+        else:
+            has_sign = _SURE_SIGN.search(path) or _LIKELY_SIGN.search(name)
+        named = secrets.find(text) if secrets.may_hold_one(text) else ()
+        return bool(has_sign) or any(secret.name != "home folder" for secret in named)
 
     @cached_property
     def _is_ignored(self) -> Callable[[str], bool]:

@@ -147,6 +147,26 @@ def test_what_a_run_made_itself_is_no_input(folder, python):
     assert receipt.is_fully_observed
 
 
+def test_an_input_that_the_run_used_up_is_still_told(folder, python, run):
+    folder.write({"moved.csv": "", "replaced.csv": "", "linked.csv": "", "eaten.csv": ""})
+    receipt = python(
+        """\
+        import os
+        open("moved.csv"), os.rename("moved.csv", "done.csv")
+        open("replaced.csv"), open("new", "w"), os.replace("new", "replaced.csv")
+        os.link("linked.csv", "link"), open("link"), os.remove("link")
+        """
+    )
+    unhashed = [entry.path for entry in receipt.read if not entry.hash]
+    assert unhashed == ["linked.csv", "moved.csv", "replaced.csv"]
+    assert run("cat eaten.csv; rm eaten.csv").coverage.gaps == ("unattributed",)
+
+
+def test_a_cache_that_is_named_after_the_project_does_not_give_its_path_away(folder, python):
+    receipt = python("import os; open('main-' + os.getcwd().replace('/', '-') + '-job', 'w')")
+    assert [*sights(receipt.written)] == ["main-***-job"]
+
+
 def without_privilege():
     """Without CAP_SYS_ADMIN, fanotify treats root as any user."""
     if os.geteuid() == 0:
@@ -274,7 +294,7 @@ def test_environments_and_dvcs_own_files_are_no_inputs(folder, python):
 
 def test_a_small_file_that_may_hold_a_secret_gets_no_hash(folder, python):
     folder.git("init", "-q")
-    private = {".env": "A=1", "db.json": '{"password": "Fake4x9"}', "keys.csv": "a"}
+    private = {".env": "A=1", "db.json": '{"password": "Fake4x9"}', "users.csv": "a,password"}
     files = private | {
         "bäre.txt": "Fake4",
         "ignored.csv": "a,1",
@@ -289,6 +309,13 @@ def test_a_small_file_that_may_hold_a_secret_gets_no_hash(folder, python):
     assert [(entry.path, entry.hash, entry.size) for entry in receipt.written] == [
         ("session", None, None)
     ]
+
+
+def test_a_folder_of_secrets_gets_no_hash_and_data_with_such_a_name_does(folder, python):
+    names = ["env/rain.csv", "tokens.csv", *(f"secrets/{n}.txt" for n in range(11))]
+    folder.write(dict.fromkeys(names, "a,1"))
+    hashed = {entry.path: bool(entry.hash) for entry in python(f"[*map(open, {names})]").read}
+    assert hashed == {"env/rain.csv": True, "secrets": False, "tokens.csv": True}
 
 
 # Addresses

@@ -71,7 +71,7 @@ def test_they_are_sources_software_and_links_in_every_form(weighed):
 
 
 def test_a_change_is_an_error_for_data_and_a_warning_for_code(weighed):
-    weighed.write({"weights.csv": "forest,2\n", "helper.py": "UNIT = 'cm'\n", "tiles/new.txt": ""})
+    weighed.write({"weights.csv": "forest,2\n", "helper.py": "UNIT = 'cm'\n", "tiles/1.txt": ""})
     weighed.commit()
     expected = {("weights.csv", "error"), ("tiles", "error"), ("helper.py", "warning")}
     assert stale(weighed) == stale(weighed.clone()) == expected
@@ -80,6 +80,12 @@ def test_a_change_is_an_error_for_data_and_a_warning_for_code(weighed):
     assert weighed.sh("dvc repro -f -s weigh; dvc repro").findings() == AT_FIRST
     causes = {(c.kind, c.name) for c in api.diff("HEAD", folder=weighed.root).causes}
     assert causes == {("source", "weights.csv"), ("source", "tiles"), ("code", "helper.py")}
+
+
+def test_a_file_that_is_new_in_a_folder_or_is_gone_is_a_warning(weighed):
+    weighed.write({"tiles/README": ""}).git("rm", "-q", "weights.csv")
+    assert stale(weighed) == {("tiles", "warning")}
+    assert ("missing-file", "weights.csv") in weighed.findings()
 
 
 def test_a_rerun_is_cited_if_it_read_other_bytes_and_only_on_its_branch(weighed):
@@ -144,6 +150,8 @@ def test_reading_what_a_later_stage_left_is_no_cycle_and_no_error(wired):
     wired.dvc("repro", "-f")
     assert stale(wired) == {("b", "warning")}
     assert wired.verdict()["passed"]
+    assert "DVC cannot declare such a loop" in wired.tool("check", "--verbose").stdout
+    assert "<- step second" in wired.tool("trace", "b").stdout
 
 
 def test_trace_tells_of_another_result_from_the_same_inputs(wired):

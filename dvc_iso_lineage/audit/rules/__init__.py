@@ -14,7 +14,7 @@ def findings(recorded: Recorded) -> Iterator[Finding]:
         yield from standings.untrusted(step, recorded)
         yield from definitions.definition_changed(step, recorded)
         yield from definitions.unpinned(step, recorded)
-        yield from undeclared.inputs(step, recorded)
+    yield from undeclared.inputs(recorded)
     yield from definitions.never_run(recorded)
     yield from definitions.stale_lock_entry(recorded)
     yield from files.stale_sources(recorded)

@@ -13,31 +13,62 @@ from dvc_iso_lineage.audit.rules.files import stale
 from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.build import is_software
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, Sight, can_hash, is_url, parts
+from dvc_iso_lineage.model.content import MASK, Entry, Sight, can_hash, is_url, parts
 from dvc_iso_lineage.model.finding import Code, Command, Finding
-from dvc_iso_lineage.model.lineage import Step
+from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot
 from dvc_iso_lineage.text.language import Several
-from dvc_iso_lineage.text.verdicts import new_finding, unchecked
+from dvc_iso_lineage.text.verdicts import new_finding, repro, unchecked
 
 # A message names this many paths. Its remedy has them all.
 _MOST_NAMED = 8
 
 
-def inputs(step: Step, recorded: Recorded) -> Iterator[Finding]:
-    config, by_case = recorded.snapshot.config, defaultdict(list)
-    for entry in step.read:
-        if is_url(entry.path):
-            if entry.undeclared == Sight.SEEN and not config.source(entry.path):
-                by_case["fetched"].append(entry)
-        elif any(entry.path == written.path for written in step.written) and not entry.hash:
-            by_case["rewritten"].append(entry)
-        elif not is_software(entry.path, config):
-            by_case[str(entry.undeclared)].append(entry)
-    for case, entries in sorted(by_case.items()):
-        finding = _of(Code.UNDECLARED_INPUT, case, recorded.snapshot.definitions[step.id], entries)
-        yield structs.replace(finding, is_minor=case == Sight.INFERRED)
+class _Loops:
+    """Finds the files that a step or one after it writes, as a cache. No rerun settles those."""
+
+    def __init__(self, lineage: Lineage) -> None:
+        self._lineage = lineage
+        outs = ((out.path, s.id) for s in lineage.steps for out in (*s.outputs, *s.written))
+        self._writers = PathIndex(outs)
+
+    def has(self, step: Step, path: str) -> bool:
+        producers = (link.producer for link in step.links)
+        writers = set(self._writers.overlapping(path)).difference(producers)
+        return bool(writers) and step.id in selection.upstream(self._lineage, writers)
+
+
+def inputs(recorded: Recorded) -> Iterator[Finding]:
+    readers, config = (
+        [step for step in recorded.lineage.steps if step.read],
+        recorded.snapshot.config,
+    )
+    if not readers:
+        return
+    loops = _Loops(recorded.lineage)
+    for step in readers:
+        by_case, own = defaultdict(list), {out.path for out in step.written}
+        for entry in (
+            entry
+            for entry in step.read
+            if not is_software(entry.path, config) or is_url(entry.path)
+        ):
+            if is_url(entry.path):
+                if entry.undeclared == Sight.SEEN and not config.source(entry.path):
+                    by_case["fetched"].append(entry)
+            elif entry.path in own:
+                by_case["rewritten"].append(entry)
+            else:
+                by_case["loop" if loops.has(step, entry.path) else str(entry.undeclared)].append(
+                    entry
+                )
+        for case, entries in sorted(by_case.items()):
+            stage = recorded.snapshot.definitions[step.id]
+            is_minor = all(entry.undeclared == Sight.INFERRED for entry in entries)
+            yield structs.replace(
+                _of(Code.UNDECLARED_INPUT, case, stage, entries), is_minor=is_minor
+            )
 
 
 def code(clone: Clone) -> Iterator[Finding]:
@@ -76,20 +107,38 @@ def _as_yaml(path: str, wdir: str) -> str:
 
 
 def changed(clone: Clone) -> Iterator[Result]:
-    """What a run read undeclared is another file by now."""
-    disk, snapshot = clone.disk, clone.snapshot
+    """What a run read undeclared is another file by now, or is gone."""
+    if not any(step.read for step in clone.lineage.steps):
+        return
     told = {(f.subject, *f.paths) for f in clone.lineage.findings if f.code == Code.STALE_INPUT}
+    loops = _Loops(clone.lineage)
     for step in clone.lineage.steps:
         for entry in (entry for entry in undeclared(step) if (step.id, entry.path) not in told):
-            if not can_hash(entry):
-                yield unchecked(Code.STALE_INPUT, step.id, "no_hash", path=entry.path)
-            elif not (now := disk.found(entry)):
-                yield unchecked(Code.STALE_INPUT, step.id, "absent", path=entry.path)
-            elif not disk.verifies(entry):
-                case = "on_disk" if entry.undeclared == Sight.SEEN else "probably"
-                finding = stale(snapshot.definitions[step.id], entry, case, now=now.hash)
-                is_minor = not _is_sure_data(entry, snapshot) or _comes_back(entry, step, clone)
-                yield structs.replace(finding, found=now.digest, is_minor=is_minor)
+            is_sure = _is_sure_data(entry, clone.snapshot) and not loops.has(step, entry.path)
+            yield from _compared(entry, clone.snapshot.definitions[step.id], clone, is_sure)
+
+
+def _compared(entry: Entry, stage: Definition, clone: Clone, is_sure: bool) -> Iterator[Result]:
+    """Of a folder, the files that were read decide. A change to the rest is only a warning."""
+    disk, files = clone.disk, parts(entry)
+    if not all(can_hash(file) and MASK not in file.path for file in files):
+        yield unchecked(Code.STALE_INPUT, stage.id, "no_hash", path=entry.path)
+        return
+    for file in (*files, *([entry] if entry.files and can_hash(entry) else ())):
+        if (now := disk.found(file)) and not disk.verifies(file):
+            case = "on_disk" if entry.undeclared == Sight.SEEN else "probably"
+            finding = stale(stage, file, case, now=now.hash)
+            is_minor = not is_sure or bool(file.files)
+            yield structs.replace(finding, paths=(entry.path,), found=now.digest, is_minor=is_minor)
+            return
+    for file in [file for file in files if not disk.found(file)][:1]:
+        if disk.absent.overlapping(file.path) or file.path in disk.incomplete:
+            yield unchecked(Code.STALE_INPUT, stage.id, "absent", path=entry.path)
+        else:
+            is_in_git = disk.in_git and disk.in_git.holding(file.path)
+            case = "in_git" if is_in_git else "undeclared"
+            values = {"user": stage.id, "repro": repro([stage], force=True)}
+            yield new_finding(Code.MISSING_FILE, file.path, case, step=stage.id, **values)  # type: ignore[arg-type]
 
 
 def _is_sure_data(entry: Entry, snapshot: Snapshot) -> bool:
@@ -99,10 +148,3 @@ def _is_sure_data(entry: Entry, snapshot: Snapshot) -> bool:
     return entry.undeclared == Sight.SEEN and not (
         is_params or is_software(entry.path, snapshot.config)
     )
-
-
-def _comes_back(entry: Entry, step: Step, clone: Clone) -> bool:
-    """Whether the step or one after it writes the file, as a cache, so that no rerun settles it."""
-    steps = clone.lineage.steps
-    written = PathIndex((out.path, s.id) for s in steps for out in (*s.outputs, *s.written))
-    return step.id in selection.upstream(clone.lineage, written.holding(entry.path))

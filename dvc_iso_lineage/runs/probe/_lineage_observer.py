@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+from stat import S_ISREG
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,11 +28,13 @@ _NEW_CONTENT = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 class Observer:
     def __init__(self, plan: bytes, send: Callable[[str], None], loaded: Callable[[], str]) -> None:
         """`send` appends records to the report. `loaded` gives those of the loaded libraries."""
-        given: dict[str, list[str]] = {"root": [], "skip": [], "folder": [], "link": []}
+        kinds = ("root", "skip", "folder", "link", "begun")
+        given: dict[str, list[str]] = {kind: [] for kind in kinds}
         for record in os.fsdecode(plan).split("\0"):
             kind, _, value = record.partition("\t")
             given[kind].append(value)
         [self._root], self._skipped = given["root"], set(given["skip"])
+        self._begun = int(*given["begun"])
         self._watched = given["folder"], given["link"]
         self._send, self._loaded = send, loaded
         self._sent: set[str] = set()
@@ -56,6 +59,7 @@ class Observer:
             "sqlite3.connect": lambda path: self._file("opened", path),
             "os.mkdir": self._mkdir,
             "os.rename": lambda _, path, *__: self._file("wrote", path),
+            "os.link": lambda path, *_: self._file("read", path),
             "import": self._import,
             "ctypes.dlopen": lambda name: self._listen() if name else None,
             "http.client.send": self._request,
@@ -95,30 +99,34 @@ class Observer:
     # Files
 
     def _open(self, path: Any, mode: str | None, flags: int) -> None:
-        is_new = flags & _NEW_CONTENT or (mode and mode[0] in "wx")
-        if not isinstance(path, int):
-            self._file("wrote" if is_new else "opened" if flags & os.O_RDWR else "read", path)
         self._opens += 1
         if not self._opens % _OPENS_PER_DRAIN:
             self._drain()
+        is_new = flags & _NEW_CONTENT or (mode and mode[0] in "wx")
+        if not isinstance(path, int):
+            self._file("wrote" if is_new else "opened" if flags & os.O_RDWR else "read", path)
 
     def _mkdir(self, path: Any, *_: object) -> None:
         if not os.path.exists(path):
             self._file("wrote", os.fsdecode(path).rstrip("/"))
 
     def _file(self, kind: str, path: Any) -> None:
-        """Python tells us before it tries, so a file that is not there is not read."""
+        """Python tells us before it tries. Reading a file that is not there ends in `stat`."""
         place = os.fsdecode(path)
         whole = place if os.path.isabs(place) else os.path.join(os.getcwd(), place)
         above, _, name = whole.replace(os.sep, "/").rpartition("/")
         if above not in self._folders:
             self._folders[above] = self._from_root(above)
         folder = self._folders[above]
-        is_of_interest = folder is not None and folder + name not in self._skipped
-        if is_of_interest and (
-            os.path.isfile(place) if kind == "read" else not os.path.isdir(place)
-        ):
-            self._note(kind, f"{folder}{name}")
+        if folder is None or folder + name in self._skipped:
+            return
+        if kind == "read":
+            about = os.stat(place)
+            is_old = max(about.st_ctime_ns, about.st_mtime_ns) < self._begun
+            if S_ISREG(about.st_mode):
+                self._note("had" if is_old else kind, folder + name)
+        elif not os.path.isdir(place):
+            self._note(kind, folder + name)
 
     def _from_root(self, folder: str) -> str | None:
         """Give a folder's path with a slash at its end, or None if it is of no interest."""

@@ -29,7 +29,7 @@ SENTENCES = {
     "label.probably_read": "Probably read",
     "label.probably_written": "Probably written",
     "label.unhashed": "Read, and not hashed as it may hold a secret",
-    "label.observed": "Files observed",
+    "label.observed": "Files listed",
     "observed.all": "all that it opened in the project",
     "observed.some": "in part, as {gaps}",
     "observed.unwatched": "this system does not report what programs and compiled code open",

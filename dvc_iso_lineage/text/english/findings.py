@@ -51,6 +51,8 @@ SENTENCES = {
     "missing-file.remedy": "Put it back. Neither DVC nor Git has it.",
     "missing-file.data": "{subject} is missing",
     "missing-file.data.remedy": "Fetch it with `dvc pull {subject}`.",
+    "missing-file.undeclared": "{subject} is missing, which {user} read without declaring it",
+    "missing-file.undeclared.remedy": "Put it back, or if it is no longer needed, run {repro}.",
     "missing-file.in_git": "{subject} is missing",
     "missing-file.in_git.remedy": "Restore it with `git checkout -- {subject}`.",
     "stale-input.recorded": "{subject} used {path} with {used}, but {holder} now records {now}",
@@ -75,7 +77,13 @@ SENTENCES = {
     "undeclared-input.remedy": _DECLARE,
     "undeclared-input.rewritten": "{subject} read and changed {files}, which it does not declare",
     "undeclared-input.rewritten.remedy": (
-        "Add {lines} to its `outs` in {pipeline}, with `persist: true`, and run {command}."
+        "Add {lines} to its `outs` in {pipeline}, with `persist: true`, and with `cache: false` if "
+        "Git has it. Then run {command}."
+    ),
+    "undeclared-input.loop": "{subject} read {files}, which it or a later stage writes",
+    "undeclared-input.loop.remedy": (
+        "DVC cannot declare such a loop. Have it read a copy that no stage writes, or say why with "
+        "`dvc-iso-lineage disclose undeclared-input {subject} --reason TEXT`."
     ),
     "undeclared-input.fetched": "{subject} fetched {files}, which it does not declare",
     "undeclared-input.fetched.remedy": (
