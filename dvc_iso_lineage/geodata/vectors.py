@@ -1,7 +1,9 @@
 """Read vector data with pyogrio's GDAL."""
 
+import os
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -25,10 +27,14 @@ ERRORS = (
 )
 
 
-def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
+@contextmanager
+def configured(path: str) -> Iterator[None]:
+    """Keep GDAL off the network and away from the data's own folder, while it reads a link."""
     settings = {
-        # A shapefile's index may not be in the lock, so let GDAL rebuild it beside our symlink.
-        "SHAPE_RESTORE_SHX": ".shx" in form.sidecars,
+        # A shapefile's index may not be in the lock, so let GDAL rebuild it beside our symlink. It
+        # would also write over one that is there, and nothing can be written inside a zip.
+        "SHAPE_RESTORE_SHX": os.path.isfile(path)
+        and not os.path.exists(f"{os.path.splitext(path)[0]}.shx"),
         # SQLite's own file layer would follow the symlink, and put its journal beside the data.
         "SQLITE_USE_OGR_VFS": True,
         # GDAL 3.10 renamed this setting.
@@ -40,20 +46,25 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     pyogrio.set_gdal_config_options(settings)
     try:
         with warnings.catch_warnings(action="ignore"):
-            names = [name for name, shape in pyogrio.list_layers(path) if shape]
-            layers = {name: pyogrio.read_info(path, layer=name) for name in names}
-            total = sum(max(layer["features"], 0) for layer in layers.values())
-            parts = []
-            for name, about in layers.items():
-                # Go by the features, as the extent in a file's header may be out of date.
-                extent = Extent(placing.known(about["crs"]))
-                for shapes in _batches(path, name):
-                    extent.add_shapes(shapes)
-                    progress(len(shapes) / total if total else 0)
-                parts.append(extent.placed("vector"))
-            return parts
+            yield
     finally:
         pyogrio.set_gdal_config_options(before)
+
+
+def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
+    with configured(path):
+        names = [name for name, shape in pyogrio.list_layers(path) if shape]
+        layers = {name: pyogrio.read_info(path, layer=name) for name in names}
+        total = sum(max(layer["features"], 0) for layer in layers.values())
+        parts = []
+        for name, about in layers.items():
+            # Go by the features, as the extent in a file's header may be out of date.
+            extent = Extent(placing.known(about["crs"]))
+            for shapes in _batches(path, name):
+                extent.add_shapes(shapes)
+                progress(len(shapes) / total if total else 0)
+            parts.append(extent.placed("vector"))
+        return parts
 
 
 def _batches(path: str, layer: str) -> Iterator[Any]:

@@ -152,6 +152,7 @@ def test_nothing_is_written_beside_the_data(tmp_path):
         database.execute("PRAGMA journal_mode=WAL")
     shapes = points(tmp_path / "a.shp", "EPSG:27700", [(4e5, 3e5)])
     (tmp_path / "a.shx").unlink()
+    indexed = points(tmp_path / "b.shp", "EPSG:27700", [(4e5, 3e5)])
 
     def state():
         return {path: path.stat().st_mtime_ns for path in (tmp_path, *tmp_path.iterdir())}
@@ -159,6 +160,7 @@ def test_nothing_is_written_beside_the_data(tmp_path):
     before = state()
     assert read(package).bbox == (0, 0, 1, 2)
     assert read(shapes, tmp_path / "a.prj").crs == ("EPSG:27700",)
+    assert read(indexed, tmp_path / "b.shx", tmp_path / "b.prj").crs == ("EPSG:27700",)
     assert state() == before
 
 

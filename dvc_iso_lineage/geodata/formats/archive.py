@@ -29,10 +29,9 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
                 kind = suffix or "no suffix"
                 of_members.append(unread(f"holds a format that is not read in a zip ({kind})"))
     for name, inner in datasets.items():
-        # Nothing can be rebuilt inside a zip, so the format is given without its sidecars.
         parts = vectors.read(
             f"/vsizip/{{{path}}}/{name}",
-            inner._replace(sidecars=()),
+            inner,
             lambda share: progress(share / len(datasets)),
         )
         of_members += [structs.replace(part, formats=(inner.name,)) for part in parts]
