@@ -2,7 +2,7 @@
 
 import gc
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from dvc_iso_lineage.graph import grafting, selection
 from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes
+from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, DataChange
 from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.imports import Part
@@ -99,16 +99,20 @@ class Sides:
         for binding, name in grafting.stored(parts).items():
             self._parts.setdefault(binding, parts[name])
 
-    def versions(self, path: str) -> Iterator[tuple[Side, Side | None]]:
+    def versions(
+        self, path: str, sidecars: Sequence[str] = ()
+    ) -> Iterator[tuple[Side, Side | None]]:
         """For each version of `path`, newest first, yield its first side and an older side.
 
         The older side is the commit at which the step previously ran, because the new run picked up
-        everything that changed since then. It is None for the first version.
+        everything that changed since then. It is None for the first version. A change to one of
+        the `sidecars` makes a version too.
         """
+        paths = (path, *sidecars)
         first: Side | None = None
         for _, run in groupby(self._every_side(), lambda side: _last_runs(side, path)):
             earliest = deque(run, maxlen=1)[0]
-            if first and hash_at(first, path) != hash_at(earliest, path):
+            if first and any(hash_at(first, one) != hash_at(earliest, one) for one in paths):
                 yield first, earliest
             first = earliest
         if first and hash_at(first, path):
@@ -158,7 +162,7 @@ def upstream_of(sides: list[Side], path: str) -> list[Side]:
     return [s._replace(lineage=selection.select(s.snapshot, s.lineage, scope)) for s in sides]
 
 
-def compared(old: Side, new: Side) -> Changes:
+def compared(old: Side, new: Side, data: Mapping[str, DataChange] = {}) -> Changes:
     """Compare first and mask after, so that a changed secret still shows as a cause."""
     changes, mask = compare(old, new), mask_of(new, old)
 
@@ -168,7 +172,12 @@ def compared(old: Side, new: Side) -> Changes:
             cause, old=mask.parameter(key, cause.old), new=mask.parameter(key, cause.new)
         )
 
-    return mask(structs.replace(changes, causes=tuple(map(with_masked_values, changes.causes))))
+    effects = tuple(
+        structs.replace(effect, data=data.get(effect.path)) if effect.metric is None else effect
+        for effect in changes.effects
+    )
+    masked_causes = tuple(map(with_masked_values, changes.causes))
+    return mask(structs.replace(changes, causes=masked_causes, effects=effects))
 
 
 def mask_of(*sides: Side) -> masker.Masker:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dvc_iso_lineage.geodata import content, formats, sniffing
 from dvc_iso_lineage.geodata.formats import Format
 
-_ZARR_FILES = (".zgroup", ".zarray", "zarr.json")
+ZARR_FILES = (".zgroup", ".zarray", "zarr.json")
 # The sidecars that a file may have if its name does not say what it is.
 _ANY_SIDECARS = (".prj", ".hdr", ".shx", ".wld", ".tfw", ".j2w", ".pgw", ".jgw")
 
@@ -25,14 +25,16 @@ class Dataset(NamedTuple):
     kind: str = ""
 
 
+def stores(paths: Collection[str]) -> dict[str, Format]:
+    """Find the folders that are one dataset, by the names of their files."""
+    folders = {os.path.dirname(p): formats.ZARR for p in paths if os.path.basename(p) in ZARR_FILES}
+    tables = (os.path.dirname(path) for path in paths if formats.suffix_of(path) == ".gdbtable")
+    return folders | dict.fromkeys(tables, formats.GEODATABASE)
+
+
 def datasets(hashed: Sequence[str], top: str) -> Iterator[Dataset]:
     """Find the geodata among files that are at or below `top`, or that are sidecars of it."""
-    folders = {
-        os.path.dirname(p): formats.ZARR for p in hashed if os.path.basename(p) in _ZARR_FILES
-    }
-    tables = (os.path.dirname(path) for path in hashed if formats.suffix_of(path) == ".gdbtable")
-    folders |= dict.fromkeys(tables, formats.GEODATABASE)
-    known, taken = set(hashed), set()
+    folders, known, taken = stores(hashed), set(hashed), set()
     for path in (file for file in hashed if file == top or file.startswith(top + os.sep)):
         above = map(str, reversed(Path(path).parents)) if folders else ()
         # A store holds further stores, and is read from the outermost.
@@ -124,9 +126,13 @@ def apart(files: Sequence[str], form: Format) -> Iterator[str]:
     ends = [renamed.get(end, end) for end in (file.removeprefix(stem) for file in files)]
     with tempfile.TemporaryDirectory() as folder:
         links = [Path(folder, f"data{end.lower()}") for end in ends]
-        for link, file in dict(zip(links, files, strict=True)).items():
-            try:
-                link.symlink_to(file)
-            except OSError:  # Windows allows links only to some users.
-                (shutil.copytree if os.path.isdir(file) else shutil.copyfile)(file, link)
+        for place, file in dict(zip(links, files, strict=True)).items():
+            link(file, place)
         yield str(links[0])
+
+
+def link(file: str, place: Path) -> None:
+    try:
+        place.symlink_to(file)
+    except OSError:  # Windows allows links only to some users.
+        (shutil.copytree if os.path.isdir(file) else shutil.copyfile)(file, place)

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from dvc_iso_lineage.model.content import flat
-from dvc_iso_lineage.model.finding import Finding
+from dvc_iso_lineage.model.finding import Command, Finding
 from dvc_iso_lineage.model.receipt import Disclosure
 from dvc_iso_lineage.model.snapshot import same_value
 
@@ -46,6 +46,92 @@ class Cause(Struct, frozen=True):
     downstream: int = 0
 
 
+class Cells(Struct, frozen=True):
+    """The cells that differ between two versions of one grid."""
+
+    total: int
+    # Those that have a value in both versions.
+    changed: int = 0
+    to_nodata: int = 0
+    from_nodata: int = 0
+    # The absolute differences of the `changed` cells, if they are numbers.
+    largest: float | None = None
+    mean: float | None = None
+    # What holds all that differ: the first and last index of each dimension, and the coordinates.
+    window: dict[str, list[int]] = {}
+    box: dict[str, list[Any]] = {}
+
+
+class Column(Struct, frozen=True):
+    """A column in which rows changed, with the largest difference between its numbers."""
+
+    name: str
+    changed: int
+    largest: float | None = None
+
+
+class Row(Struct, frozen=True):
+    """An added or a removed row, or the key of a changed row with the values that changed."""
+
+    old: dict[str, Any] | None
+    new: dict[str, Any] | None
+
+
+class Rows(Struct, frozen=True):
+    """The rows that differ between two versions of a table, in any order."""
+
+    old: int
+    new: int
+    added: int = 0
+    removed: int = 0
+    changed: int = 0
+    # The columns that identify a row. With none, a row that changed is removed and added.
+    key: tuple[str, ...] = ()
+    # A key that was asked for, but that the table lacks or repeats.
+    unfit_key: tuple[str, ...] = ()
+    columns: tuple[Column, ...] = ()
+    examples: tuple[Row, ...] = ()
+
+
+class Layer(Struct, frozen=True):
+    """A raster, a variable or a table that both versions of a file have."""
+
+    # Empty if the format has only one.
+    name: str
+    # The properties that differ, such as a column's type or the nodata value.
+    old: dict[str, Any] = {}
+    new: dict[str, Any] = {}
+    # If so, its cells were not compared.
+    is_other_grid: bool = False
+    cells: Cells | None = None
+    rows: Rows | None = None
+
+    @property
+    def differs(self) -> bool:
+        cells, rows = self.cells or Cells(0), self.rows or Rows(0, 0)
+        counts = cells.changed, cells.to_nodata, cells.from_nodata, rows.added, rows.removed
+        return any((self.old, self.new, *counts, rows.changed))
+
+
+class DataChange(Struct, frozen=True):
+    """What changed in the data of a file with its sidecars, or of a directory."""
+
+    path: str
+    # None if no difference is known, but some or all of it was not compared.
+    same_data: bool | None = None
+    layers: tuple[Layer, ...] = ()
+    # In a directory, the files that have other bytes.
+    files: tuple["DataChange", ...] = ()
+    # The layers, or the files of a directory, that only one version has.
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    # The names of what differs without being data, such as the time of writing.
+    metadata: tuple[str, ...] = ()
+    # Why some or all of it was not compared, and the command that brings a missing version.
+    not_compared: tuple[str, ...] = ()
+    fetch: Command | None = None
+
+
 class Effect(Struct, frozen=True):
     """An output or a metric that changed, with the causes that explain it."""
 
@@ -59,6 +145,8 @@ class Effect(Struct, frozen=True):
     causes: tuple[int, ...] = ()
     # The upstream outputs that changed with no known cause.
     follows: tuple[str, ...] = ()
+    # Set only if the data was asked for.
+    data: DataChange | None = None
 
     @property
     def unexplained(self) -> bool:
@@ -95,6 +183,8 @@ class Version(Struct, frozen=True):
     hash: str | None
     # The changes since the previous version, for this output only. None for the first version.
     changes: Changes | None = None
+    # What became of the rows that were asked for.
+    data: DataChange | None = None
 
 
 def changed_values(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:

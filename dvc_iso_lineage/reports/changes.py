@@ -1,102 +1,24 @@
-"""Format a comparison."""
+"""Format a comparison as text or JSON. The Markdown report reuses the wording."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from operator import eq
 from typing import Any, TypeVar
 
 from msgspec import structs
 
-from dvc_iso_lineage.model.changes import Cause, CauseKind, Changes, Effect, Version, changed_values
-from dvc_iso_lineage.model.snapshot import comparable
-from dvc_iso_lineage.reports import as_json, terminal
-from dvc_iso_lineage.text import facts, wording
+from dvc_iso_lineage.model.changes import (
+    Cause,
+    CauseKind,
+    Changes,
+    DataChange,
+    Effect,
+    Version,
+)
+from dvc_iso_lineage.reports import as_json, data, terminal
+from dvc_iso_lineage.reports.values import WIDTH, items, pair
+from dvc_iso_lineage.text import facts
 from dvc_iso_lineage.text.language import say
-
-# --- Word a changed value so that the change is in view, however long the value is.
-
-# The most characters of one value, and how many of them stand before the first difference.
-WIDTH, CONTEXT = 70, 20
-
-
-def pair(old: Any, new: Any, width: int = WIDTH) -> tuple[str, str]:
-    """Format two values. Strings are unquoted, unless the two would then look the same."""
-    one, other = _bare(old), _bare(new)
-    if one == other and old != new:
-        one, other = wording.value(old), wording.value(new)
-    if len(one) + len(other) <= 2 * width:
-        return one, other
-    start = sum(takewhile(bool, map(eq, one, other))) - min(CONTEXT, width // 2)
-    if start > len("..."):
-        one, other = f"...{one[start:]}", f"...{other[start:]}"
-    return _cut(one, width), _cut(other, width)
-
-
-def items(old: list[Any], new: list[Any]) -> str:
-    """Name the items of a list that were replaced, or else those added and removed."""
-    before, after = [*map(comparable, old)], [*map(comparable, new)]
-    if before == after:
-        return say("diff.list.masked")
-    (added, kept_after), (removed, kept_before) = _surplus(after, before), _surplus(before, after)
-    if len(old) == len(new):
-        places = [at for at in range(len(old)) if before[at] != after[at]]
-        # More places than this differ if the items only shifted. A swap is still shown by place.
-        if len(places) <= max(len(added), 2):
-            return _first([line for at in places for line in _replaced(at, old[at], new[at])], 2)
-    parts = [
-        say(key, items=_first([_cut(wording.value(values[at]), WIDTH // 2) for at in places]))
-        for key, values, places in (
-            ("diff.list.added", new, added),
-            ("diff.list.removed", old, removed),
-        )
-        if places
-    ]
-    if kept_before != kept_after:
-        parts.append(say("diff.list.reordered"))
-    return "; ".join(parts)
-
-
-def _surplus(ones: list[str], others: list[str]) -> tuple[list[int], list[str]]:
-    """Give the places of the items that `others` lacks, and the items that it has too."""
-    left, places, kept = Counter(others), [], []
-    for at, item in enumerate(ones):
-        left[item] -= 1
-        if left[item] < 0:
-            places.append(at)
-        else:
-            kept.append(item)
-    return places, kept
-
-
-def _replaced(at: int, old: Any, new: Any) -> Iterator[str]:
-    for name, before, after in changed_values({f"[{at}]": old}, {f"[{at}]": new}):
-        if isinstance(before, list) and isinstance(after, list):
-            yield f"{name} ({items(before, after)})"
-        else:
-            yield f"{name} {' -> '.join(pair(before, after, WIDTH // 2))}"
-
-
-def _first(texts: list[str], widths: int = 1) -> str:
-    """Join as many texts as fit, and count the rest."""
-    count, room = 1, widths * (WIDTH - CONTEXT)
-    while count < len(texts) and len(", ".join(texts[: count + 1])) <= room:
-        count += 1
-    rest = [say("list.more", count=len(texts) - count)] if texts[count:] else []
-    return ", ".join([*texts[:count], *rest])
-
-
-def _bare(value: Any) -> str:
-    is_plain = isinstance(value, str) and value.strip() == value != ""
-    return say("diff.none") if value is None else value if is_plain else wording.value(value)
-
-
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[: width - 3]}..."
-
-
-# --- Format a comparison as text or JSON. The Markdown report reuses the wording.
 
 Item = TypeVar("Item")
 
@@ -163,6 +85,7 @@ def summary(changes: Changes) -> str:
         parts.append(say("diff.idle", count=idle))
     if unexplained := sum(effect.unexplained for effect in files):
         parts.append(say("diff.unexplained", count=unexplained))
+    parts += data.summary([effect.data for effect in files if effect.data])
     return " ".join(parts + caveat)
 
 
@@ -178,13 +101,18 @@ def _aligned(rows: list[list[str]], indent: str = "") -> Iterator[str]:
 
 
 def _effects(effects: list[Effect]) -> Iterator[str]:
-    shown, rest = some(effects)
+    # No comparison of data is left out for the sake of a bare hash.
+    shown, rest = some(sorted(effects, key=lambda effect: not data.tells(effect.data)))
+    told = set()
     files = {effect.path for effect in effects if effect.metric}
     for effect in shown:
         name = f"{effect.path}:{effect.metric}" if effect.metric and files - {effect.path} else None
         change = percentage(effect) if effect.metric else ""
         line = f"{name or effect.metric or effect.path}  {' -> '.join(effect_change(effect))}"
         yield f"{line}  ({change})" if change else line
+        if effect.data and effect.data.path not in told:  # A shapefile may be several outputs.
+            told.add(effect.data.path)
+            yield from data.indented(effect.data, effect.path, 2)
     yield from rest
 
 
@@ -242,6 +170,8 @@ def _version(version: Version) -> Iterator[str]:
             "log.commit", commit=commit[:12], date=version.committed, subject=version.subject or ""
         ).rstrip()
     yield f"{version.hash[:7] if version.hash else say('log.gone').ljust(7)}  {where}"
+    if version.data:
+        yield from data.of_row(version.data)
     if not (changes := version.changes):
         yield f"  {say('log.first')}"
         return
@@ -264,9 +194,15 @@ def log_json(versions: Sequence[Version]) -> str:
     listed = [
         {key: getattr(version, key) for key in keys}
         | (_as_data(version.changes) if version.changes else {"causes": [], "effects": []})
+        | _data(version.data)
         for version in versions
     ]
     return as_json.dumps({"versions": listed})
+
+
+def _data(change: DataChange | None) -> dict[str, Any]:
+    """The key is there only if the data was asked for."""
+    return {"data": data.as_json(change)} if change else {}
 
 
 def _as_data(changes: Changes) -> dict[str, Any]:
@@ -275,8 +211,9 @@ def _as_data(changes: Changes) -> dict[str, Any]:
         "new": changes.new,
         "causes": [{"id": id, **structs.asdict(cause)} for id, cause in enumerate(changes.causes)],
         "effects": [
-            {"kind": "output" if effect.metric is None else "metric", **structs.asdict(effect)}
-            | {"unexplained": effect.unexplained}
+            {"kind": "output" if effect.metric is None else "metric"}
+            | {key: value for key, value in structs.asdict(effect).items() if key != "data"}
+            | {"unexplained": effect.unexplained, **_data(effect.data)}
             for effect in changes.effects
         ],
         "findings": [*map(as_json.finding, changes.findings)],

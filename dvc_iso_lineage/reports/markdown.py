@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dvc_iso_lineage.model.changes import Cause, Changes, Effect
 from dvc_iso_lineage.model.layout import group_of
 from dvc_iso_lineage.reports import changes as words
+from dvc_iso_lineage.reports import data
 from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import say
 from dvc_iso_lineage.text.wording import mermaid_label
@@ -58,6 +59,7 @@ def _sections(changes: Changes, most: int) -> Iterator[str]:
     if changes.causes:
         by_reach = sorted(changes.causes, key=lambda cause: -cause.downstream)
         yield from _table("causes", by_reach, brief, _cause)
+    yield from _data(files, changes, brief)
     yield from _notes(changes, brief)
     if files:
         yield from ("```mermaid", *_graph(changes, min(most, MAX_NODES)), "```", "")
@@ -108,6 +110,17 @@ def _because(effect: Effect, changes: Changes) -> str:
     rest = len(effect.causes) + len(effect.follows) - len(names)
     names += [say("list.more", count=rest)] if rest > 0 else []
     return ", ".join(names) or f"**{say('comment.no_cause')}**"
+
+
+def _data(files: list[Effect], changes: Changes, most: int) -> Iterator[str]:
+    compared = {effect.data.path: (effect.data, effect) for effect in files if effect.data}
+    shown, rest = words.some(sorted(compared.values(), key=lambda p: not data.tells(p[0])), most)
+    yield from (f"**{say('comment.data')}**", "") if shown else ()
+    for change, effect in shown:
+        yield f"- {code(change.path)} ({_because(effect, changes)})"
+        lines = data.lines(change, code, min(most, data.MOST))
+        yield from (f"{'  ' * (depth + 1)}- {line}" for depth, line in lines)
+    yield from (*(f"- {say('comment.more', more=line)}" for line in rest), "") if shown else ()
 
 
 def _notes(changes: Changes, most: int) -> Iterator[str]:

@@ -55,6 +55,8 @@ class Variable:
     load: Callable[[Index], Any]
     # The value of what was never written.
     fill: float = math.nan
+    # Gives the library's own array. A column of a table has none.
+    array: Callable[[], Any] | None = None
 
     @property
     def name(self) -> str:
@@ -72,18 +74,28 @@ class Variable:
     def text(self, key: str) -> str:
         return text(self.attrs, key)
 
+    @property
+    def packing(self) -> tuple[float, float]:
+        """Give the scale and the offset that turn stored numbers into values."""
+        scale, offset = (numbers(self.attrs, key) for key in ("scale_factor", "add_offset"))
+        return float(scale[:1].prod()), float(offset[:1].sum())
+
+    def marked(self, stored: Any) -> tuple[Any, Any]:
+        """Give stored numbers with the sign that they are meant to have, and which are missing."""
+        marks = [*numbers(self.attrs, "_FillValue"), *numbers(self.attrs, "missing_value")]
+        # A mark may be written with more digits than the values have.
+        precision = stored.dtype if stored.dtype.kind == "f" else float
+        is_missing = np.isin(stored, np.array([*marks, self.fill], dtype=precision))
+        if stored.dtype.kind == "i" and self.text("_Unsigned").lower() == "true":
+            stored = stored.astype(f"u{stored.itemsize}")
+        return stored, is_missing
+
     def values(self, index: Index = ()) -> Any:
         """Read unpacked values, with NaN for those that are missing."""
-        stored = np.asarray(self.load(index))
-        marks = [*numbers(self.attrs, "_FillValue"), *numbers(self.attrs, "missing_value")]
+        scale, offset = self.packing
         with np.errstate(all="ignore"):
-            # A mark may be written with more digits than the values have.
-            precision = stored.dtype if stored.dtype.kind == "f" else float
-            is_missing = np.isin(stored, np.array([*marks, self.fill], dtype=precision))
-            if stored.dtype.kind == "i" and self.text("_Unsigned").lower() == "true":
-                stored = stored.astype(f"u{stored.itemsize}")
-            scale, offset = (numbers(self.attrs, key) for key in ("scale_factor", "add_offset"))
-            unpacked = stored.astype(float) * scale[:1].prod() + offset[:1].sum()
+            stored, is_missing = self.marked(np.asarray(self.load(index)))
+            unpacked = stored.astype(float) * scale + offset
         # Tools that shift longitudes keep the old valid range, so it is ignored for what may be
         # degrees.
         is_missing |= self._is_invalid(stored) & (abs(unpacked) > 360)

@@ -16,6 +16,10 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
         return [unplaced("is in a format that is not read (TopoJSON)")]
     if sniffing.is_geojson_lines([path]):  # GDAL might stop after the first.
         return [unplaced("is in a format that is not read (GeoJSON lines)")]
+    return vectors.read(for_gdal(path), form, progress)
+
+
+def for_gdal(path: str) -> str:
     if sniffing.holds(path, _LINKED_CRS):
         raise ValueError("its reference system is a link, which GDAL would download")
-    return vectors.read(f"GeoJSON:{path}", form, progress)
+    return f"GeoJSON:{path}"

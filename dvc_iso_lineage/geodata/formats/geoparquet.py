@@ -42,9 +42,7 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     if int(pyarrow.__version__.partition(".")[0]) < 21 and sniffing.has_parquet_geometry(path):
         raise ValueError("its type of geometry needs pyarrow 21 or later")
     with parquet.ParquetFile(path, buffer_size=2**20) as file:
-        metadata = file.metadata.metadata or {}
-        # A column may be described in all three ways, and then the last counts.
-        columns = dict([*_of_arrow(file), *_of_parquet(file, metadata), *_of_geo_key(metadata)])
+        metadata, columns = file.metadata.metadata or {}, geometry_columns(file)
         total = file.metadata.num_rows * len(columns)
         parts = []
         for name, column in columns.items():
@@ -60,6 +58,12 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
             parts.append(extent.placed("vector"))
     names = () if b"geo" in metadata else ("Parquet",)
     return [structs.replace(part, formats=names) for part in parts]
+
+
+def geometry_columns(file: Any) -> dict[str, _Column]:
+    """A column may be described in all three ways, and then the last counts."""
+    metadata = file.metadata.metadata or {}
+    return dict([*_of_arrow(file), *_of_parquet(file, metadata), *_of_geo_key(metadata)])
 
 
 def _of_geo_key(metadata: dict[bytes, bytes]) -> Iterator[tuple[str, _Column]]:

@@ -6,7 +6,7 @@ import posixpath
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -22,16 +22,18 @@ from dvc_iso_lineage.model.geodata import Geodata
 ERRORS = (OSError, RuntimeError, AttributeError, IndexError, ValueError)
 
 # The library is not safe for threads, and netCDF4 lets them run while it reads.
-_LOCK = threading.Lock()
+_LOCK = threading.RLock()
 
 
 def read(path: str, form: Format, progress: Callable[[float], None]) -> list[Geodata]:
+    with warnings.catch_warnings(action="ignore"), opened(path) as dataset:
+        return reading.read(dataset)
+
+
+@contextmanager
+def opened(path: str) -> Iterator[Dataset]:
     # The library would fetch a path that looks like a URL, which an absolute one never does.
-    with (
-        _LOCK,
-        warnings.catch_warnings(action="ignore"),
-        netCDF4.Dataset(os.path.abspath(path)) as root,
-    ):
+    with _LOCK, netCDF4.Dataset(os.path.abspath(path)) as root:
         root.set_auto_maskandscale(False)
         groups = list(_groups(root))
         variables = [
@@ -41,7 +43,7 @@ def read(path: str, form: Format, progress: Callable[[float], None]) -> list[Geo
             for variable in _variables(group.path, stored)
         ]
         attrs = {group.path: _attributes(group) for group in groups}
-        return reading.read(Dataset(tuple(variables), attrs))
+        yield Dataset(tuple(variables), attrs)
 
 
 def _groups(group: Any) -> Iterator[Any]:
@@ -79,7 +81,7 @@ def _variables(group: str, stored: Any) -> Iterator[Variable]:
     has_fill = is_numeric and dtype.itemsize > 1
     fill = float(netCDF4.default_fillvals.get(dtype.str[1:], math.nan)) if has_fill else math.nan
     load = partial(_load, stored, None)
-    yield Variable(path, dims, shape, _attributes(stored), is_numeric, load, fill)
+    yield Variable(path, dims, shape, _attributes(stored), is_numeric, load, fill, lambda: stored)
 
 
 def _load(stored: Any, field: str | None, index: Index) -> Any:

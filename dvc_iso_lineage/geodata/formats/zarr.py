@@ -10,8 +10,8 @@ import struct
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from lzma import LZMAError
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,10 +39,11 @@ ERRORS = (
     *(RuntimeError, EOFError, zlib.error, LZMAError),
 )
 
-# These only turn bytes into numbers. Others, such as pickle, can run code from the store.
+# These only turn bytes into numbers or text. Others, such as pickle, can run code from the store.
 _CODECS = frozenset(
     """adler32 astype bitround blosc bytes bz2 crc32 crc32c delta fixedscaleoffset fletcher32 gzip
-    lz4 lzma quantize sharding_indexed shuffle transpose zlib zstd""".split()
+    lz4 lzma quantize sharding_indexed shuffle transpose vlen-bytes vlen-utf8 zlib
+    zstd""".split()
 )
 
 
@@ -55,13 +56,18 @@ class _Node(NamedTuple):
 
 
 def read(path: str, form: Format, progress: Callable[[float], None]) -> list[Geodata]:
+    with warnings.catch_warnings(action="ignore"), opened(path) as dataset:
+        return reading.read(dataset)
+
+
+@contextmanager
+def opened(path: str) -> Iterator[Dataset]:
     nodes = dict(_nodes(Path(path).absolute(), "/"))
     variables = [_variable(name, node, nodes) for name, node in nodes.items() if node.array]
     groups = {name: node.attrs for name, node in nodes.items() if not node.array}
     groups["/"] = _beside(Path(path)) | groups.get("/", {})
     variables = [geozarr.inheriting(variable, groups) for variable in variables]
-    with warnings.catch_warnings(action="ignore"):
-        return reading.read(Dataset(tuple(variables), groups))
+    yield Dataset(tuple(variables), groups)
 
 
 def _beside(folder: Path) -> dict[str, Any]:
@@ -106,7 +112,8 @@ def _variable(path: str, node: _Node, nodes: dict[str, _Node]) -> Variable:
             (attrs["_FillValue"],) = struct.unpack("<d", base64.b64decode(mark))
     # Zero is the fill value of every array that was given none, and is a good coordinate.
     fill = float(numbers(meta, "fill_value")[:1].sum()) or math.nan
-    return Variable(path, dims, shape, attrs, kind in "iufM", _loader(node), fill)
+    array = cache(partial(_array, node))
+    return Variable(path, dims, shape, attrs, kind in "iufM", partial(_load, array), fill, array)
 
 
 def _dimension(group: str, name: str, nodes: dict[str, _Node]) -> str:
@@ -143,18 +150,15 @@ def _are_plain(codecs: Any) -> bool:
     return True
 
 
-def _loader(node: _Node) -> Callable[[Index], Any]:
-    @cache
-    def opened() -> Any:
-        meta = node.array or {}
-        compressors = [meta["compressor"]] if meta.get("compressor") else []
-        if not all(map(_are_plain, (meta.get("codecs"), meta.get("filters"), compressors))):
-            raise Unplaceable("has coordinates in a codec that is not read")
-        store = LocalStore(node.folder, read_only=True)
-        return zarr.open_array(store, mode="r", zarr_format=node.version)
+def _array(node: _Node) -> Any:
+    meta = node.array or {}
+    compressors = [meta["compressor"]] if meta.get("compressor") else []
+    if not all(map(_are_plain, (meta.get("codecs"), meta.get("filters"), compressors))):
+        raise Unplaceable("has coordinates in a codec that is not read")
+    store = LocalStore(node.folder, read_only=True)
+    return zarr.open_array(store, mode="r", zarr_format=node.version)
 
-    def load(index: Index) -> Any:
-        values = np.asarray(opened()[index or ...])
-        return values.astype("M8[s]").astype("i8") if values.dtype.kind == "M" else values
 
-    return load
+def _load(array: Callable[[], Any], index: Index) -> Any:
+    values = np.asarray(array()[index or ...])
+    return values.astype("M8[s]").astype("i8") if values.dtype.kind == "M" else values
