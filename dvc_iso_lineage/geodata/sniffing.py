@@ -116,7 +116,8 @@ def tables(path: str) -> set[str]:
     """List the tables of an SQLite file. If it is immutable, no journal is put beside it."""
     try:
         with closing(sqlite3.connect(f"{Path(path).as_uri()}?immutable=1", uri=True)) as database:
-            return {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+            query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
+            return {name for (name,) in database.execute(query)}
     except sqlite3.Error:
         return set()
 

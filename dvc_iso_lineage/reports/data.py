@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from msgspec import structs
@@ -45,10 +46,8 @@ def indented(change: DataChange, output: str, depth: int) -> Iterator[str]:
 def of_row(change: DataChange) -> Iterator[str]:
     """Word the few rows that `log --where` follows."""
     yield from (f"  {line}" for line in _reasons(change, str))
-    for layer in (layer for layer in change.layers if layer.differs and layer.rows):
-        rows = layer.rows or Rows(0, 0)
-        told = [*_properties(layer, str, MOST), *(_row(r, rows.key, str) for r in rows.examples)]
-        told += _rest(rows.added + rows.removed + rows.changed, len(rows.examples))
+    for layer in (layer for layer in change.layers if layer.differs):
+        told = [*_properties(layer, str, MOST), *_examples(layer.rows or Rows(0, 0), str, MOST)]
         yield from (f"  {layer.name}: {line}" if layer.name else f"  {line}" for line in told)
 
 
@@ -126,12 +125,12 @@ def _layer(layer: Layer, quote: Quote, most: int) -> Iterator[str]:
     yield from _properties(layer, quote, most)
     if cells := layer.cells:
         yield _cells(cells)
-        for spans in filter(None, (cells.window, cells.box)):
+        for key, spans in filter(itemgetter(1), (("window", cells.window), ("box", cells.box))):
             told = (
-                say("data.span", name=quote(name), first=f"{first:.10g}", last=f"{last:.10g}")
-                for name, (first, last) in spans.items()
+                say(f"data.span{'.one' * (a == z)}", name=quote(name), a=f"{a:.10g}", z=f"{z:.10g}")
+                for name, (a, z) in spans.items()
             )
-            yield say("data.window", spans=", ".join(told))
+            yield say(f"data.{key}", spans=", ".join(told))
     if rows := layer.rows:
         yield from _rows(rows, quote, most)
 
@@ -153,13 +152,13 @@ def _counts(rows: Rows, has_key: bool) -> str:
 
 
 def _rows(rows: Rows, quote: Quote, most: int) -> Iterator[str]:
-    if not rows.examples and not (rows.added or rows.removed):
+    if not (rows.changed or rows.added or rows.removed):
         yield say("data.rows.same")
         return
     if rows.unfit_key:
         yield say("data.unfit_key", key=", ".join(map(quote, rows.unfit_key)))
     key = say("data.key", key=", ".join(map(quote, rows.key))) if rows.key else say("data.no_key")
-    yield f"{_counts(rows, bool(rows.key))} ({key})"
+    yield f"{_counts(rows, bool(rows.key))}; {key}"
     for column in rows.columns[:most]:
         line = say("data.column", name=quote(column.name), count=column.changed)
         has_size = column.largest is not None
@@ -169,10 +168,15 @@ def _rows(rows: Rows, quote: Quote, most: int) -> Iterator[str]:
             else line
         )
     yield from _rest(len(rows.columns), most)
+    yield from _examples(rows, quote, most)
+
+
+def _examples(rows: Rows, quote: Quote, most: int) -> Iterator[str]:
     yield from (_row(row, rows.key, quote, most) for row in rows.examples[:most])
+    yield from _rest(rows.changed + rows.added + rows.removed, len(rows.examples[:most]))
 
 
-def _row(row: Row, key: Sequence[str], quote: Quote, most: int = MOST) -> str:
+def _row(row: Row, key: Sequence[str], quote: Quote, most: int) -> str:
     def joined(texts: list[str]) -> str:
         return ", ".join(
             [*texts[:most], *([say("list.more", count=len(texts) - most)] if texts[most:] else [])]

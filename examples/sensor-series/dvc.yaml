@@ -13,3 +13,8 @@ stages:
     deps: [average.py, series.csv]
     metrics:
       - average.json: {cache: false}
+  daily:
+    desc: Give each sensor's mean for each day
+    cmd: python daily.py
+    deps: [daily.py, series.csv]
+    outs: [daily.csv]

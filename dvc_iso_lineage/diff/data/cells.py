@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import product, starmap, zip_longest
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -50,10 +51,10 @@ def compare(old: Grid, new: Grid, progress: Progress) -> Cells:
             largest, summed = max(largest or 0, float(sizes.max())), summed + float(sizes.sum())
     if not (changed or to_nodata or from_nodata):
         return Cells(total)
-    ends = [[int(start), int(end)] for start, end in zip(first, last, strict=True)]
     mean = None if largest is None else summed / changed
-    window = dict(zip(new.dimensions, ends, strict=True))
-    box = new.box(tuple(slice(start, end + 1) for start, end in ends))
+    window, box = new.locate(
+        (*(slice(int(a), int(z) + 1) for a, z in zip(first, last, strict=True)),)
+    )
     return Cells(total, changed, to_nodata, from_nodata, largest, mean, window, box)
 
 
@@ -75,9 +76,9 @@ def _blocks(old: Grid, new: Grid) -> Iterator[Index]:
 
 
 def _is_stored_alike(old: Grid, new: Grid, block: Index) -> bool:
-    return bool(
-        old.compressed and new.compressed and old.compressed(block) == new.compressed(block)
-    )
+    if not (old.compressed and new.compressed):
+        return False
+    return all(starmap(eq, zip_longest(old.compressed(block), new.compressed(block))))
 
 
 def _unequal(old: Any, new: Any) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 Index = tuple[slice, ...]
+Spans = dict[str, list[Any]]
 # Among a layer's properties, the ending of a key whose value is compared as a reference system.
 CRS = "reference system"
 # Called with the share of a layer that has been compared so far.
@@ -15,18 +16,17 @@ class Grid(NamedTuple):
     properties: dict[str, Any]
     # What places the cells. Two grids are compared only if they agree in this.
     placing: dict[str, Any]
-    dimensions: tuple[str, ...]
     shape: tuple[int, ...]
     # The shape of the pieces in which it is stored.
     chunk: tuple[int, ...]
     # Gives the stored values, and which of them are nodata.
     read: Callable[[Index], tuple[Any, Any]]
-    # Gives the lowest and highest coordinates of a window.
-    box: Callable[[Index], dict[str, list[Any]]]
+    # Gives a window's first and last indexes, and its lowest and highest coordinates.
+    locate: Callable[[Index], tuple[Spans, Spans]]
     # Gives the scale and the offset that turn a window's stored numbers into values.
     packing: Callable[[Index], Any]
     # Gives all that decides a window's cells, still compressed, if the format allows that.
-    compressed: Callable[[Index], object] | None = None
+    compressed: Callable[[Index], Iterator[object]] | None = None
 
 
 class Table(NamedTuple):

@@ -1,6 +1,7 @@
 """Open one version of a dataset with the reader for its format, and compare two that are open."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
@@ -34,8 +35,7 @@ _ATTRIBUTES = (".dbf", ".DBF", ".cpg", ".CPG")
 
 def may_be_data(path: str) -> bool:
     """Say whether a file is worth fetching, as far as its name tells."""
-    is_named = path.lower().endswith(_DELIMITED) or formats.candidates(path)
-    return bool(is_named) or not formats.is_plain(path)
+    return path.lower().endswith(_DELIMITED) or not formats.is_plain(path)
 
 
 def sidecars(path: str) -> list[str]:
@@ -63,19 +63,18 @@ def opened(top: str, paths: Sequence[str]) -> Iterator[Contents]:
         used = [top, *(path for path in paths if path != top)]
     with needs_extra("geo" if form else "parquet"), ExitStack() as stack:
         reader = import_module(f"{__package__}.{name}")
-        # Variables are read by the modules of `geodata`, which know their errors.
-        knows = (
-            import_module(f"{files.__package__}.{form.reader}")
-            if form and name == "variables"
-            else reader
-        )
+        # The modules of `geodata` open variables, and know their errors.
+        source = f"{files.__package__}.{form.reader}" if form and name == "variables" else None
+        errors = (import_module(source) if source else reader).ERRORS
         path = stack.enter_context(files.apart(used, form)) if form else top
         try:
             contents = stack.enter_context(reader.opened(path, form))
             has_more = os.path.isfile(top) and len(used) < len(paths)
             yield contents._replace(unread=(*contents.unread, *["sidecars"] * has_more))
-        except knows.ERRORS as error:
-            raise ValueError(str(error).replace(path, os.path.basename(top))) from error
+        except errors as error:
+            # Arrow quotes a row that it cannot split, and the masker would not know its columns.
+            said = re.sub(r"(?s)(columns, got \d+):.*", r"\1", str(error))
+            raise ValueError(said.replace(path, os.path.basename(top))) from None
 
 
 def compare(
@@ -126,7 +125,7 @@ def _layer(name: str, old: Any, new: Any, key: Sequence[str], progress: Progress
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     before, after = {}, {}
     for name, was, now in changed_values(old, new):
-        if name.endswith(CRS):
+        if name.endswith((CRS, "crs_wkt", "spatial_ref")):
             was, now = _systems(was, now)
         if was != now:
             before[name], after[name] = was, now

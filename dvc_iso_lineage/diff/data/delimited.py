@@ -20,8 +20,8 @@ from dvc_iso_lineage.diff.data.contents import Contents, Table
 
 ERRORS = (pyarrow.ArrowException, csv.Error)
 
-# Arrow reads up to 32 blocks ahead, and no row may be longer than one.
-_BLOCK = 2**20
+# Arrow reads 32 blocks ahead, and a row must fit in one. So large ones are only for long rows.
+_BLOCK, _LARGE_BLOCK = 2**19, 2**24
 _SAMPLE_LINES = 200
 
 
@@ -34,7 +34,10 @@ def opened(path: str, form: None) -> Iterator[Contents]:
             io.TextIOWrapper(pyarrow.input_stream(path), encoding, newline="") as text,
             open(path := f"{path}.utf8", "w", encoding="utf-8", newline="") as copy,
         ):
-            shutil.copyfileobj(text, copy)
+            try:
+                shutil.copyfileobj(text, copy)
+            except UnicodeError:
+                raise ValueError("its encoding is not UTF-8, UTF-16 or Windows-1252") from None
     with open(path, encoding="utf-8", newline="") as file:
         lines = [*islice(file, _SAMPLE_LINES)]
     size = sum(len(line.encode()) for line in lines)
@@ -80,19 +83,32 @@ def _shape(lines: list[str], delimiter: str) -> tuple[bool, int, int]:
     widths: Counter[int] = Counter()
     with suppress(csv.Error):  # A field is longer than Python allows, so the sample ends there.
         widths.update(len(row) for row in csv.reader(lines, delimiter=delimiter) if row)
-    # A title has fewer fields than the header, but no line has more.
-    width = max(widths, default=1)
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
     return width > 1, widths[width], width
 
 
 def _batches(path: str, start: int, schema: Any, delimiter: str) -> Iterator[Any]:
     if start >= os.path.getsize(path) or not schema:
         return
+    done = 0
+    try:
+        for batch in _reader(path, start, schema, delimiter, _BLOCK):
+            done += len(batch)
+            yield batch
+    except pyarrow.ArrowInvalid as error:
+        if "block size" not in str(error):
+            raise
+        for batch in _reader(path, start, schema, delimiter, _LARGE_BLOCK):
+            yield batch.slice(min(done, len(batch)))
+            done = max(done - len(batch), 0)
+
+
+def _reader(path: str, start: int, schema: Any, delimiter: str, block: int) -> Any:
     file = pyarrow.OSFile(path)
     file.seek(start)
-    yield from pyarrow.csv.open_csv(
+    return pyarrow.csv.open_csv(
         file,
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK, column_names=schema.names),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=block, column_names=schema.names),
         # In a table of one column, an empty line is an empty value.
         pyarrow.csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=len(schema) > 1

@@ -5,7 +5,7 @@ import posixpath
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from operator import ior
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +16,7 @@ from dvc_iso_lineage.diff.data import datasets
 from dvc_iso_lineage.diff.data.contents import Contents, Progress, Table
 from dvc_iso_lineage.diff.data.versions import File, Versions, is_directory, link
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.files.trees import MAX_FILE_SIZE
 from dvc_iso_lineage.geodata import files, formats
 from dvc_iso_lineage.model.changes import DataChange
 from dvc_iso_lineage.model.content import Entry, can_hash, parents
@@ -49,11 +50,12 @@ def _datasets(members: Members) -> dict[str, Members]:
     stores = files.stores(members)
     groups: dict[str, Members] = defaultdict(dict)
     for path, file in members.items():
-        store = next((folder for folder in reversed(parents(path)) if folder in stores), None)
+        within = (folder for folder in parents(path) if len(folder) >= len(file.output.path))
+        store = min(stores.keys() & within, key=len, default=None)
         groups[store or path][path] = file
     attached: set[str] = set()
     for path in groups.keys() & members.keys():
-        if formats.suffix_of(path) not in formats.COMPANIONS and datasets.may_be_data(path):
+        if formats.suffix_of(path) not in formats.COMPANIONS:
             beside = {one: members[one] for one in datasets.sidecars(path) if one in members}
             groups[path] |= beside
             attached |= beside.keys()
@@ -62,10 +64,10 @@ def _datasets(members: Members) -> dict[str, Members]:
 
 class Outputs:
     def __init__(
-        self, root: Path, start: Path, scratch: Path, progress: hashing.Progress | None
+        self, root: Path, start: Path, stack: ExitStack, progress: hashing.Progress | None
     ) -> None:
         self._root, self._start, self._progress = root, start, progress
-        self._versions = Versions(root, scratch)
+        self._versions = Versions(root, stack, progress)
         # The columns of every version in which rows were sought.
         self.columns: set[str] = set()
         self._matches: dict[object, dict[str, Table]] = {}
@@ -101,11 +103,12 @@ class Outputs:
         by_file = PathIndex((path, pair) for pair in pairs for path in pair.changed)
         for path in {*before, *after} - same - results.keys():
             inside = {pair.path: pair for pair in by_file.overlapping(path)}
-            is_whole = all(not name.startswith(f"{path}/") for name in inside)
-            if is_whole and (own := [compared[name] for name in inside if name in compared]):
-                results[path] = own[0]
-            elif not is_whole:
+            own = [compared[name] for name in inside if name in compared]
+            is_folder = is_directory(before.get(path) or after[path]) and path not in compared
+            if path in before and path in after and (is_folder or not own):
                 results[path] = _summed(path, [*inside.values()], compared)
+            elif own:  # A sidecar may belong to several files.
+                results[path] = min(own, key=lambda one: (False, None, True).index(one.same_data))
         return results
 
     def _compare_all(self, pairs: list[_Pair], key: Sequence[str]) -> dict[str, DataChange]:
@@ -126,17 +129,15 @@ class Outputs:
                     self._opened(pair.path, now) as new,
                 ):
                     results[pair.path] = datasets.compare(pair.path, old, new, key, advance)
-                if results[pair.path].same_data:
-                    self._confirm(pair, was, now)
             except _NotCompared as error:
                 results[pair.path] = _not_compared(pair.path, error)
+        # An edit through a hard link changes the cache, and two versions may then look alike.
+        for pair in (pair for pair in pairs if results[pair.path].same_data):
+            sides = zip(pair[1:], placed[pair.path], strict=True)
+            if not all(self._versions.is_sound(side[n], at[n]) for side, at in sides for n in side):
+                damaged = _NotCompared(say("data.unread.damaged"))
+                results[pair.path] = _not_compared(pair.path, damaged)
         return results
-
-    def _confirm(self, pair: _Pair, *placed: dict[str, Path]) -> None:
-        """An edit through a hard link changes the cache, and two versions may then look alike."""
-        for members, places in zip(pair[1:], placed, strict=True):
-            if self._places(pair.path, members, trusts_cache=False) != places:
-                raise _NotCompared(say("data.unread.damaged"))
 
     def follow(self, path: str, old: Side | None, new: Side, where: dict[str, str]) -> DataChange:
         """Compare only the rows that have some values."""
@@ -150,7 +151,8 @@ class Outputs:
         # A table that is gone, or has no such row, is the other one without its rows.
         empty = {name: t._replace(batches=lambda: iter(())) for name, t in (was | now).items()}
         before, after = Contents({**empty, **was}, {}), Contents({**empty, **now}, {})
-        return datasets.compare(path, before, after, [*where], lambda _: None)
+        is_one_row = all(table.length == 1 for table in (*was.values(), *now.values()))
+        return datasets.compare(path, before, after, [*where] * is_one_row, lambda _: None)
 
     def _members(self, path: str, side: Side | None) -> Members:
         members: Members = {}
@@ -187,12 +189,12 @@ class Outputs:
             raise self._absent(output, side.revision.commit)
         return members
 
-    def _places(self, path: str, members: Members, trusts_cache: bool = True) -> dict[str, Path]:
-        if path in members and not datasets.may_be_data(path):
+    def _places(self, path: str, members: Members) -> dict[str, Path]:
+        if [*members] == [path] and not datasets.may_be_data(path):
             raise _NotCompared(say("data.unread.format"))
         places = {}
         for name, file in members.items():
-            if not (place := self._versions.place(file, trusts_cache)):
+            if not (place := self._versions.place(file)):
                 raise self._absent(file.output, file.commit)
             places[name] = place
         return places
@@ -200,8 +202,11 @@ class Outputs:
     def _absent(self, output: Entry, commit: str | None) -> _NotCompared:
         if not can_hash(output):
             return _NotCompared(say("data.unread.unhashed"))
+        version = (output.digest or "")[:7]
+        if self._versions.is_left_to_git(output, commit):
+            return _NotCompared(say("data.unread.git", version=version, most=MAX_FILE_SIZE >> 20))
         target = os.path.relpath(self._root / output.path, self._start)
-        reason = say("data.unread.absent", version=(output.digest or "")[:7])
+        reason = say("data.unread.absent", version=version)
         return _NotCompared(
             reason, Command(("dvc", "fetch", *["--all-commits"] * bool(commit), target))
         )
@@ -220,8 +225,8 @@ class Outputs:
 
 @contextmanager
 def opened(root: Path, start: Path, progress: hashing.Progress | None) -> Iterator[Outputs]:
-    with TemporaryDirectory() as scratch:
-        yield Outputs(root, start, Path(scratch), progress)
+    with ExitStack() as stack:
+        yield Outputs(root, start, stack, progress)
 
 
 def _outputs(side: Side) -> dict[str, Entry]:

@@ -12,7 +12,7 @@ from pyarrow import parquet
 from dvc_iso_lineage.diff.data.contents import CRS, Contents, Table
 from dvc_iso_lineage.geodata.formats import Format
 
-ERRORS = (pyarrow.ArrowException, LookupError)
+ERRORS = (pyarrow.ArrowException, AttributeError, LookupError)
 
 _BATCH_BYTES = 2**22
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import IO, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import CRSError, RasterioError
 from rasterio.windows import Window
 
-from dvc_iso_lineage.diff.data.contents import CRS, Contents, Grid, Index, Table
+from dvc_iso_lineage.diff.data.contents import CRS, Contents, Grid, Index, Spans, Table
 from dvc_iso_lineage.geodata import sniffing
 from dvc_iso_lineage.geodata.formats import Format
 
@@ -26,7 +26,9 @@ _SELF_CONTAINED = (None, "DEFLATE", "LZW", "ZSTD", "LZMA", "PACKBITS")
 
 @contextmanager
 def opened(path: str, form: Format) -> Iterator[Contents]:
-    with rasterio.Env(GDAL_CACHEMAX=_CACHE), open(path, "rb") as file, ExitStack() as stack:
+    # GDAL would round the numbers of an ASCII grid to single precision.
+    settings = {"GDAL_CACHEMAX": _CACHE, "AAIGRID_DATATYPE": "Float64"}
+    with rasterio.Env(**settings), open(path, "rb") as file, ExitStack() as stack:
         rasterio.CRS.from_epsg(4326)  # Without PROJ's database, no file would seem to have a CRS.
         whole = stack.enter_context(rasterio.open(path, driver=form.driver))
         layers: dict[str, Grid | Table] = {"": _grid(whole, file)}
@@ -74,13 +76,12 @@ def _grid(raster: Any, file: IO[bytes]) -> Grid:
     return Grid(
         properties,
         placing,
-        ("band", "row", "column"),
         (raster.count, raster.height, raster.width),
         (1 if is_by_band else raster.count, *raster.block_shapes[0]),
         partial(_read, raster, is_masked),
-        partial(_box, raster),
+        partial(_locate, raster),
         lambda block: np.array([raster.scales, raster.offsets])[:, block[0], None, None],
-        (lambda block: (layout, *_tiles(raster, file, block, is_by_band)))
+        (lambda block: chain([layout], _tiles(raster, file, block, is_by_band)))
         if has_tiles and not is_masked
         else None,
     )
@@ -113,10 +114,13 @@ def _tiles(raster: Any, file: IO[bytes], block: Index, is_by_band: bool) -> Iter
         yield file.read(size)
 
 
-def _box(raster: Any, window: Index) -> dict[str, list[Any]]:
+def _locate(raster: Any, block: Index) -> tuple[Spans, Spans]:
+    """As in GDAL, bands count from 1, and rows and columns from 0."""
+    bands, rows, columns = block
+    window = {"band": [bands.start + 1, bands.stop]} if raster.count > 1 else {}
+    window |= {"row": [rows.start, rows.stop - 1], "column": [columns.start, columns.stop - 1]}
     if raster.transform.is_identity:  # GDAL returns the identity if there is no geotransform.
-        return {}
-    _, rows, columns = window
+        return window, {}
     corners = product((columns.start, columns.stop), (rows.start, rows.stop))
     xs, ys = zip(*(raster.transform * corner for corner in corners), strict=True)
-    return {"x": [min(xs), max(xs)], "y": [min(ys), max(ys)]}
+    return window, {"x": [min(xs), max(xs)], "y": [min(ys), max(ys)]}

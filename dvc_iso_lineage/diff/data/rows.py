@@ -177,12 +177,16 @@ class _Comparison:
                 values = self._values(rows, extra[at], [*self._kinds])
                 self._note(kind, place, Row(None, values) if side else Row(values, None))
         if self._key:
-            in_old, in_new = firsts[:, (firsts >= 0).all(axis=0)]
-            self._count_changes(old.take(in_old), new.take(in_new))
+            partners = firsts[0][groups[len(was) :]]
+            has_one = partners >= 0
+            paired = new if has_one.all() else new.filter(has_one)
+            self._count_changes(
+                old.select([*range(3, old.num_columns)]).take(partners[has_one]), paired
+            )
 
     def _count_changes(self, old: Any, new: Any) -> None:
         unequal = {}
-        for name, before, after in zip(self._kinds, old.columns[3:], new.columns[3:], strict=True):
+        for name, before, after in zip(self._kinds, old.columns, new.columns[3:], strict=True):
             if (differs := columns.unequal(before, after)).any():
                 unequal[name] = differs
                 known = self._columns.get(name, Column(name, 0))
@@ -208,7 +212,7 @@ class _Comparison:
         del self._examples[kind][EXAMPLES:]
 
     def _values(self, rows: Any, at: int, names: list[str]) -> dict[str, Any]:
-        by_name = dict(zip(self._kinds, rows.columns[3:], strict=True))
+        by_name = dict(zip(self._kinds, rows.columns[-len(self._kinds) :], strict=True))
         return {name: columns.shown(by_name[name][at], name in self._shapes) for name in names}
 
 

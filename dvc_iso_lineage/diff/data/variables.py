@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from dvc_iso_lineage.diff.data.contents import Contents, Grid, Index, Table
+from dvc_iso_lineage.diff.data.contents import Contents, Grid, Index, Spans, Table
 from dvc_iso_lineage.geodata import files
 from dvc_iso_lineage.geodata.cf.variables import Attributes, Dataset, Unplaceable, Variable, upwards
 from dvc_iso_lineage.geodata.formats import ZARR, Format
@@ -89,7 +89,7 @@ def _grid(variable: Variable, array: Any, dataset: Dataset, places: dict[str, st
     properties["fill value"] = repr(variable.fill)
     own = [posixpath.basename(dim) for dim in variable.dims[: len(variable.shape)]]
     is_named = len({*own}) == len(variable.shape) and not any("#" in name for name in own)
-    names = own if is_named else [f"axis {at}" for at in range(len(variable.shape))]
+    names = own if is_named else [f"dim_{at}" for at in range(len(variable.shape))]
     placing: dict[str, Any] = {"shape": ", ".join(map("{} {}".format, names, variable.shape))}
     axes = {dim: places[dim] for dim in variable.dims if dim in places and not variable.is_axis}
     placing |= {posixpath.basename(dim): text for dim, text in axes.items()}
@@ -101,11 +101,14 @@ def _grid(variable: Variable, array: Any, dataset: Dataset, places: dict[str, st
     return Grid(
         properties,
         placing,
-        tuple(names),
         variable.shape,
         tuple(chunk or [1] * len(variable.shape)),
         partial(_read, variable, array),
-        partial(_box, [dataset.find(variable, d) if d in axes else None for d in variable.dims]),
+        partial(
+            _locate,
+            names,
+            [dataset.find(variable, d) if d in axes else None for d in variable.dims],
+        ),
         lambda _: variable.packing,
     )
 
@@ -120,9 +123,11 @@ def _read(variable: Variable, array: Any, block: Index) -> tuple[Any, Any]:
     return stored, is_missing | (stored != stored)
 
 
-def _box(axes: list[Variable | None], window: Index) -> dict[str, list[Any]]:
-    return {
-        axis.name: sorted(float(axis.values((at,))) for at in (part.start, part.stop - 1))
-        for axis, part in zip(axes, window, strict=False)
+def _locate(names: list[str], axes: list[Variable | None], block: Index) -> tuple[Spans, Spans]:
+    ends = [[part.start, part.stop - 1] for part in block]
+    box = {
+        axis.name: sorted(float(axis.values((at,))) for at in places)
+        for axis, places in zip(axes, ends, strict=False)
         if axis
     }
+    return dict(zip(names, ends, strict=True)), box

@@ -20,6 +20,7 @@ from dvc_iso_lineage.geodata.formats import Format, geojson
 
 ERRORS = vectors.ERRORS
 
+_FEATURE_IDS = ("", "fid", "id", "objectid", "ogc_fid")
 _OWN_TABLES = ("gpkg_", "rtree_", "sqlite_")
 _OWN_KEYS = "type name crs bbox id features properties geometry geometries coordinates".split()
 
@@ -40,9 +41,10 @@ def opened(path: str, form: Format) -> Iterator[Contents]:
             about = pyogrio.read_info(source, layer=name, **options)
             metadata |= (about["dataset_metadata"] or {}) | (about["layer_metadata"] or {})
             columns.update(about["fields"])
-            open_layer = partial(
-                raw.open_arrow, source, layer=name, batch_size=BATCH, use_pyarrow=True, **options
-            )
+            # A feature id with a name of its own is a column that someone chose as the key.
+            with_ids = has_names and about["fid_column"].lower() not in _FEATURE_IDS
+            asked = {"batch_size": BATCH, "use_pyarrow": True, "return_fids": with_ids}
+            open_layer = partial(raw.open_arrow, source, layer=name, **asked, **options)
             layers[name or ""] = _table(open_layer, about)
         if form == formats.SHAPEFILE and not os.path.exists(f"{path[:-4]}.dbf"):
             unread = "dbf"

@@ -3,9 +3,10 @@
 import posixpath
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from dvc_iso_lineage import git
@@ -32,8 +33,13 @@ def is_directory(entry: Entry) -> bool:
 
 
 class Versions:
-    def __init__(self, root: Path, scratch: Path) -> None:
-        self._root, self._scratch, self._cache = root, scratch, hashing.Cache(root)
+    """`stack` holds the scratch folder and the open commits."""
+
+    def __init__(self, root: Path, stack: ExitStack, progress: hashing.Progress | None) -> None:
+        self._root, self._cache, self._progress = root, hashing.Cache(root), progress
+        self._scratch = stack.enter_context(TemporaryDirectory())
+        self._open = stack.enter_context(ExitStack())
+        self._trees: dict[str | None, Tree | None] = {}
         # The files whose bytes we have hashed, by that hash.
         self._hashed: dict[str | None, Path] = {}
         self._sought: set[tuple[Entry, str | None]] = set()
@@ -51,13 +57,12 @@ class Versions:
         entries = (Entry(f"{output.path}/{name}", Hash(kind, md5)) for name, md5 in md5s.items())
         return {entry.path: File(entry, output, commit) for entry in entries}
 
-    def place(self, file: File, trusts_cache: bool = True) -> Path | None:
+    def place(self, file: File) -> Path | None:
         """Find a file's bytes. Like DVC, we trust a file in the cache that is write-protected."""
         entry = file.entry
         if entry.digest not in self._hashed and (cached := self._cache.file_of(entry)):
             about = cached.stat()
-            is_sound = stat.S_IMODE(about.st_mode) == 0o444 and entry.size in (None, about.st_size)
-            if trusts_cache and is_sound:
+            if stat.S_IMODE(about.st_mode) == 0o444 and entry.size in (None, about.st_size):
                 return cached
             self._hash([cached], entry)
         if entry.digest not in self._hashed and can_hash(entry):
@@ -67,9 +72,16 @@ class Versions:
                 self._in_git(file.output, file.commit)
         return self._hashed.get(entry.digest)
 
+    def is_sound(self, file: File, place: Path) -> bool:
+        digest = file.entry.digest
+        return self._hashed.get(digest) == place or self._hash([place], file.entry)[place] == digest
+
+    def is_left_to_git(self, output: Entry, commit: str | None) -> bool:
+        return bool((tree := self._tree(commit)) and tree.exists(output.path))
+
     def _hash(self, places: list[Path], like: Entry) -> dict[Path, str]:
         requests = [hashing.like(like)._replace(path=str(place)) for place in places]
-        entries = hashing.hash_all(self._root, requests).values()
+        entries = hashing.hash_all(self._root, requests, self._progress).values()
         md5s = {Path(entry.path): entry.digest or "" for entry in entries}
         self._hashed |= {md5: place for place, md5 in md5s.items()}
         return md5s
@@ -87,32 +99,36 @@ class Versions:
                     return md5s
         return self._in_git(directory, commit)
 
+    def _tree(self, commit: str | None) -> Tree | None:
+        """Open a commit, or HEAD for the workspace. Each takes a process, so few stay open."""
+        if commit not in self._trees:
+            if len(self._trees) > 2:
+                self._open.close()
+                self._trees.clear()
+            self._trees[commit] = None
+            if known := commit or git.commit_of(self._root, "HEAD"):
+                present, _ = revisions.find_submodules(self._root, known)
+                opening = revisions.with_submodules(self._root, known, present, ())
+                self._trees[commit] = self._open.enter_context(opening)
+        return self._trees[commit]
+
     def _in_git(self, output: Entry, commit: str | None) -> dict[str, str] | None:
         """Copy an output out of Git, which may have changed its line endings."""
         self._sought.add((output, commit))
-        if not (commit := commit or git.commit_of(self._root, "HEAD")):
-            return None
-        present, _ = revisions.find_submodules(self._root, commit)
-        folder = Path(mkdtemp(dir=self._scratch))
-        spellings: list[dict[str, str]] = [{}, {}, {}]
-        # A file that is too large to be read from Git is not here.
-        with (
-            suppress(InputError),
-            revisions.with_submodules(self._root, commit, present, ()) as tree,
-        ):
-            for number, path in enumerate(_walk(tree, output.path)):
-                if (content := tree.read(path)) is not None:
-                    (copy := folder / str(number)).write_bytes(content)
-                    converted = (converted_md5(content, ending) for ending in LINE_ENDINGS)
-                    for md5s, md5 in zip(
-                        spellings, (hashing.md5_of(content), *converted), strict=True
-                    ):
-                        md5s[path[len(output.path) + 1 :]] = md5
-                        self._hashed.setdefault(md5, copy)
-        whole = (md5s for md5s in spellings if md5s and is_directory(output))
-        return next(
-            (m for m in whole if dvc_internals.directory_md5(m.items()) == output.digest), None
-        )
+        listings: list[dict[str, str]] = [{}, {}, {}]
+        try:
+            for path, content in _contents(self._tree(commit), output.path):
+                md5s = [hashing.md5_of(content), *(converted_md5(content, e) for e in LINE_ENDINGS)]
+                (copy := Path(self._scratch, md5s[0])).write_bytes(content)
+                for listing, md5 in zip(listings, md5s, strict=True):
+                    listing[path[len(output.path) + 1 :]] = md5
+                    self._hashed.setdefault(md5, copy)
+        except InputError:  # A file is too large, and Git's answer is left half read.
+            del self._trees[commit]
+        for listing in filter(None, listings) if is_directory(output) else ():
+            if dvc_internals.directory_md5(listing.items()) == output.digest:
+                return listing
+        return None
 
 
 def link(places: dict[str, Path], folder: str) -> list[str]:
@@ -125,8 +141,9 @@ def link(places: dict[str, Path], folder: str) -> list[str]:
     return [str(Path(folder, name)) for name in places]
 
 
-def _walk(tree: Tree, path: str) -> Iterator[str]:
-    folders, names = tree.list(path)
-    yield from (path, *(f"{path}/{name}" for name in names))
-    for name in folders:
-        yield from _walk(tree, f"{path}/{name}")
+def _contents(tree: Tree | None, path: str) -> Iterator[tuple[str, bytes]]:
+    if tree and (content := tree.read(path)) is not None:
+        yield path, content
+    elif tree:
+        for name in chain(*tree.list(path)):
+            yield from _contents(tree, f"{path}/{name}")

@@ -41,6 +41,9 @@ SENTENCES = {
     "data.partly": "not all compared: {reason}",
     "data.fetch": "If it was pushed, {command} brings it.",
     "data.unread.absent": "the version {version} is not here.",
+    "data.unread.git": (
+        "the version {version} is not here: Git holds another, a pointer, or one of over {most} MiB"
+    ),
     "data.unread.unhashed": "the lock has no hash of its content",
     "data.unread.damaged": "a version in DVC's cache does not have its hash",
     "data.unread.format": "it is not a raster, an array or a table that can be read",
@@ -57,14 +60,14 @@ SENTENCES = {
     "data.cells.by": "by {largest} at most and {mean} on average",
     "data.cells.to": "{count} went to nodata",
     "data.cells.from": "{count} came from nodata",
-    "data.window": "within {spans}",
-    "data.span": "{name} {first} to {last}",
-    "data.rows": (
-        "{changed:# row|# rows} changed, {added} added and {removed} removed, of {old} before"
-    ),
-    "data.rows.keyless": "{added:# row|# rows} added and {removed} removed, of {old} before",
+    "data.window": "within the indexes {spans}",
+    "data.box": "within the coordinates {spans}",
+    "data.span": "{name} {a} to {z}",
+    "data.span.one": "{name} {a}",
+    "data.rows": "rows: {changed} changed, {added} added, {removed} removed, of {old} before",
+    "data.rows.keyless": "rows: {added} added, {removed} removed, of {old} before",
     "data.rows.same": "no row changed in the columns that both versions have",
-    "data.key": "by the key {key}",
+    "data.key": "the key is {key}",
     "data.no_key": "with no key, a changed row counts as removed and added",
     "data.unfit_key": "{key} is not a key here: a column is missing, or its values repeat",
     "data.column": "{name} changed in {count:# row|# rows}",
