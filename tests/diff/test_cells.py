@@ -299,3 +299,14 @@ def test_a_store_is_the_same_only_if_all_of_it_was_read(versions, compare):
     (old / "heat/.zarray").write_text(json.dumps(meta | {"filters": [{"id": "pickle"}]}))
     with pytest.raises(ValueError, match="codec"):
         compare(old, new)
+
+
+@pytest.mark.parametrize(
+    ("write", "name"), [(raster, "a.tif"), (netcdf, "a.nc"), (store, "a.zarr")]
+)
+def test_a_file_that_was_cut_short_gives_a_reason(write, name, versions, compare):
+    old, new = (write(path, CUBE) for path in versions(name))
+    file = new if new.is_file() else new / "heat/c/0/0/0"
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    with pytest.raises(ValueError, match=r"\w"):
+        compare(old, new)

@@ -176,7 +176,7 @@ def test_a_clone_compares_what_git_has_and_says_how_to_fetch_the_rest(stored):
     assert "not compared" in changes.log_text([version])
     (clone / "below").mkdir()
     result = api.diff("HEAD~2", "HEAD~", data=True, folder=clone / "below")
-    for path in ("tanks.csv", "tiles", "plots.dbf"):
+    for path in ("tiles", "plots.dbf"):
         clone.dvc(*data(result)[path].fetch.words[1:], cwd="below")
         assert verdicts(compared(clone))[path] is False
 

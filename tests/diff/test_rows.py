@@ -7,7 +7,7 @@ import json
 import random
 import sqlite3
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from decimal import Decimal
 
 import numpy as np
@@ -112,7 +112,7 @@ PLAIN = 'id,name,size\n007,"Åre,\nnorth",1.5\n008,NA,2\n'
         PLAIN.encode("utf-32"),
         PLAIN.encode("cp1252"),
         PLAIN.rstrip(),
-        PLAIN + "\n\n",
+        PLAIN + "\n  \n",
         "\n" + PLAIN,
         'id,name,size\r\n007,"Åre,\nnorth",1.5\r\n008,NA,2\r\n',
         'id,name,size\r007,"Åre,\nnorth",1.5\r008,NA,2\r',
@@ -126,6 +126,12 @@ def test_csv_as_people_save_it(saved, texts):
     assert texts(PLAIN, saved).same_data
     example = Row({"id": "007", "size": "1.25"}, {"id": "007", "size": "1.5"})
     assert rows(texts(PLAIN.replace("1.5", "1.25"), saved)).examples == (example,)
+
+
+@pytest.mark.parametrize("title", ["Sizes\n\n", "Sizes,,\n,,\n", "# By hand, in May\n"])
+def test_a_title_is_not_the_header(title, texts):
+    change = texts(title + PLAIN, title + PLAIN.replace("1.5", "2"), "id")
+    assert rows(change).columns == (Column("size", 1, 0.5),)
 
 
 def test_csv_may_be_compressed(texts):
@@ -162,8 +168,8 @@ def test_a_late_fraction_and_a_long_row_do_not_stop_the_stream(texts):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id,a\n1,x\n2\n", "Expected 2 columns, got 1"),
-        ("id,a\n1,x\n2,y\n3,z,more\n", "Expected 2 columns, got 3$"),
+        ("id,a\n1,x\n2\n", "header has 2 fields, but row 2 below it has 1$"),
+        ("id,a\n1,x\n2,y\n3,z,more\n", "row 3 below it has 3$"),
         (PLAIN.encode("utf-16-le"), "UTF-16"),
         (b"id\n\x81\n", "encoding is not"),
     ],
@@ -382,3 +388,11 @@ def test_geojson_keeps_its_times_and_its_foreign_members_are_not_passed(texts):
     assert verdict(collection() + "\n") is True
     assert verdict(collection("2026-03-14T12:00:00.0002Z")) is False
     assert verdict(collection(total=3)) is None
+
+
+@pytest.mark.parametrize("name", VECTORS)
+def test_a_file_that_was_cut_short_is_never_the_same(name, versions, compare):
+    old, new = (layer(path, PLOTS) for path in versions(name))
+    new.write_bytes(new.read_bytes()[: new.stat().st_size * 3 // 4])
+    with suppress(ValueError):
+        assert not compare(old, new).same_data

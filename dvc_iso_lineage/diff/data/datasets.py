@@ -1,7 +1,6 @@
 """Open one version of a dataset with the reader for its format, and compare two that are open."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
@@ -72,9 +71,7 @@ def opened(top: str, paths: Sequence[str]) -> Iterator[Contents]:
             has_more = os.path.isfile(top) and len(used) < len(paths)
             yield contents._replace(unread=(*contents.unread, *["sidecars"] * has_more))
         except errors as error:
-            # Arrow quotes a row that it cannot split, and the masker would not know its columns.
-            said = re.sub(r"(?s)(columns, got \d+):.*", r"\1", str(error))
-            raise ValueError(said.replace(path, os.path.basename(top))) from None
+            raise ValueError(str(error).replace(path, os.path.basename(top))) from None
 
 
 def compare(

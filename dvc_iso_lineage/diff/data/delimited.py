@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import os
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -47,7 +48,8 @@ def opened(path: str, form: None) -> Iterator[Contents]:
     *_, width = _shape(lines, delimiter)
     reader, above, names = csv.reader(lines, delimiter=delimiter), list[str](), []
     for names in reader:
-        if len(names) >= width:
+        # A spreadsheet fills up the line of a title with empty fields.
+        if len(names) >= width and sum(map(bool, names)) > (width > 2):
             break
         above += filter(None, names)
     start += sum(len(line.encode()) for line in lines[: reader.line_num])
@@ -90,17 +92,23 @@ def _shape(lines: list[str], delimiter: str) -> tuple[bool, int, int]:
 def _batches(path: str, start: int, schema: Any, delimiter: str) -> Iterator[Any]:
     if start >= os.path.getsize(path) or not schema:
         return
-    done = 0
-    try:
-        for batch in _reader(path, start, schema, delimiter, _BLOCK):
-            done += len(batch)
-            yield batch
-    except pyarrow.ArrowInvalid as error:
-        if "block size" not in str(error):
-            raise
-        for batch in _reader(path, start, schema, delimiter, _LARGE_BLOCK):
-            yield batch.slice(min(done, len(batch)))
-            done = max(done - len(batch), 0)
+    given = 0
+    for block in (_BLOCK, _LARGE_BLOCK):
+        read = 0
+        try:
+            for batch in _reader(path, start, schema, delimiter, block):
+                if (read := read + len(batch)) > given:
+                    yield batch.slice(len(batch) - (read - given))
+                    given = read
+            return
+        except pyarrow.ArrowInvalid as error:
+            # Arrow quotes the row, in which the masker could not tell the columns.
+            if ragged := re.search(r"Row #(\d+): Expected (\d+) columns, got (\d+)", str(error)):
+                told = "the header has {1} fields, but row {0} below it has {2}"
+                raise ValueError(told.format(*ragged.groups())) from None
+            if "block size" not in str(error):
+                raise
+    raise ValueError(f"a row is over {_LARGE_BLOCK >> 20} MiB long, or a quote is never closed")
 
 
 def _reader(path: str, start: int, schema: Any, delimiter: str, block: int) -> Any:
@@ -111,7 +119,10 @@ def _reader(path: str, start: int, schema: Any, delimiter: str, block: int) -> A
         pyarrow.csv.ReadOptions(use_threads=False, block_size=block, column_names=schema.names),
         # In a table of one column, an empty line is an empty value.
         pyarrow.csv.ParseOptions(
-            delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=len(schema) > 1
+            delimiter=delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=len(schema) > 1,
+            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
         ),
         pyarrow.csv.ConvertOptions(check_utf8=False, column_types=schema),
     )

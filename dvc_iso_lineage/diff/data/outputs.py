@@ -186,7 +186,7 @@ class Outputs:
         members = self._versions.files(output, side.revision.commit) if output else {}
         if members is None:
             assert output
-            raise self._absent(output, side.revision.commit)
+            raise self._absent(output, side.revision.commit, {output.path})
         return members
 
     def _places(self, path: str, members: Members) -> dict[str, Path]:
@@ -195,21 +195,20 @@ class Outputs:
         places = {}
         for name, file in members.items():
             if not (place := self._versions.place(file)):
-                raise self._absent(file.output, file.commit)
+                beside = {one.output.path for one in members.values()}
+                raise self._absent(file.output, file.commit, beside)
             places[name] = place
         return places
 
-    def _absent(self, output: Entry, commit: str | None) -> _NotCompared:
+    def _absent(self, output: Entry, commit: str | None, beside: set[str]) -> _NotCompared:
         if not can_hash(output):
             return _NotCompared(say("data.unread.unhashed"))
         version = (output.digest or "")[:7]
         if self._versions.is_left_to_git(output, commit):
             return _NotCompared(say("data.unread.git", version=version, most=MAX_FILE_SIZE >> 20))
-        target = os.path.relpath(self._root / output.path, self._start)
-        reason = say("data.unread.absent", version=version)
-        return _NotCompared(
-            reason, Command(("dvc", "fetch", *["--all-commits"] * bool(commit), target))
-        )
+        paths = (os.path.relpath(self._root / path, self._start) for path in sorted(beside))
+        command = Command(("dvc", "fetch", *["--all-commits"] * bool(commit), *paths))
+        return _NotCompared(say("data.unread.absent", version=version), command)
 
     @contextmanager
     def _opened(self, path: str, places: dict[str, Path]) -> Iterator[Contents]:
