@@ -44,8 +44,9 @@ def opened(path: str, form: Format) -> Iterator[Contents]:
             # A feature id with a name of its own is a column that someone chose as the key.
             with_ids = has_names and about["fid_column"].lower() not in _FEATURE_IDS
             asked = {"batch_size": BATCH, "use_pyarrow": True, "return_fids": with_ids}
-            if form == formats.SHAPEFILE:  # If it names none, pyogrio takes it for Latin-1.
-                options = {"encoding": about["encoding"]} if about["encoding"] != "UTF-8" else {}
+            # pyogrio's own `encoding` would also hold for the other version, which is open too.
+            if form == formats.SHAPEFILE and about["encoding"] != "UTF-8":
+                options = {"ENCODING": about["encoding"]}
             open_layer = partial(raw.open_arrow, source, layer=name, **asked, **options)
             layers[name or ""] = _table(open_layer, about)
         if form == formats.SHAPEFILE and not os.path.exists(f"{path[:-4]}.dbf"):
