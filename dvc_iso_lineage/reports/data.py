@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import structs
 
 from dvc_iso_lineage.model.changes import Cells, DataChange, Layer, Row, Rows
+from dvc_iso_lineage.model.content import MASK
 from dvc_iso_lineage.reports import values
 from dvc_iso_lineage.text.language import Several, say
 
@@ -127,12 +128,16 @@ def _layer(layer: Layer, quote: Quote, most: int) -> Iterator[str]:
         yield _cells(cells)
         for key, spans in filter(itemgetter(1), (("window", cells.window), ("box", cells.box))):
             told = (
-                say(f"data.span{'.one' * (a == z)}", name=quote(name), a=f"{a:.10g}", z=f"{z:.10g}")
+                say(f"data.span{'.one' * (a == z)}", name=quote(name), a=_number(a), z=_number(z))
                 for name, (a, z) in spans.items()
             )
             yield say(f"data.{key}", spans=", ".join(told))
     if rows := layer.rows:
         yield from _rows(rows, quote, most)
+
+
+def _number(value: Any) -> str:
+    return value if value == MASK else f"{value:.10g}"
 
 
 def _cells(cells: Cells) -> str:

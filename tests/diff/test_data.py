@@ -61,7 +61,9 @@ def write_version(project, number):
     tile(folder / "tiles/up.tif", 1 + is_later), tile(folder / "tiles/far/up.tif", 1 + 3 * is_later)
     tile(folder / "tiles/packed.tif", 1, compress="lzw" if is_later else None)
     tile(folder / f"tiles/only{number}.tif", 1), tile(folder / "tiles/kept.tif", 9)
-    cube = zarr.create_array(folder / "cube.zarr", shape=(4,), chunks=(2,), dtype="i4")
+    cube = zarr.create_array(
+        folder / "cube.zarr", shape=(4,), chunks=(2,), dtype="i4", dimension_names=["password"]
+    )
     cube[:] = [1, 2, 3, 3 + number]
     shapes, names = shapely.to_wkb(shapely.points([0, 1], [0, 1])), np.array([*"ab"], object)
     options = {"geometry_type": "Point", "crs": "EPSG:4326"}

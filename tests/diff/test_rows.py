@@ -258,6 +258,16 @@ def test_parquet_written_in_another_way_is_the_same_data(tables):
     ).same_data
 
 
+def test_an_index_that_pandas_keeps_as_a_range_counts(tables):
+    def table(start):
+        index = {"kind": "range", "name": "year", "start": start, "stop": start + 1, "step": 1}
+        return pyarrow.table(
+            {"a": [1]}, metadata={"pandas": json.dumps({"index_columns": [index]})}
+        )
+
+    assert tables(table(2025), table(2026)).layers[0].new["index.start"] == 2026
+
+
 def test_another_type_is_told_once_and_not_in_every_row(tables):
     before = {"id": [1, 2], "a": [4, 5], "at": pyarrow.array([1, 2], pyarrow.timestamp("ms"))}
     after = before | {"a": [4.0, 5.5], "at": before["at"].cast(pyarrow.timestamp("ns"))}

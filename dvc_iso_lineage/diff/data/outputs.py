@@ -219,7 +219,7 @@ class Outputs:
                 with datasets.opened(os.path.join(folder, path[start:]), links) as contents:
                     yield contents
             except (ValueError, OSError) as error:
-                raise _NotCompared(str(error).replace(folder + os.sep, "")[:300]) from error
+                raise _NotCompared(str(error).replace(folder + os.sep, "")) from error
 
 
 @contextmanager

@@ -30,6 +30,10 @@ def opened(path: str, form: Format | None) -> Iterator[Contents]:
                 properties[f"{name}: edges"] = "planar" if is_planar else "curved"
                 shapes |= {name} if encoding == "wkb" else set()
         about, schema = file.metadata, file.schema_arrow
+        # pandas stores an index such as a run of years only as its range.
+        for index in (schema.pandas_metadata or {}).get("index_columns", ()):
+            if isinstance(index, dict) and (index["start"], index["step"]) != (0, 1):
+                properties["index"] = index
         stored = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         row_bytes = stored // (about.num_rows or 1) + 16 * about.num_columns + 1
         batches = partial(file.iter_batches, _BATCH_BYTES // row_bytes + 1, use_threads=False)
