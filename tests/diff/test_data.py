@@ -16,8 +16,11 @@ from pyogrio import raw
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.model.changes import Row
+from dvc_iso_lineage.masking.masker import Masker
+from dvc_iso_lineage.model.changes import Cells, DataChange, Layer, Row
+from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.reports import changes, markdown
+from dvc_iso_lineage.reports.data import indented
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -61,9 +64,7 @@ def write_version(project, number):
     tile(folder / "tiles/up.tif", 1 + is_later), tile(folder / "tiles/far/up.tif", 1 + 3 * is_later)
     tile(folder / "tiles/packed.tif", 1, compress="lzw" if is_later else None)
     tile(folder / f"tiles/only{number}.tif", 1), tile(folder / "tiles/kept.tif", 9)
-    cube = zarr.create_array(
-        folder / "cube.zarr", shape=(4,), chunks=(2,), dtype="i4", dimension_names=["password"]
-    )
+    cube = zarr.create_array(folder / "cube.zarr", shape=(4,), chunks=(2,), dtype="i4")
     cube[:] = [1, 2, 3, 3 + number]
     shapes, names = shapely.to_wkb(shapely.points([0, 1], [0, 1])), np.array([*"ab"], object)
     options = {"geometry_type": "Point", "crs": "EPSG:4326"}
@@ -151,6 +152,12 @@ def test_values_appear_only_when_asked_for_and_secrets_never(shared):
         assert "41.75" in text
         assert PASSWORD not in text
     assert "--data" in shared.tool("diff", "--key", "tank", status=2).stderr
+
+
+def test_a_masked_coordinate_can_be_printed():
+    cells = Cells(9, 1, box={"password": [48151623.0, 48151624.0]})
+    change = Masker(Mask())(DataChange("a.nc", False, (Layer("a", cells=cells),)))
+    assert "within the coordinates password ***" in [*indented(change, "a.nc", 0)][-1]
 
 
 def test_values_stay_text(shared):

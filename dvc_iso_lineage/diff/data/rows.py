@@ -179,7 +179,7 @@ class _Comparison:
         if self._key:
             partners = firsts[0][groups[len(was) :]]
             has_one = partners >= 0
-            paired = new if has_one.all() else new.filter(has_one)
+            paired = new if has_one.all() else new.filter(pyarrow.array(has_one))
             self._count_changes(
                 old.select([*range(3, old.num_columns)]).take(partners[has_one]), paired
             )
@@ -190,7 +190,9 @@ class _Comparison:
             if (differs := columns.unequal(before, after)).any():
                 unequal[name] = differs
                 known = self._columns.get(name, Column(name, 0))
-                size = columns.largest_difference(before.filter(differs), after.filter(differs))
+                size = columns.largest_difference(
+                    *(c.filter(pyarrow.array(differs)) for c in (before, after))
+                )
                 largest = max((s for s in (size, known.largest) if s is not None), default=None)
                 self._columns[name] = Column(name, known.changed + int(differs.sum()), largest)
         changed = np.flatnonzero(reduce(np.logical_or, unequal.values(), False))
