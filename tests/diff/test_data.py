@@ -154,10 +154,10 @@ def test_values_appear_only_when_asked_for_and_secrets_never(shared):
     assert "--data" in shared.tool("diff", "--key", "tank", status=2).stderr
 
 
-def test_a_masked_coordinate_can_be_printed():
-    cells = Cells(9, 1, box={"password": [48151623.0, 48151624.0]})
+def test_a_masked_index_can_be_printed():
+    cells = Cells(9, 1, window={"password": [48151623, 48151624]})
     change = Masker(Mask())(DataChange("a.nc", False, (Layer("a", cells=cells),)))
-    assert "within the coordinates password ***" in [*indented(change, "a.nc", 0)][-1]
+    assert "within the indexes password ***" in [*indented(change, "a.nc", 0)][-1]
 
 
 def test_values_stay_text(shared):
