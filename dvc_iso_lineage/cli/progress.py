@@ -35,7 +35,8 @@ class _Bar:
 
     def _start(self, total: int) -> Callable[[int, int], None]:
         if not sys.stderr.isatty():
-            print(f"Reading {total / 2**20:,.0f} MiB...", file=sys.stderr)
+            if total >= 2**20:  # For less, the time went into loading a library.
+                print(f"Reading {total / 2**20:,.0f} MiB...", file=sys.stderr)
             return lambda done, total: None
         from rich import progress
         from rich.console import Console
