@@ -48,8 +48,10 @@ def table(path: Path, scale: int, is_new: bool, change: str) -> None:
     ids = np.arange(ROWS * scale)
     if is_new and change == "shuffled":
         np.random.default_rng(0).shuffle(ids)
+    elif is_new and change == "rows removed":
+        ids = np.delete(ids, np.arange(7, len(ids), len(ids) // 10))
     writer = None
-    for some in np.split(ids, len(ids) // PIECE):
+    for some in np.array_split(ids, ROWS * scale // PIECE):
         is_changed = is_new & (some % (len(ids) // 100) == 0)
         rows = pyarrow.table(
             {
@@ -104,7 +106,7 @@ def main() -> None:
                 f"datacompy, {name.lower()}": f"{given.peers} -c {shlex.quote(script)} {files}"
                 for name, script in scripts.items()
             }
-            changes = ["100 rows", "shuffled"]
+            changes = ["100 rows", "rows removed", "shuffled"]
         for change in changes:
             with tempfile.TemporaryDirectory() as folder:
                 project(root := Path(folder), f"out.{suffix}", given.scale, change)

@@ -406,3 +406,18 @@ def test_a_file_that_was_cut_short_is_never_the_same(name, versions, compare):
     new.write_bytes(new.read_bytes()[: new.stat().st_size * 3 // 4])
     with suppress(ValueError):
         assert not compare(old, new).same_data
+
+
+@pytest.mark.parametrize("key", [["id"], ["absent"]])
+def test_tables_get_back_in_step_after_added_and_removed_rows(tables, monkeypatch, key):
+    monkeypatch.setattr("dvc_iso_lineage.diff.data.rows._STRIDE", 200)
+    monkeypatch.setattr("dvc_iso_lineage.diff.data.rows._LOOK_AHEAD", 100)
+    spilled, add = [], spilling.Spill.add
+    monkeypatch.setattr(
+        spilling.Spill, "add", lambda s, c: (spilled.extend(c[1] if c[1:] else ()), add(s, c))
+    )
+    before, after = [*range(5000)], [-1, -2, *range(2000), *range(2005, 5000), 5000]
+    [layer] = tables(*({"id": ids, "v": ids} for ids in (before, after)), *key).layers
+    assert (layer.rows.added, layer.rows.removed, layer.rows.changed) == (3, 5, 0)
+    assert (layer.rows.old, layer.rows.new) == (5000, 4998)
+    assert len(spilled) < 500

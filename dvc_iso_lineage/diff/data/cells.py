@@ -46,8 +46,8 @@ def compare(old: Grid, new: Grid, progress: Progress) -> Cells:
             others = tuple(other for other in range(len(block)) if other != axis)
             places = part.start + np.flatnonzero(touched.any(axis=others))
             first[axis], last[axis] = min(first[axis], places[0]), max(last[axis], places[-1])
-        if are_numbers and differs.any():
-            sizes = abs(_unpacked(after, now, differs) - _unpacked(before, was, differs))
+        if are_numbers and (where := np.flatnonzero(differs)).size:
+            sizes = abs(_unpacked(after, now, where) - _unpacked(before, was, where))
             largest, summed = max(largest or 0, float(sizes.max())), summed + float(sizes.sum())
     if not (changed or to_nodata or from_nodata):
         return Cells(total)
@@ -92,11 +92,14 @@ def _unequal(old: Any, new: Any) -> Any:
     return as_text(old) != as_text(new)
 
 
-def _unpacked(stored: Any, packing: Any, where: Any = ...) -> Any:
+def _unpacked(stored: Any, packing: Any, where: Any = None) -> Any:
+    """`where` picks cells by their places in a flat list."""
     # A double cannot tell all long integers apart.
     is_long = stored.dtype.kind in "iu" and stored.itemsize == 8
-    values = stored[where].astype(np.longdouble if is_long else np.result_type(stored, float))
+    values = stored if where is None else stored.take(where)
+    values = values.astype(np.longdouble if is_long else np.result_type(stored, float))
     for apply, numbers in zip((np.multiply, np.add), packing, strict=True):
         if np.any(numbers != apply.identity):
-            apply(values, np.broadcast_to(numbers, stored.shape)[where], out=values)
+            spread = np.broadcast_to(numbers, stored.shape)
+            apply(values, spread if where is None else spread.take(where), out=values)
     return values

@@ -29,6 +29,8 @@ EXAMPLES = 3
 # The most keys that are tried on the whole table, and the most columns in one that we find.
 _MOST_TRIES, _WIDEST_KEY = 3, 4
 MOST_MATCHES = 1000
+# After so many rows we look whether an added or removed one has put the tables out of step.
+_STRIDE, _LOOK_AHEAD = 2**14, 2**10
 
 Types = dict[str, Any]
 
@@ -88,13 +90,30 @@ def _repeats(hashes: Any) -> bool:
     return bool((ordered[1:] == ordered[:-1]).any())
 
 
-def _in_step(old: Iterator[Any], new: Iterator[Any]) -> Iterator[list[Any]]:
-    """Yield batches of equal length, and then the rest of the longer table beside None."""
+def _in_step(old: Iterator[Any], new: Iterator[Any], names: Sequence[str]) -> Iterator[list[Any]]:
+    """Yield batches of equal length. Rows that only one table seems to have are beside None."""
     left: list[Any] = [None, None]
     while any(left := [left[0] or next(old, None), left[1] or next(new, None)]):
-        length = min(len(batch) for batch in left if batch)
-        yield [batch and batch.slice(0, length) for batch in left]
-        left = [batch and batch.slice(length) for batch in left]
+        length = min(_STRIDE, *(len(batch) for batch in left if batch))
+        lengths = (all(left) and _surplus(left, names)) or (length, length)
+        yield [
+            batch.slice(0, n) if batch and n else None
+            for batch, n in zip(left, lengths, strict=True)
+        ]
+        left = [batch and batch.slice(n) for batch, n in zip(left, lengths, strict=True)]
+
+
+def _surplus(pair: list[Any], names: Sequence[str]) -> tuple[int, int] | None:
+    """Count the rows to pass over in each table, so that the two are in step again."""
+    old, new = (batch.select(names) for batch in pair)
+    if old.slice(0, 1).equals(new.slice(0, 1)):
+        return None
+    were, are = (columns.hashes(batch.slice(0, _LOOK_AHEAD), names) for batch in (old, new))
+    _, before, after = np.intersect1d(were, are, return_indices=True)
+    # In shuffled tables a few rows meet by chance.
+    shifts, counts = np.unique(before - after, return_counts=True)
+    shift = int(shifts[counts.argmax()]) if counts.max(initial=0) > _LOOK_AHEAD // 16 else 0
+    return (max(shift, 0), max(-shift, 0)) if shift else None
 
 
 class _Comparison:
@@ -117,7 +136,8 @@ class _Comparison:
         fields = [(str(at), kind) for at, kind in enumerate(kinds)]
         with TemporaryFile() as file:
             spills = [Spill(file, pyarrow.schema(some)) for some in (fields, fields, fields[:1])]
-            for pair in _in_step(*(_batches(table, self._kinds) for table in self._tables)):
+            old, new = (_batches(table, self._kinds) for table in self._tables)
+            for pair in _in_step(old, new, self._key or [*self._kinds]):
                 self._sift(pair, spills)
                 progress(0.8 * min(self._lengths[1] / max(self._tables[1].length, 1), 1))
             for share, parts in together(spills):
