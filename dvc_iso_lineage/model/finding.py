@@ -52,6 +52,7 @@ class Code(StrEnum):
     UNDECLARED_INPUT = "undeclared-input", Severity.WARNING, Kind.STAGE, False
     BEFORE_ADOPTION = "before-adoption", Severity.NOTE, Kind.FILE, False
     UNDECLARED_CODE = "undeclared-code", Severity.NOTE, Kind.STAGE, False
+    UNKEPT_SOURCE = "unkept-source", Severity.WARNING, Kind.FILE, False
 
     severity: Severity
     kind: Kind

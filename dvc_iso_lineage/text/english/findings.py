@@ -241,4 +241,13 @@ SENTENCES = {
         "{count:# step|# steps} ran before adoption; `dvc-iso-lineage init` records later runs"
     ),
     "before-adoption.unwired.remedy": "Run `dvc-iso-lineage init`.",
+    "unkept-source.found": "DVC's remote lacks all or part of the source {subject}",
+    "unkept-source.remedy": "Run `dvc push {file}` in a clone that has it.",
+    "unkept-source.unversioned": "neither Git nor DVC keeps the source {subject}",
+    "unkept-source.unversioned.remedy": "Run `dvc add {subject}` and push it, or add it to Git.",
+    "unkept-source.uncommitted": "Git has no commit with the source {subject} as it is now",
+    "unkept-source.uncommitted.remedy": "Commit it.",
+    "unkept-source.unchecked.remote": "it is read from its own address",
+    "unkept-source.unchecked.import": "it is kept by the repository that it was imported from",
+    "unkept-source.unchecked.unanswered": "the remote could not be asked: {reason}",
 }

@@ -37,6 +37,11 @@ _FINDINGS = {
         "A run that did not complete may have changed the data, or the trail is cut short.",
         "whether runs of other systems completed",
     ),
+    "unkept-source": (
+        "Source not kept",
+        "Neither Git nor DVC's remote holds a source, so the result may not be made again.",
+        "whether the sources are still kept",
+    ),
     "definition-changed": (
         "Step edited since it ran",
         "Its command, files or parameters were edited, and it has not run since.",

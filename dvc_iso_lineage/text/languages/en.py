@@ -4,7 +4,15 @@ Merged records are recognised by the `statement.` lines. When you reword one, ke
 in english/former.py, under the same prefix.
 """
 
-from dvc_iso_lineage.text.english import changes, descriptions, findings, former, page, verdicts
+from dvc_iso_lineage.text.english import (
+    changes,
+    descriptions,
+    findings,
+    former,
+    page,
+    releases,
+    verdicts,
+)
 
 _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
 _BREAK = "There is a break in the trail: "
@@ -158,6 +166,6 @@ _STATEMENT = {
     "terms.conditionsUnknown": "The conditions of access and use are unknown",
 }
 
-_UNTRANSLATED = (former, descriptions, findings, verdicts, page, changes)
+_UNTRANSLATED = (former, descriptions, findings, verdicts, page, changes, releases)
 SENTENCES = {key: text for module in _UNTRANSLATED for key, text in module.SENTENCES.items()}
 SENTENCES |= _STATEMENT
