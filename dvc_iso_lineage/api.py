@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dvc_iso_lineage.commands.backfill import backfill
+    from dvc_iso_lineage.commands.backfill import backfill, replay
     from dvc_iso_lineage.commands.check import check
     from dvc_iso_lineage.commands.diff import diff, log
     from dvc_iso_lineage.commands.disclose import disclose
@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from dvc_iso_lineage.commands.init import init
     from dvc_iso_lineage.commands.publish import publish
     from dvc_iso_lineage.commands.record import record, record_xml
+    from dvc_iso_lineage.commands.release import release
     from dvc_iso_lineage.commands.run import run
     from dvc_iso_lineage.commands.trace import trace_path, trace_run
     from dvc_iso_lineage.commands.validate import validate
+    from dvc_iso_lineage.commands.verify import verify
 
 __all__ = [
     "backfill",
@@ -36,12 +38,15 @@ __all__ = [
     "publish",
     "record",
     "record_xml",
+    "release",
+    "replay",
     "run",
     "send_events",
     "to_xml",
     "trace_path",
     "trace_run",
     "validate",
+    "verify",
 ]
 
 # A function is in the file of `commands` that has its name, unless it is listed here.
@@ -50,6 +55,7 @@ _FILES = {
     "load": "export",
     "log": "diff",
     "record_xml": "record",
+    "replay": "backfill",
     "send_events": "export",
     "to_xml": "emit",
     "trace_path": "trace",

@@ -173,6 +173,12 @@ def commits_on_any_ref(root: Path, pathspec: str) -> list[str]:
     return (_ask(root, "rev-list", "--all", "--", pathspec) or "").split()
 
 
+def commits_changing(root: Path, text: str, *pathspecs: str) -> list[str]:
+    """List the commits on every ref that added a text to files or took it out, oldest first."""
+    options = ("--all", "--reverse", "--no-show-signature", "--no-textconv", "--format=%H")
+    return (_ask(root, "log", *options, f"-S{text}", "--", *pathspecs) or "").split()
+
+
 def remotes(root: Path) -> list[str]:
     return (_ask(root, "remote") or "").splitlines()
 

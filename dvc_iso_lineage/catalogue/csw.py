@@ -20,9 +20,12 @@ _PREFIXES = {"csw": _NAMESPACE}
 _Reply = tuple[int, etree._Element | None]
 
 
-def fetch(endpoint: Endpoint, record: etree._Element) -> etree._Element | None:
-    """Get the catalogue's copy of a record, in full and in its own schema, to get the lineage."""
-    identifier = host.identifier(record)
+def fetch(endpoint: Endpoint, record: etree._Element, other: str = "") -> etree._Element | None:
+    """Get the catalogue's copy of a record, in full and in its own schema, to get the lineage.
+
+    With `other`, get the record that has that identifier instead.
+    """
+    identifier = other or host.identifier(record)
     options = {**_SERVICE, "outputFormat": "application/xml", "outputSchema": _schema(record)[1]}
     # Every catalogue must take a GET, but its `id` is a list, split at commas.
     if "," in identifier:

@@ -2,29 +2,50 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
+from urllib.parse import unquote
 
 from lxml import etree
 
-from dvc_iso_lineage.iso import host
+from dvc_iso_lineage.iso import generated, host
 from dvc_iso_lineage.model.finding import Problem
 
 # The attributes to compare. Catalogues rewrite others, such as `codeList`, with the same meaning.
 _MEANINGFUL = {"id", "href", "uuidref", "codeListValue", "nilReason"}
+_CITATION = "{*}identificationInfo/*/{*}citation/*"
 
 
 def title(record: etree._Element) -> str:
-    return " ".join(record.findtext("{*}identificationInfo/*/{*}citation/*/{*}title/*", "").split())
+    return " ".join(record.findtext(f"{_CITATION}/{{*}}title/*", "").split())
 
 
 def is_same_dataset(one: etree._Element, other: etree._Element) -> bool:
     """Say whether two records share their title, or an identifier of the data."""
-    path = "{*}identificationInfo/*/{*}citation/*/{*}identifier/*/{*}code/*"
-    ours, theirs = (
-        {(code.text or "").strip() for code in record.iterfind(path)} for record in (one, other)
-    )
-    return title(one) == title(other) or any(ours & theirs)
+    return title(one) == title(other) or bool(_uris(one) & _uris(other))
+
+
+def _uris(record: etree._Element) -> set[str]:
+    codes = record.iterfind(f"{_CITATION}/{{*}}identifier/*/{{*}}code/*")
+    anchors = (text for code in codes for text in (code.text, code.get(host.HREF)))
+    return {text.strip() for text in anchors if text} - {""}
+
+
+def edition(record: etree._Element) -> str:
+    return " ".join(record.findtext(f"{_CITATION}/{{*}}edition/*", "").split())
+
+
+def dois(record: etree._Element) -> set[str]:
+    """Give the data's DOIs, however they are spelled."""
+    matches = (re.search(r"\b10\.\d{4,9}/\S+", unquote(uri).lower()) for uri in _uris(record))
+    return {match[0] for match in matches if match}
+
+
+def hashes(record: etree._Element) -> set[str]:
+    """Give the MD5s in the steps and sources that we wrote into a record."""
+    told = (generated.text(part, "description") for part in generated.elements(record).values())
+    return {*re.findall(r"\b[0-9a-f]{32}\b(?:\.dir)?", " ".join(told))}
 
 
 def unpublishable(root: etree._Element) -> Iterator[Problem]:

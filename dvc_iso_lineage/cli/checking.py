@@ -14,10 +14,11 @@ from dvc_iso_lineage.errors import LineageError
     is_flag=True,
     help="Also fail on warnings and on what was not checked, however the config rates them.",
 )
+@click.option("--remote", is_flag=True, help="Also ask DVC's remote whether it keeps the sources.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every finding, each with its remedy.")
 @options.formats("text", "json", "github")
 @options.directory
-def check(paths: tuple[str, ...], strict: bool, verbose: bool, form: str) -> None:
+def check(paths: tuple[str, ...], strict: bool, remote: bool, verbose: bool, form: str) -> None:
     """Find breaks in the lineage. Changes nothing.
 
     With PATHs, only those and what is upstream of them are judged.
@@ -27,7 +28,9 @@ def check(paths: tuple[str, ...], strict: bool, verbose: bool, form: str) -> Non
     from dvc_iso_lineage.reports import as_json, github, terminal
 
     with progress.hashing() as advance:
-        verdict = for_reader(api.check(paths, progress=advance), options.users_folder())
+        verdict = for_reader(
+            api.check(paths, remote=remote, progress=advance), options.users_folder()
+        )
     verdict = verdict.strictly() if strict else verdict
     text = terminal.verdict if verbose else terminal.brief_verdict
     report = {"text": text, "json": as_json.verdict, "github": github.annotations}[form]
@@ -38,12 +41,18 @@ def check(paths: tuple[str, ...], strict: bool, verbose: bool, form: str) -> Non
 @click.command()
 @click.argument("path", required=False, type=click.Path())
 @click.option("--run", "run_id", metavar="ID", help="Start from a run's id, or the start of it.")
+@click.option("--rev", metavar="REVISION", help="Follow PATH as this Git revision has it.")
 @options.formats("text", "json")
 @options.directory
-def trace(path: str | None, run_id: str | None, form: str) -> None:
-    """Follow a file or a run back to its sources."""
+def trace(path: str | None, run_id: str | None, rev: str | None, form: str) -> None:
+    """Follow a file or a run back to its sources.
+
+    A copy of a result is found by its bytes, whatever its name and however old it is.
+    """
     if (path is None) == (run_id is None):
         raise click.UsageError("Give either a PATH or --run ID.")
+    if path is None and rev is not None:
+        raise click.UsageError("--rev needs a PATH. A run is the same at every revision.")
     from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import as_json, terminal
 
@@ -51,7 +60,7 @@ def trace(path: str | None, run_id: str | None, form: str) -> None:
         trail = api.trace_run(run_id)
     else:
         with progress.hashing() as advance:
-            trail = api.trace_path(path or ".", progress=advance)
+            trail = api.trace_path(path or ".", rev=rev, progress=advance)
     options.result(terminal.trace(trail) if form == "text" else as_json.trace(trail))
     raise SystemExit(not trail.accounted_for)
 

@@ -12,6 +12,7 @@ from dvc_iso_lineage.cli import options
 from dvc_iso_lineage.cli.checking import check, schemas, trace, validate
 from dvc_iso_lineage.cli.comparing import diff, log
 from dvc_iso_lineage.cli.keeping import backfill, disclose, follow, init, run
+from dvc_iso_lineage.cli.releasing import release, replay, verify
 from dvc_iso_lineage.cli.writing import emit, export, publish, record
 from dvc_iso_lineage.errors import LineageError, RejectedError, needs_unicode
 
@@ -72,10 +73,13 @@ class Group(click.Group):
         log,
         publish,
         record,
+        release,
+        replay,
         run,
         schemas,
         trace,
         validate,
+        verify,
     ],
 )
 @click.version_option(package_name="dvc-iso-lineage")

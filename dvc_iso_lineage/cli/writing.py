@@ -145,7 +145,9 @@ def _addresses(command: options.Command) -> options.Command:
 @options.target
 @click.option("--dry-run", is_flag=True, help="Validate and check, but open no connection.")
 @click.option(
-    "--force", is_flag=True, help="Replace a record that may be newer, or about other data."
+    "--force",
+    is_flag=True,
+    help="Replace a record that may be newer, or about other data or results.",
 )
 @options.timeout
 @options.directory
@@ -194,5 +196,6 @@ def publish(
         outcome = (
             f"Dry run: {done.identifier} would be sent to {done.catalogue}, which was not asked."
         )
-    options.result(terminal.joined([outcome]))
+    marked = [f"Marked {identifier} as superseded." for identifier in done.superseded]
+    options.result(terminal.joined([outcome, *marked]))
     raise SystemExit(bool(done.failure))

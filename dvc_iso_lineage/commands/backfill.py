@@ -1,23 +1,26 @@
-"""Rerun a stage apart from the project, to see whether it gives the recorded bytes."""
+"""Rerun stages apart from the project, to see whether they give the recorded bytes."""
 
 import tempfile
 from pathlib import Path
 
 from dvc_iso_lineage import git
-from dvc_iso_lineage.commands import documents
+from dvc_iso_lineage.commands import arguments, documents
+from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, is_url
-from dvc_iso_lineage.model.outcomes import Backfill
-from dvc_iso_lineage.model.receipt import Basis
+from dvc_iso_lineage.model.content import Entry, can_hash, is_url
+from dvc_iso_lineage.model.outcomes import Backfill, Replay
+from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
 from dvc_iso_lineage.project import opening
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
-from dvc_iso_lineage.project.opening import Folder, Project, opened
-from dvc_iso_lineage.project.targets import stages_of
+from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.targets import lineage_of, scope_of, stages_of
 from dvc_iso_lineage.runs import receipts, rerun
+from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import listed
 
 
@@ -51,22 +54,16 @@ def backfill(
         locked = project.snapshot.stages.get(definition.id) or _on_disk(
             project, definition, progress
         )
-        rerun.refuse_unsafe(project.root, locked)
-        # A script may import or read files that DVC was not told of. Git's files are a fair guess.
-        code = []
-        with project.if_git_refuses("The rerun gets only the stage's own dependencies."):
-            code = git.tracked_files(project.root)
-        copy = rerun.lay_out(project.root, Path(temporary, "copy"), locked, definition.wdir, code)
+        copy = _copy_for(project, Path(temporary), [locked])
         clerk = receipts.Clerk(project)
         receipt = clerk.begin(Basis.REPRODUCED, definition, container=container or None)
-        differences = rerun.unpinned(project.root, copy, locked, definition, progress)
+        wrong = rerun.unpinned(project.root, copy, locked.deps, progress)
+        differences = [
+            f"it was not rerun, as {difference}; restore that with Git or DVC"
+            for difference in wrong + rerun.other_params(copy, locked, definition)
+        ]
         if not differences:
-            outs = [out.path for out in locked.outs]
-            with rerun.safekeeping(project.root, outs, Path(temporary, "spare")) as differences:
-                receipt = rerun.measure(project, receipt, copy, locked, definition.wdir)
-            if receipt.failed:
-                differences.append(f"the command exited with status {receipt.exit_status}")
-            differences = differences or rerun.differences(copy, locked.outs, progress)
+            receipt, differences = _rerun(project, copy, locked, receipt, progress)
         name = project.mask.name(locked.id)
         if differences:
             return Backfill(name, [*map(project.mask.text, differences)], [], is_locked)
@@ -77,6 +74,82 @@ def backfill(
         return Backfill(
             name, [], written + (documents.refresh(project) if is_locked else []), is_locked
         )
+
+
+def replay(
+    targets: Names, *, folder: Folder = ".", progress: hashing.Progress | None = None
+) -> Replay:
+    """Make results again from their sources in a scratch copy, and compare every step's bytes.
+
+    This runs the project's commands. Nothing is recorded.
+
+    Args:
+        targets: Outputs, stages or dvc.yaml files.
+        folder: A folder in the project, as with `-C`. Targets are relative to it.
+        progress: Called while hashing, with the bytes just read and the bytes to read in all.
+
+    Returns:
+        The steps that gave their recorded bytes, and the first that did not.
+
+    Raises:
+        LineageError: A target is unknown, a source or a script is not here as it was locked, or
+            rerunning a stage could change your data.
+    """
+    with opened(folder) as stored, tempfile.TemporaryDirectory() as temporary:
+        project, mask = stored.whole, stored.mask
+        lineage = lineage_of(project, scope_of(project, arguments.several(targets)))
+        # A stage with no output, such as an upload, makes nothing to compare.
+        stages = [project.snapshot.stages[step.id] for step in lineage.steps if step.outputs]
+        if not stages:
+            raise LineageError("The target has no outputs that a rerun could be compared with.")
+        copy = _copy_for(project, Path(temporary), stages)
+        made = PathIndex((out.path, out) for stage in stages for out in stage.outs)
+        given = (dep for stage in stages for dep in stage.deps if not made.overlapping(dep.path))
+        if wrong := rerun.unpinned(project.root, copy, dict.fromkeys(given), progress):
+            raise LineageError(
+                f"Nothing was run, as {listed(wrong)}. Run `dvc pull`, or restore that with Git."
+            )
+        clerk, done = receipts.Clerk(project), list[str]()
+        for stage in stages:
+            definition = project.snapshot.definitions[stage.id]
+            log.info("Running %s", wording.visible(mask.name(stage.id)))
+            # DVC's cache is not tried for these, as they must come from the steps before.
+            wrong = rerun.differences(copy, (*filter(can_hash, stage.deps),), progress)
+            wrong += rerun.other_params(copy, stage, definition)
+            differences = [f"it was not run, as {difference}" for difference in wrong]
+            if not differences:
+                receipt = clerk.begin(Basis.REPRODUCED, definition)
+                _, differences = _rerun(project, copy, stage, receipt, progress)
+            if differences:
+                return Replay((*done,), mask.name(stage.id), (*map(mask.text, differences),))
+            done.append(mask.name(stage.id))
+        return Replay((*done,))
+
+
+def _copy_for(project: Project, temporary: Path, stages: list[Stage]) -> Path:
+    for stage in stages:
+        rerun.refuse_unsafe(project.root, stage)
+    # A script may import or read files that DVC was not told of. Git's files are a fair guess.
+    code = []
+    with project.if_git_refuses("The rerun gets only the stage's own dependencies."):
+        code = git.tracked_files(project.root)
+    wdirs = [project.snapshot.definitions[stage.id].wdir for stage in stages]
+    return rerun.lay_out(project.root, temporary, stages, wdirs, code)
+
+
+def _rerun(
+    project: Project, copy: Path, stage: Stage, receipt: Receipt, progress: hashing.Progress | None
+) -> tuple[Receipt, list[str]]:
+    """Run a stage in the copy. Give its receipt, and how the run differs from the lock."""
+    outs, wdir = [out.path for out in stage.outs], project.snapshot.definitions[stage.id].wdir
+    with (
+        tempfile.TemporaryDirectory() as spare,
+        rerun.safekeeping(project.root, outs, Path(spare)) as differences,
+    ):
+        receipt = rerun.measure(project, receipt, copy, stage, wdir)
+    if receipt.failed:
+        differences.append(f"the command exited with status {receipt.exit_status}")
+    return receipt, differences or rerun.differences(copy, stage.outs, progress)
 
 
 def _one(project: Project, stage: str) -> Definition:

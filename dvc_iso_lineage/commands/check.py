@@ -1,7 +1,7 @@
 """Look for faults in a project's lineage, without changing anything."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,12 +16,12 @@ from dvc_iso_lineage.errors import GitError, LineageError
 from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.model.content import in_project
+from dvc_iso_lineage.model.content import Entry, in_project
 from dvc_iso_lineage.model.finding import Code, Finding, NotChecked, Verdict
 from dvc_iso_lineage.model.lineage import Lineage, Source
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import Snapshot
-from dvc_iso_lineage.project import evidence
+from dvc_iso_lineage.project import evidence, keeping
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
@@ -32,12 +32,17 @@ _DVC_FILES = (".dvc", "dvc.yaml", "dvc.lock", ".gitignore", ".gitkeep", ".dvcign
 
 
 def check(
-    paths: Names = (), *, folder: Folder = ".", progress: hashing.Progress | None = None
+    paths: Names = (),
+    *,
+    remote: bool = False,
+    folder: Folder = ".",
+    progress: hashing.Progress | None = None,
 ) -> Verdict:
     """Look for faults in the lineage. Nothing is written.
 
     Args:
         paths: What to check, with all that is upstream of it. By default, the whole project.
+        remote: Also ask DVC's remotes whether every source is kept there, if Git does not keep it.
         folder: A folder in the project, as with `-C`. Targets are relative to it.
         progress: Called while hashing, with the bytes just read and the bytes to read in all.
 
@@ -49,7 +54,7 @@ def check(
     """
     with opened(folder) as project:
         scope = scope_of(project.local.whole, arguments.several(paths), orphans=True)
-        return project.mask(judge(project, scope, progress)[1])
+        return project.mask(judge(project, scope, progress, remote=remote)[1])
 
 
 def for_reader(verdict: Verdict, folder: Path) -> Verdict:
@@ -63,11 +68,17 @@ def for_reader(verdict: Verdict, folder: Path) -> Verdict:
 
 
 def judge(
-    project: Project, scope: Scope | None, progress: hashing.Progress | None, xml: str = ""
+    project: Project,
+    scope: Scope | None,
+    progress: hashing.Progress | None,
+    xml: str = "",
+    verified: Iterable[Entry] = (),
+    remote: bool = False,
 ) -> tuple[Lineage, Verdict]:
     """Return the lineage within `scope` and the verdict on it. Neither is masked.
 
-    If the project keeps the file `xml`, that is judged too, whatever the scope.
+    If the project keeps the file `xml`, that is judged too, whatever the scope. The files of
+    `verified` are not read again.
     """
     local = project.local
     whole, snapshot = local.whole, local.whole.snapshot
@@ -84,11 +95,12 @@ def judge(
     ]
     orphans = list(dict.fromkeys([*configured, *_orphans(project, scope)]))
     clone = evidence.gather(
-        local, lineage, orphans, documents.freshness(project, scope, xml), progress
+        local, lineage, orphans, documents.freshness(project, scope, xml), progress, verified
     )
     # Drop the lineage's orphan findings. The orphan rule reports them again, with their hashes.
     recorded = (finding for finding in lineage.findings if finding.code != Code.ORPHAN_OUTPUT)
     results = [*recorded, *rules.results(clone)]
+    results += keeping.unkept_sources(whole, lineage) if remote else ()
     standing = [
         disclosure
         for view in dict.fromkeys([whole, local])

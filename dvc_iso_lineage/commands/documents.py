@@ -42,6 +42,8 @@ class Document(NamedTuple):
     command: tuple[str, ...] = ()
     # Whether it lacks facts that only that command reads from the data.
     awaits_data: Callable[[], bool] = bool
+    # The entries of the editions that it names.
+    editions: Callable[[], list[str]] = list
 
 
 def render(project: Project, lineage: Lineage, dialect: Dialect | None) -> bytes:
@@ -140,13 +142,17 @@ def _records(project: Project) -> Iterator[Document]:
             map(formats.is_read_by_name, unread)
         )
 
+    def entries(dataset: datasets.Dataset) -> list[str]:
+        named = [edition for edition in dataset.release or () if edition and not dataset.into]
+        return [path for path, edition in project.edition_files.items() if edition in named]
+
     for dataset in datasets.configured(project):
         file = project.root / dataset.output
         is_written = file.is_file() and (dataset.into or encode.is_generated(file.read_bytes()))
         lineage = partial(getattr, dataset, "lineage")
         if dataset.about.keep_fresh or is_written:
-            awaits = partial(awaits_data, dataset)
-            yield Document(dataset.output, partial(render, dataset), lineage, _RECORD, awaits)
+            more = partial(awaits_data, dataset), partial(entries, dataset)
+            yield Document(dataset.output, partial(render, dataset), lineage, _RECORD, *more)
         elif _has_our_steps(file):  # It was merged by `record --into`, where the config has it.
             merge = partial(draft.Draft(dataset, surveys).merged, file, dataset.output)
             command = (*_RECORD, *dataset.about.targets, "--into", dataset.output)
@@ -228,7 +234,7 @@ def _state(project: Project, document: Document) -> Written:
     exists = (project.root / path).exists()
     try:
         is_fresh = is_current(project, document)
-        cites = tuple(_cited(project.snapshot, document.lineage()))
+        cites = (*_cited(project.snapshot, document.lineage()), *document.editions())
         return Written(path, command, exists, is_fresh, cites=cites)
     except LineageError as error:
         return Written(path, command, exists, False, " ".join(str(error).split()))

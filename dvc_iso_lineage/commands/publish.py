@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -19,14 +19,17 @@ from dvc_iso_lineage.commands.arguments import Name, Names
 from dvc_iso_lineage.errors import ArgumentError, LineageError, RejectedError, needs_extra
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.geodata.surveying import Surveys
-from dvc_iso_lineage.iso import generated, host
+from dvc_iso_lineage.iso import editions, generated, host, responses
+from dvc_iso_lineage.model.config import RecordConfig
 from dvc_iso_lineage.model.dialect import Dialect
+from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.finding import Validation
 from dvc_iso_lineage.model.outcomes import Publication
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.opening import Folder, Project, log, opened
 from dvc_iso_lineage.project.targets import path_of, scope_of
-from dvc_iso_lineage.records import datasets
+from dvc_iso_lineage.records import datasets, dating
+from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.draft import Draft
 from dvc_iso_lineage.text.wording import moment
 from dvc_iso_lineage.validation import bundle
@@ -58,7 +61,8 @@ def publish(
         profiles: Profiles that the record must pass, besides those in the config.
         targets: What `check` is limited to. The record must cover them.
         dry_run: Validate and check, but open no connection.
-        force: Replace a record in the catalogue even if it may be newer, or about other data.
+        force: Replace a record in the catalogue even if it may be newer, or about other data
+            or other results.
         timeout: The seconds to wait for each request.
         folder: A folder in the project, as with `-C`. Targets are relative to it.
         progress: Called while hashing, with the bytes just read and the bytes to read in all.
@@ -95,10 +99,14 @@ def publish(
         sent = path_of(project, os.path.realpath(file))
         verdict = project.mask(check.judge(project, scope, progress, sent)[1])
         _warn_of_old_copy(project, sent, record)
+        results, earlier = _results(project, sent, record), _earlier(project, done.identifier)
     done = structs.replace(done, verdict=verdict)
     if not verdict.passes():
         return structs.replace(done, failure="`check` failed, so nothing was sent.")
-    return done if dry_run else _send(catalogue, endpoint, record, done, force)
+    if dry_run:
+        return done
+    done = _send(catalogue, endpoint, record, done, force, results)
+    return done if done.failure else _supersede(catalogue, endpoint, record, done, earlier)
 
 
 def _validate(
@@ -122,14 +130,37 @@ def _validate(
     return structs.replace(validation, problems=problems)
 
 
+def _described_by(project: Project, path: str, record: etree._Element) -> Iterator[Dataset]:
+    for dataset in datasets.configured(project.local):
+        names = (dataset.about.identifier, *(edition.identifier for edition in dataset.editions))
+        if host.identifier(record) in names or path in (dataset.output, dataset.into):
+            yield dataset
+
+
+def _results(project: Project, path: str, record: etree._Element) -> set[str]:
+    """Give the hashes of the results that a record describes, which by default are the last."""
+    default = Dataset(project.local, "record", RecordConfig())
+    dataset = next(_described_by(project, path, record), default)
+    return records.hashes(record).intersection(entry.digest for entry in dataset.outputs)
+
+
+def _earlier(project: Project, identifier: str) -> list[Edition]:
+    """List the editions that this record's edition revises, the one just before it first."""
+    unseen, chain = {edition.identifier: edition for edition in project.editions}, []
+    while edition := unseen.pop(identifier, None):
+        chain.append(edition)
+        identifier = edition.revises or ""
+    return chain[1:]
+
+
 def _warn_of_old_copy(project: Project, path: str, record: etree._Element) -> None:
     """A record written with -o is not kept fresh, and its licence or its access may be old."""
-    identifier, edition = host.identifier(record), bundle.edition(record)
-    for dataset in datasets.configured(project.local):
-        if dataset.about.identifier == identifier and not dataset.into and dataset.output != path:
+    edition = bundle.edition(record)
+    for dataset in _described_by(project, path, record):
+        if not dataset.into and dataset.output != path:
             now = b""
             with suppress(LineageError, ValueError):  # We could not have written it, then.
-                now = Draft(dataset, Surveys(project)).whole(Dialect(edition))
+                now = Draft(dataset, Surveys(project)).whole(Dialect(edition), project.root / path)
             if not now or _canonical(xml.parse(now, path).getroot()) != _canonical(record):
                 project.warn(
                     f"{path} is not what `dvc-iso-lineage record` would write now for "
@@ -141,7 +172,9 @@ def _canonical(root: etree._Element) -> str:
     return str(etree.canonicalize(root, strip_text=True))
 
 
-def _objection(endpoint: Endpoint, record: etree._Element, before: etree._Element) -> str | None:
+def _objection(
+    endpoint: Endpoint, record: etree._Element, before: etree._Element, results: set[str]
+) -> str | None:
     """Give the reason, if any, why replacing the catalogue's record could lose someone's work."""
     ours, theirs = host.date(record), host.date(before)
     if not records.is_same_dataset(record, before):
@@ -156,10 +189,27 @@ def _objection(endpoint: Endpoint, record: etree._Element, before: etree._Elemen
         return (
             f"The catalogue's record is dated {moment(theirs)} and this one {moment(ours)}, so "
             "nothing was sent. Pull the newer work, or merge into the catalogue's record with "
-            "`record --into`. If you went back to an earlier result, set `metadata_date` to the "
-            "present time and write the record again, so that harvesters notice the change."
+            "`record --into`. If you brought an old record back with Git, set `metadata_date` to "
+            "the present time and write the record again, so that harvesters notice the change."
         )
-    return None
+    return _other_results(endpoint, record, before, results)
+
+
+def _other_results(
+    endpoint: Endpoint, record: etree._Element, before: etree._Element, results: set[str]
+) -> str | None:
+    """An edition stands for one set of bytes, and so does a DOI that has no editions."""
+    ours, theirs, known = records.edition(record), records.edition(before), records.hashes(before)
+    if not known or results <= known or ours not in ("", theirs):
+        return None
+    dois = sorted(records.dois(record) & records.dois(before))
+    if not (name := f"edition {theirs}" if theirs else dois and f"the DOI {dois[0]}"):
+        return None
+    return (
+        f"The catalogue has other results under {endpoint.safe(name)}, so nothing was sent. Make "
+        "these a new edition with `dvc-iso-lineage release EDITION -o FOLDER --reason TEXT`, or "
+        "give the record a new `edition` yourself."
+    )
 
 
 def _send(
@@ -168,13 +218,14 @@ def _send(
     record: etree._Element,
     done: Publication,
     force: bool,
+    results: set[str],
 ) -> Publication:
     before = None
     # Some catalogues report an unknown identifier as an error. Any other error will recur below.
     with suppress(RejectedError):
         before = catalogue.fetch(endpoint, record)
     update = before is not None
-    if before is not None and not force and (why := _objection(endpoint, record, before)):
+    if before is not None and not force and (why := _objection(endpoint, record, before, results)):
         return structs.replace(done, failure=f"{why} To replace it all the same, add --force.")
     try:
         catalogue.store(endpoint, record, update)
@@ -192,3 +243,35 @@ def _send(
         raise LineageError(f"The record was {done.action}, but not read back: {error}") from None
     failure = missing if stored is None else records.lineage_lost(record, stored)
     return structs.replace(done, failure=failure)
+
+
+def _supersede(
+    catalogue: ModuleType,
+    endpoint: Endpoint,
+    record: etree._Element,
+    done: Publication,
+    earlier: list[Edition],
+) -> Publication:
+    """Mark the catalogue's own copies of the earlier editions' records, and change nothing else."""
+    for edition in earlier:
+        old = None
+        with suppress(RejectedError):  # It may never have been published.
+            old = catalogue.fetch(endpoint, record, edition.identifier)
+        if old is None:
+            continue
+        old = responses.alone(old, endpoint.name)
+        is_ours = records.hashes(old).issuperset(entry.digest for entry in edition.results)
+        if editions.is_superseded(old) or not (is_ours or records.is_same_dataset(record, old)):
+            continue
+        try:
+            editions.supersede(old, dating.after(host.date(old)))
+            catalogue.store(endpoint, old, True)
+            stored = catalogue.fetch(endpoint, old)
+            if stored is None or not editions.is_superseded(stored):
+                raise RejectedError("The catalogue does not return it with that status.")
+        except (LineageError, host.HostError) as error:
+            failure = f"The record was {done.action}, but that of edition {edition.name} was not "
+            failure += f"marked as superseded. {error} Publish again to try once more."
+            return structs.replace(done, failure=failure)
+        done = structs.replace(done, superseded=(*done.superseded, edition.identifier))
+    return done

@@ -83,7 +83,9 @@ def record(
             _refuse_to_displace(dataset)
             usage.guard_record(project, dataset.output, dataset.into)
         paths = [Path(named)] if named else [project.root / dataset.output for dataset in chosen]
-        contents = draft.render_records(chosen, into, replace, arguments.dialect(dialect), progress)
+        contents = draft.render_records(
+            chosen, into, replace, arguments.dialect(dialect), progress, paths
+        )
         for dataset, path, content in zip(chosen, paths, contents, strict=True):
             documents.write(dataset.project, path, content, dataset.lineage)
         for dataset in chosen:
@@ -101,8 +103,10 @@ def keep_fresh(project: Project, ran: Lineage) -> None:
     chosen = due(project, ran)
     for dataset in chosen:
         usage.guard_record(project, dataset.output, dataset.into)
-    for dataset, content in zip(chosen, draft.render_records(chosen), strict=True):
-        documents.write(project, project.root / dataset.output, content, dataset.lineage)
+    paths = [project.root / dataset.output for dataset in chosen]
+    contents = draft.render_records(chosen, outputs=paths)
+    for dataset, path, content in zip(chosen, paths, contents, strict=True):
+        documents.write(project, path, content, dataset.lineage)
     opening.keep_in_experiment(project, [dataset.output for dataset in chosen])
 
 

@@ -1,10 +1,11 @@
 """The input of the formats that describe one dataset, and that are stored beside its files."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from msgspec import structs
 
@@ -13,11 +14,14 @@ from dvc_iso_lineage.exports.subject import Subject
 from dvc_iso_lineage.geodata.surveying import Item, Surveys
 from dvc_iso_lineage.model import vocabularies
 from dvc_iso_lineage.model.config import RecordConfig
-from dvc_iso_lineage.model.content import Entry, HashKind, is_absolute, is_url
+from dvc_iso_lineage.model.content import Entry, HashKind, in_project, is_absolute, is_url
+from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.geodata import Geodata
 from dvc_iso_lineage.model.lineage import LinkStatus, Source, Step
+from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.records.description import Description
+from dvc_iso_lineage.releases.contents import FILES
 from dvc_iso_lineage.text import statement, wording
 from dvc_iso_lineage.text.language import named
 
@@ -36,8 +40,19 @@ class File(NamedTuple):
 class Deposit:
     """A dataset with its masked lineage. Pass the config's texts through `line` or `lines`."""
 
-    def __init__(self, subject: Subject, dataset: Dataset, surveys: Surveys, folder: Path) -> None:
-        """`folder` is where the document will be. Its relative addresses start there."""
+    def __init__(
+        self,
+        subject: Subject,
+        dataset: Dataset,
+        surveys: Surveys,
+        folder: Path,
+        packed: Sequence[Entry] = (),
+    ) -> None:
+        """`folder` is where the document will be. Its relative addresses start there.
+
+        In a release, `packed` is the data that is copied to it.
+        """
+        self.is_packed, self._packed = bool(packed), PathIndex((e.path, e) for e in packed)
         self.subject, self.dataset, self.folder = subject, dataset, folder
         self.project, self.lineage, self._surveys = subject.project, dataset.published, surveys
         self.description = Description(dataset, surveys)
@@ -99,6 +114,12 @@ class Deposit:
         read = self._surveys.of(item) or Geodata()
         return addresses.type_of_format("".join(read.formats)) if read.bbox else None
 
+    def place_of(self, path: str) -> str | None:
+        """Give the path from the document's folder, if a file is to be found in or below that."""
+        if self.is_packed:
+            return f"{FILES}/{path}" if self._packed.holding(path) else None
+        return self.from_here(path) if in_project(self.from_here(path)) else None
+
     def from_here(self, path: str) -> str:
         """Make a path from the project's root into one from the document's folder."""
         if is_url(path) or is_absolute(path):
@@ -131,6 +152,13 @@ def address(source: Source) -> str | None:
     places = [origin.location for origin in source.origins if not origin.path]
     is_one = len(source.origins) == len(places) == 1 and is_url(places[0])
     return addresses.of_path(places[0]) if is_one else None
+
+
+def address_of(other: Edition, edition: Edition) -> str:
+    """Name another edition by its own DOI or URI. Without one, only its record can be named."""
+    if other.uri and other.uri != edition.uri and is_url(other.uri):
+        return addresses.of_url(other.uri)
+    return f"urn:dvc-iso-lineage:record:{quote(other.identifier, safe='')}"
 
 
 def licence_link(about: RecordConfig) -> str | None:

@@ -14,6 +14,7 @@ from dvc_iso_lineage.exports.deposit import (
     Deposit,
     Json,
     address,
+    address_of,
     is_directory,
     known,
     licence_link,
@@ -23,12 +24,14 @@ from dvc_iso_lineage.exports.deposit import (
 from dvc_iso_lineage.exports.subject import Remark, Remarks, sentence, stale_inputs
 from dvc_iso_lineage.model import vocabularies
 from dvc_iso_lineage.model.config import Period, RecordConfig
-from dvc_iso_lineage.model.content import MASK, Entry, in_project, is_url
+from dvc_iso_lineage.model.content import MASK, Entry, is_url
+from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.geodata import Box
 from dvc_iso_lineage.model.lineage import SEPARATOR, Lineage, LinkStatus, Source, Step
+from dvc_iso_lineage.releases import contents
 from dvc_iso_lineage.reports import as_json
-from dvc_iso_lineage.text import facts, identifiers, wording
-from dvc_iso_lineage.text.language import ENGLISH, listed, named
+from dvc_iso_lineage.text import editions, facts, identifiers, wording
+from dvc_iso_lineage.text.language import ENGLISH, listed, named, say
 
 # --- The flat list of entities that a crate is.
 
@@ -101,8 +104,8 @@ class Files:
 
     def _place(self, entry: Entry) -> str | None:
         """Give a file's id in the crate, unless it lies outside or its name is masked."""
-        path = self._deposit.from_here(entry.path)
-        if not in_project(path) or path in (".", METADATA) or MASK in path:
+        path = self._deposit.place_of(entry.path)
+        if not path or path in (".", METADATA) or MASK in path:
             return None
         return addresses.of_path(path) + ("/" if is_directory(entry) else "")
 
@@ -285,7 +288,7 @@ _ROLES = {
 
 def render(deposit: Deposit) -> str:
     about, geodata = deposit.read({"title", "abstract", "licence"})
-    if not deposit.dataset.about.published:
+    if not (deposit.dataset.about.published or about.published):
         deposit.judge.missing("published", "Give the date of publication, as YYYY-MM-DD.")
     deposit.description.refuse()
     graph, lineage = Graph(), deposit.lineage
@@ -313,9 +316,15 @@ def render(deposit: Deposit) -> str:
             f"The crate's folder lacks these of its parts: {', '.join(sorted({*files.absent}))}. "
             "Run `dvc pull`, or restore them, before you deposit it."
         )
-    main = [*data.values()]
-    graph.add("./", kind, mainEntity=main, hasPart=files.parts, mentions=mentions, comment=comments)
+    main, parts = [*data.values()], [*files.parts, *_documents(deposit, graph)]
+    graph.add("./", kind, mainEntity=main, hasPart=parts, mentions=mentions, comment=comments)
     return as_json.dumps({"@context": _CONTEXTS, "@graph": [*graph.entities.values()]})
+
+
+def _documents(deposit: Deposit, graph: Graph) -> Iterator[Json]:
+    for name, kind in contents.DOCUMENTS.items() if deposit.is_packed else ():
+        about = {"encodingFormat": kind, "about": {"@id": "./"}}
+        yield graph.add(name, "File", name=name, description=say(f"release.{name}"), **about)
 
 
 class _About:
@@ -349,6 +358,30 @@ class _About:
             "distribution": [*self._distributions(are_downloads=True)],
             "subjectOf": [self._statement(), *self._distributions(are_downloads=False)],
             **self._parties(),
+            **self._editions(),
+        }
+
+    def _editions(self) -> Json:
+        if not (release := self._deposit.dataset.release):
+            return {}
+
+        def other(edition: Edition) -> Json:
+            # As a `Dataset` it would be a part, which the crate must hold.
+            return self._graph.add(
+                address_of(edition, release.edition),
+                "CreativeWork",
+                name=f"{self._line(self._about.title)}, edition {edition.name}",
+                identifier=wording.visible(edition.identifier),
+                version=edition.name,
+            )
+
+        earlier, later = (edition and other(edition) for edition in release[1:])
+        return {
+            "disambiguatingDescription": "\n".join(editions.sentences(release)),
+            "isBasedOn": earlier,
+            "prov:wasRevisionOf": earlier,
+            "creativeWorkStatus": later and "Superseded",
+            "dct:isReplacedBy": later,
         }
 
     def _licence(self) -> Json:

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.exports import addresses
-from dvc_iso_lineage.graph.selection import Scope
+from dvc_iso_lineage.graph.selection import Scope, outputs_of
 from dvc_iso_lineage.model.content import encodable
+from dvc_iso_lineage.model.edition import Release
 from dvc_iso_lineage.model.finding import Code, Finding, Kind, Verdict, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
@@ -27,11 +28,13 @@ class Subject:
         scope: Scope | None,
         namespace: str | None,
         check: Callable[[], Verdict],
+        lineage: Lineage | None = None,
     ) -> None:
+        """`lineage` is a masked one to show in the place of the scope's."""
         self.project, self._scope, self._namespace, self._check = project, scope, namespace, check
         # Whether the user chose the namespace.
         self.is_named = bool(namespace)
-        self.lineage = project.published(lineage_of(project.local, scope))
+        self.lineage = lineage or project.published(lineage_of(project.local, scope))
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -53,6 +56,13 @@ class Subject:
         for receipt in ours:
             theirs.pop(receipt.id, None)
         return sorted([*theirs.values(), *ours], key=lambda source: source.time) if theirs else ours
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        """The editions that hold a version of one of the steps' outputs, oldest first."""
+        every, made = self.project.editions, outputs_of(self.lineage.steps)
+        ours = (e for e in every if any(made.holding(result.path) for result in e.results))
+        return [Release.among(every, edition) for edition in ours]
 
     @cached_property
     def _has_git(self) -> bool:

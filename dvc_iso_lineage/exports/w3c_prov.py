@@ -13,10 +13,11 @@ from prov.model import PROV, ProvDocument
 from dvc_iso_lineage.exports.subject import Remark, Remarks, Subject, sentence, stale_inputs
 from dvc_iso_lineage.model.config import Party
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.edition import Release
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.lineage import Lineage, Link, LinkStatus, Step, joined
 from dvc_iso_lineage.model.receipt import Basis, Receipt
-from dvc_iso_lineage.text import facts, identifiers, statement, wording
+from dvc_iso_lineage.text import editions, facts, identifiers, statement, wording
 
 TERMS = Namespace("lineage", "urn:dvc-iso-lineage:terms:")
 
@@ -24,12 +25,15 @@ Facts = Iterable[tuple[str, Any]]
 
 
 def as_json(subject: Subject) -> str:
-    document = _Builder(subject.lineage, subject.namespace).build(subject.receipts)
-    return f"{document.serialize(format='json', indent=2, ensure_ascii=False)}\n"
+    return f"{_document(subject).serialize(format='json', indent=2, ensure_ascii=False)}\n"
 
 
 def as_notation(subject: Subject) -> str:
-    return f"{_Builder(subject.lineage, subject.namespace).build(subject.receipts).get_provn()}\n"
+    return f"{_document(subject).get_provn()}\n"
+
+
+def _document(subject: Subject) -> ProvDocument:
+    return _Builder(subject.lineage, subject.namespace).build(subject.receipts, subject.releases)
 
 
 class _Builder:
@@ -46,7 +50,7 @@ class _Builder:
         # For an output's id, the time before which its step cannot have finished it.
         self._not_before: dict[str, datetime] = {}
 
-    def build(self, receipts: Iterable[Receipt]) -> ProvDocument:
+    def build(self, receipts: Iterable[Receipt], releases: list[Release]) -> ProvDocument:
         lineage = self._lineage
         about = [
             ("prov:label", lineage.title),
@@ -61,7 +65,26 @@ class _Builder:
         for versions in _histories(lineage, receipts):
             for older, newer in pairwise(self._entity(version, "") for version in versions):
                 self._document.revision(newer, older)
+        self._editions(releases)
         return self._document
+
+    def _editions(self, releases: list[Release]) -> None:
+        """Add each edition as a collection of its results, and a revision of the one before."""
+        made = {out.path for step in self._lineage.steps for out in step.outputs}
+        ids = {
+            edition.identifier: self._names[identifiers.named("edition", edition.identifier)]
+            for edition, _, _ in releases
+        }
+        for release in releases:
+            edition, id = release.edition, ids[release.edition.identifier]
+            about = [("prov:label", f"Edition {edition.name}"), ("record", edition.identifier)]
+            about += [("note", told) for told in editions.sentences(release)]
+            self._document.collection(id, _attributes(about))
+            # A part of a directory has no hash of its own, and so is no entity.
+            for result in (result for result in edition.results if result.path in made):
+                self._document.membership(id, self._entity(result, ""))
+            if edition.revises in ids:
+                self._document.revision(id, ids[edition.revises])
 
     def _agents(self, who: Party | None) -> list[QualifiedName]:
         agents = [self._agent("SoftwareAgent", "DVC")]

@@ -209,7 +209,7 @@ def tree(
         "otherLocale": locales[1:],
         "characterSet": UTF8,
         "parent": parent,
-        "parentMetadata": parent and _parent(parent, words.line(about.series)),
+        "parentMetadata": parent and cited_record(parent, words.line(about.series)),
         "level": level,
         "levelName": about.level == "series" and about.level,
         "contact": _party(about.contact or Contact(), words),
@@ -286,8 +286,8 @@ def _citation(
     return Node("DatedCitation", properties | (more or {}))
 
 
-def _parent(identifier: str, title: str) -> Node:
-    """GeoNetwork links a record to its parent by `uuidref`, and other readers by the citation."""
+def cited_record(identifier: str, title: str) -> Node:
+    """GeoNetwork links a record to another by `uuidref`, and other readers by the citation."""
     return Node("DatedCitation", {"title": title or identifier, "uri": identifier}, uuid=identifier)
 
 

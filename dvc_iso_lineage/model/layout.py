@@ -10,10 +10,11 @@ RECEIPTS = f"{FOLDER}/receipts"
 HISTORY = f"{FOLDER}/history"
 DISCLOSURES = f"{FOLDER}/disclosures"
 IMPORTS = f"{FOLDER}/imports"
+RELEASES = f"{FOLDER}/releases"
 ATTRIBUTES = f"{FOLDER}/.gitattributes"
 # The folders of stored facts: those that our stage adds to, and all of them.
 GENERATED = (RECEIPTS, HISTORY, GEODATA)
-STORES = (*GENERATED, DISCLOSURES, IMPORTS)
+STORES = (*GENERATED, DISCLOSURES, IMPORTS, RELEASES)
 # Every receipt of this clone, whether or not Git gets it.
 KEPT = ".dvc/tmp/lineage-receipts"
 # DVC sets this for the commands of an experiment.

@@ -1,10 +1,11 @@
-"""What `trace`, `backfill`, `follow` and `publish` return."""
+"""What the commands other than `check` and `diff` return."""
 
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.edition import Release
 from dvc_iso_lineage.model.finding import Finding, Validation, Verdict
 from dvc_iso_lineage.model.lineage import LinkStatus, Source, Step
 
@@ -86,3 +87,49 @@ class Publication(Struct, frozen=True, kw_only=True):
     replaced_title: str | None = None
     # Why the record was not sent, or is not in the catalogue as it was sent.
     failure: str | None = None
+    # The identifiers of the earlier editions' records that were marked as superseded.
+    superseded: tuple[str, ...] = ()
+
+
+# --- What `release`, `verify` and `replay` return.
+
+
+class Released(Struct, frozen=True):
+    """The result of `release`."""
+
+    release: Release
+    verdict: Verdict
+    # The files of the project that changed, and that are to be committed.
+    changed_files: tuple[str, ...]
+
+
+class Verification(Struct, frozen=True, kw_only=True):
+    """The result of `verify`."""
+
+    # What is wrong with the signature or the files. If anything is, the bag is not believed, and
+    # the fields from `title` on are empty.
+    faults: tuple[str, ...]
+    is_signed: bool
+    # Who signed it. None if that was not checked, or if the check failed.
+    signer: str | None = None
+    title: str = ""
+    release: Release | None = None
+    files: int = 0
+    # The results that are parts of directories, for which the lineage has no hash of their own.
+    not_compared: tuple[str, ...] = ()
+    # What `check` found when the release was made, at the default severities or above.
+    verdict: Verdict | None = None
+
+    @property
+    def passed(self) -> bool:
+        return bool(not self.faults and self.verdict and self.verdict.passes())
+
+
+class Replay(Struct, frozen=True):
+    """The result of `replay`."""
+
+    # The steps that gave their recorded bytes, in the order in which they ran.
+    reproduced: tuple[str, ...]
+    # The first step that did not, and how it differs. Nothing was run after it.
+    failed: str | None = None
+    differences: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -77,10 +77,12 @@ def gather(
     orphans: list[str],
     documents: list[Written] | None,
     progress: hashing.Progress | None,
+    verified: Iterable[Entry] = (),
 ) -> Clone:
+    """`verified` are entries whose hashes the caller has just confirmed from their files."""
     project, committed = local.whole, local.committed.whole
     root, snapshot = project.root, project.snapshot
-    disk = _disk(root, snapshot, lineage, orphans, progress)
+    disk = _disk(root, snapshot, lineage, orphans, progress, verified)
     disk = structs.replace(
         disk, left_by_failure=frozenset(_left_by_failure(project, lineage, disk))
     )
@@ -123,6 +125,7 @@ def _disk(
     lineage: Lineage,
     orphans: list[str],
     progress: hashing.Progress | None,
+    verified: Iterable[Entry],
 ) -> Disk:
     in_git, refusal = None, None
     try:
@@ -141,7 +144,9 @@ def _disk(
     entries += [*read, *(part for entry in read if entry.files for part in parts(entry))]
     hashable = [*filter(can_hash, entries)]
     inside = (Entry(path) for path in orphans if _is_inside(root, path))
-    hashes = hashing.hash_all(root, map(hashing.like, [*hashable, *inside]), progress)
+    hashes = {hashing.like(entry): entry for entry in verified}
+    unread = (r for r in map(hashing.like, [*hashable, *inside]) if r not in hashes)
+    hashes |= hashing.hash_all(root, unread, progress)
     pairs = [(entry, hashes.get(hashing.like(entry))) for entry in hashable]
     differing = [(entry, now) for entry, now in pairs if now and now.digest != entry.digest]
     shrunk = (now.path for entry, now in differing if (now.nfiles or 0) < (entry.nfiles or 0))

@@ -20,6 +20,7 @@ from dvc_iso_lineage.graph import build, grafting, selection
 from dvc_iso_lineage.masking import masker
 from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.config import Config, Mask
+from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import config, receipts, snapshots
@@ -146,6 +147,26 @@ class Project:
     @cached_property
     def _upstream(self) -> grafting.Upstream:
         return grafting.Upstream(grafting.borders(self.snapshot), self.snapshot.stages.values())
+
+    @cached_property
+    def edition_files(self) -> dict[str, Edition]:
+        stored = store.read_all(trees.Workspace(self.root), layout.RELEASES, Edition)
+        return {f"{layout.RELEASES}/{name}": self.mask_edition(e) for name, e in stored.items()}
+
+    @cached_property
+    def editions(self) -> tuple[Edition, ...]:
+        """What has been released of all datasets, oldest first, and masked."""
+        return (*sorted(self.edition_files.values(), key=lambda edition: edition.time),)
+
+    def mask_edition(self, edition: Edition) -> Edition:
+        """Mask all but the names by which catalogues know it, which are published as typed."""
+        masked = self.mask(edition)
+        as_typed = ("name", "dataset", "dataset_identifier", "identifier", "uri", "revises")
+        return structs.replace(
+            masked,
+            approved_by=edition.approved_by and self.mask.prose(edition.approved_by),
+            **{key: getattr(edition, key) for key in as_typed},
+        )
 
     @cached_property
     def outputs(self) -> selection.Outputs:

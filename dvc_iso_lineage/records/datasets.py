@@ -16,6 +16,7 @@ from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.config import Config, Conformity, RecordConfig, Translation, record_file
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.edition import Edition, Release
 from dvc_iso_lineage.model.lineage import Lineage, final_outputs
 from dvc_iso_lineage.model.paths import PathIndex, resolve
 from dvc_iso_lineage.model.receipt import Receipt
@@ -62,17 +63,24 @@ def _derived_description(
 ) -> RecordConfig:
     """`names` are the dataset's paths, sorted. A key that `main` lacks stays missing."""
     identifier = _given(main.identifier)
-    own = uuid.uuid5(_NAMESPACE, "\0".join([identifier or "", *names]))
-    if identifier:
-        identifier = str(own) if _UUID.fullmatch(identifier) else f"{identifier}-{own.hex[:12]}"
     runs = (step.receipt or step.locked_in for step in lineage.steps)
     return structs.replace(
         _for_other_data(main, names, main.language),
-        identifier=identifier,
+        identifier=identifier and derived_identifier(identifier, names),
         # The profiles require an identifier of the data, and a URN promises no address.
-        uri=own.urn,
+        uri=_uuid(identifier or "", names).urn,
         revised=max((moment(run.time)[:10] for run in runs if run), default=None),
     )
+
+
+def _uuid(identifier: str, names: Sequence[str]) -> uuid.UUID:
+    return uuid.uuid5(_NAMESPACE, "\0".join([identifier, *names]))
+
+
+def derived_identifier(identifier: str, names: Sequence[str]) -> str:
+    """Make another record's identifier, of the same form."""
+    own = _uuid(identifier, names)
+    return str(own) if _UUID.fullmatch(identifier) else f"{identifier}-{own.hex[:12]}"
 
 
 def _given(text: str | None) -> str | None:
@@ -168,6 +176,52 @@ class Dataset:
         if scope.pipelines or not scope.stages:
             paths += final_outputs(self.lineage)
         return list(dict.fromkeys(item for path in paths for item in self._items(path)))
+
+    @cached_property
+    def outputs(self) -> tuple[Entry, ...]:
+        """The data's files and directories. A part of a directory has the hash of the whole."""
+        named = {
+            Entry(item.path if item.within else entry.path, entry.hash)
+            for item in self.data
+            for entry in item.entries
+        }
+        return (*sorted(named, key=lambda entry: entry.path),)
+
+    def is_in(self, edition: Edition) -> bool:
+        return edition.results == self.project.mask(self.outputs)
+
+    def owns(self, edition: Edition) -> bool:
+        """A dataset stays the same one while it keeps either its name or its identifier."""
+        identifier = _given(self.about.identifier)
+        return self.is_described and (
+            edition.dataset == self.name or edition.dataset_identifier == identifier
+        )
+
+    @cached_property
+    def editions(self) -> list[Edition]:
+        """Its releases, oldest first."""
+        return [*filter(self.owns, self.project.editions)]
+
+    @cached_property
+    def release(self) -> Release | None:
+        """The newest edition that has the results which the locks have now."""
+        matching = [*filter(self.is_in, self.editions)]
+        return Release.among(self.editions, matching[-1]) if matching else None
+
+    def as_released(self, about: RecordConfig) -> RecordConfig:
+        """Let an edition's own facts overrule the config's. Other results are not that edition."""
+        if not self.release:
+            is_taken = any(edition.name == about.edition for edition in self.editions)
+            return structs.replace(about, edition=None) if is_taken else about
+        edition = self.release.edition
+        day = moment(edition.time)[:10]
+        return structs.replace(
+            about,
+            identifier=edition.identifier,
+            edition=edition.name,
+            published=about.published or day,
+            revised=max(day, about.revised or "") if edition.revises else about.revised,
+        )
 
     def _items(self, path: str) -> Iterator[Item]:
         outputs = self.project.outputs

@@ -37,7 +37,7 @@ class Description:
 
     def read(self, needs: Collection[str]) -> tuple[RecordConfig, Geodata]:
         """Judge the config, as `Judge.record` does. Neither of the results is masked."""
-        about = self.judge.record(self.dataset.about, needs)
+        about = self.dataset.as_released(self.judge.record(self.dataset.about, needs))
         self._refuse_secrets()
         geodata = self._geodata("bbox" in needs)
         if geodata.period and not about.period:

@@ -4,8 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 from lxml import etree
@@ -15,7 +16,17 @@ from dvc_iso_lineage.errors import InputError, LineageError, RejectedError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.files.as_typed import Misfit
 from dvc_iso_lineage.geodata.surveying import Surveys
-from dvc_iso_lineage.iso import captions, dialects, encode, host, merge, record, responses, spelling
+from dvc_iso_lineage.iso import (
+    captions,
+    dialects,
+    editions,
+    encode,
+    host,
+    merge,
+    record,
+    responses,
+    spelling,
+)
 from dvc_iso_lineage.model import layout, typed
 from dvc_iso_lineage.model.config import Config, RecordConfig, SourceConfig
 from dvc_iso_lineage.model.dialect import Dialect
@@ -24,7 +35,7 @@ from dvc_iso_lineage.model.geodata import Geodata
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
 from dvc_iso_lineage.project.opening import Folder
 from dvc_iso_lineage.project.targets import path_of
-from dvc_iso_lineage.records import datasets, values
+from dvc_iso_lineage.records import datasets, dating, values
 from dvc_iso_lineage.records.datasets import Dataset, sections
 from dvc_iso_lineage.records.description import Description
 from dvc_iso_lineage.records.settings import Judge
@@ -48,15 +59,34 @@ class Draft:
         self.judge, self.notes = self._description.judge, self._description.notes
 
     def as_configured(self) -> bytes:
-        into = self.dataset.into
-        return self.merged(self.project.root / into, into) if into else self.whole()
+        into, output = self.dataset.into, self.project.root / self.dataset.output
+        if into:
+            return self.merged(self.project.root / into, into, output=output)
+        return self.whole(output=output)
 
-    def whole(self, dialect: Dialect | None = None) -> bytes:
-        dialect = dialect or self.config.dialect
+    def as_released(self) -> bytes:
+        """Give the record of the dataset's edition. A user's own record is changed only here."""
+        content, release = self.as_configured(), self.dataset.release
+        if not (self.dataset.into and release):
+            return content
+        root = xml.parse(content, self.dataset.into).getroot()
+        before = self._problems(root)
+        try:
+            editions.stamp(root, release)
+        except host.HostError as error:
+            raise InputError(self.dataset.into, *error.args) from None
+        host.move_date(root, release.edition.time)
+        self._compare(self.dataset.into, before, self._problems(root))
+        return f"{encode.DECLARATION}{etree.tostring(root, encoding='unicode')}\n".encode()
+
+    def whole(self, dialect: Dialect | None = None, output: Path | None = None) -> bytes:
+        """`output` is the file that it will replace."""
+        dialect, kept = dialect or self.config.dialect, self.project.root / self.dataset.output
+        before = dating.written(output) if output else b""
         # Nobody could give a date for data that the config does not describe. It may be unknown.
         needs = _DATED if self.dataset.is_described else _NEEDS
         about, geodata = self._description.read(needs)
-        about = self._dated(about)
+        about = self._dated(about, before)
         self._note_gaps(about, geodata, dialect)
         tables, mask = dialects.of(dialect), self.project.mask
         lineage, places = self.dataset.published, [*self._places()]
@@ -64,24 +94,45 @@ class Draft:
         tree = record.tree(about, geodata, lineage, places, tables.standard, mask.prose, translated)
         root = encode.encode(tree, tables.record)
         merge.add_captions(root, root, merge.in_locales(root, translated))
+        if self.dataset.release:
+            editions.stamp(root, self.dataset.release)
         etree.cleanup_namespaces(root)
         # Run the profiles even if a key is missing, so that one pass shows everything to add.
         self._description.refuse(
             self._by_profile(root) + ([] if self.judge.faults else document.problems(root))
         )
-        return encode.document(root)
+        # A copy is never older than the record that the project keeps.
+        is_copy = (
+            self.dataset.is_described
+            and not self.dataset.into
+            and not (output and output.resolve() == kept.resolve())
+        )
+        if is_copy and encode.is_generated(dating.written(kept)):
+            host.move_date(root, dating.date_in(self.as_configured()) or datetime.now(UTC))
 
-    def merged(self, file: Path, name: str, replace: bool = False) -> bytes:
+        def render(date: datetime | None) -> bytes:
+            if date:
+                host.move_date(root, date)
+            return encode.document(root)
+
+        return dating.moved(render, before)
+
+    def merged(
+        self, file: Path, name: str, replace: bool = False, output: Path | None = None
+    ) -> bytes:
         """Merge into a record. Git's conflicts in it are settled only if all lie in our part."""
         original = xml.read(file)
-        if sides := xml.sides_of_conflict(original):
-            with suppress(LineageError):
-                dates = [host.date(xml.parse(side, name).getroot()) for side in sides]
-                newest = max(filter(None, (self._newest, *dates)), default=None)
-                ours, theirs = (self._merged(side, name, replace, newest) for side in sides)
-                if ours == theirs:
-                    return ours
-        return self._merged(original, name, replace, self._newest)
+
+        def render(date: datetime | None) -> bytes:
+            date = max(filter(None, (self._newest, date)), default=None)
+            if sides := xml.sides_of_conflict(original):
+                with suppress(LineageError):
+                    ours, theirs = (self._merged(side, name, replace, date) for side in sides)
+                    if ours == theirs:
+                        return ours
+            return self._merged(original, name, replace, date)
+
+        return dating.moved(render, (output and dating.written(output)) or original)
 
     def _merged(self, original: bytes, name: str, replace: bool, date: datetime | None) -> bytes:
         tree = xml.parse(original, name)
@@ -135,14 +186,15 @@ class Draft:
         ]
         return max(times, default=None)
 
-    def _dated(self, about: RecordConfig) -> RecordConfig:
-        """Date the record. A run after the config's date wins, so that harvesters notice it."""
-        recorded = wording.moment(self._newest) if self._newest else ""
+    def _dated(self, about: RecordConfig, before: bytes) -> RecordConfig:
+        """Give the record the earliest date that it can have: that of the newest fact in it."""
+        released = [edition.time for edition in self.dataset.release or () if edition]
+        recorded = max(map(wording.moment, filter(None, (self._newest, *released))), default="")
         runs = (receipt.time for step in self.dataset.lineage.steps for receipt in step.receipts)
         oldest = min(runs, default=None)
         created = about.metadata_created or (oldest and wording.moment(oldest))
-        if not (changed := max(recorded, about.metadata_date or "", created or "")):
-            self.judge.missing("metadata_date", "Give one.", "and no receipt gives a date")
+        changed = max(recorded, about.metadata_date or "", created or "")
+        changed = changed or wording.moment(dating.date_in(before) or datetime.now(UTC))
         return structs.replace(about, metadata_date=changed, metadata_created=created)
 
     def _note_gaps(self, about: RecordConfig, geodata: Geodata, dialect: Dialect) -> None:
@@ -220,8 +272,12 @@ def render_records(
     replace: bool = False,
     dialect: Dialect | None = None,
     progress: Progress | None = None,
+    outputs: Sequence[Path] = (),
 ) -> list[bytes]:
-    """Render every record. If any fail, raise one error that lists all their faults."""
+    """Render every record. If any fail, raise one error that lists all their faults.
+
+    `outputs` are the files that they will replace, if they are to be written.
+    """
     if not chosen:
         return []
     project = chosen[0].project
@@ -235,14 +291,14 @@ def render_records(
         _survey(dataset, surveys, bool(into or dataset.into))
     surveys.log_written()
     contents, errors = [], []
-    for dataset in chosen:
+    for dataset, output in zip_longest(chosen, outputs):
         one = Draft(dataset, surveys)
         try:
             if name := into or dataset.into:
                 file = Path(into) if into else project.root / name
-                contents.append(one.merged(file, os.fspath(name), replace))
+                contents.append(one.merged(file, os.fspath(name), replace, output))
             else:
-                contents.append(one.whole(dialect))
+                contents.append(one.whole(dialect, output))
         except LineageError as error:
             errors.append(error)
         for note in one.notes:

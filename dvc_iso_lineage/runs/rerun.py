@@ -15,6 +15,7 @@ from msgspec import structs
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_absolute, is_url
+from dvc_iso_lineage.model.paths import PathIndex, folder_of
 from dvc_iso_lineage.model.receipt import Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage, same_value
 from dvc_iso_lineage.model.wiring import unwrapped
@@ -77,18 +78,27 @@ def _keep(root: Path, names: list[Path], spare: Path) -> str:
 # --- Lay out a stage's code and pinned inputs in a folder of their own.
 
 
-def lay_out(root: Path, scratch: Path, stage: Stage, wdir: str, code: list[str]) -> Path:
-    """Copy, never link, as the command may write to anything. Return the copy's root."""
-    paths = [*(dep.path for dep in stage.deps), *stage.params]
+def lay_out(
+    root: Path, scratch: Path, stages: list[Stage], wdirs: list[str], code: list[str]
+) -> Path:
+    """Copy, never link, as a command may write to anything. Return the copy's root.
+
+    The copy has none of the stages' outputs.
+    """
+    outs = [out.path for stage in stages for out in stage.outs]
+    made = PathIndex((path, path) for path in outs)
+    paths = [path for stage in stages for path in (*(d.path for d in stage.deps), *stage.params)]
     relative = [path for path in paths if not is_url(path) and not is_absolute(path)]
-    above = max(path.split("/").count("..") for path in (wdir, *relative))
+    above = max(path.split("/").count("..") for path in (*wdirs, *relative))
     copy = scratch.joinpath(*root.parts[-above - 1 :][-len(root.parts) + 1 :])
     for path in dict.fromkeys([*code, *relative]):
-        _copy(root / path, Path(os.path.normpath(copy / path)))
-    for out in stage.outs:
-        _remove(copy / out.path)
-    for folder in (copy / wdir, copy / ".dvc", *((copy / out.path).parent for out in stage.outs)):
-        folder.mkdir(parents=True, exist_ok=True)
+        if not made.holding(path):
+            _copy(root / path, Path(os.path.normpath(copy / path)))
+    for path in outs:
+        _remove(copy / path)
+    for folder in (*wdirs, ".dvc", *map(folder_of, outs)):
+        if not made.holding(folder):  # A script may expect to make its own directory.
+            (copy / folder).mkdir(parents=True, exist_ok=True)
     return copy
 
 
@@ -164,22 +174,21 @@ def refuse_unsafe(root: Path, stage: Stage) -> None:
 
 
 def unpinned(
-    root: Path, copy: Path, stage: Stage, definition: Definition, progress: hashing.Progress | None
+    root: Path, copy: Path, deps: Iterable[Entry], progress: hashing.Progress | None
 ) -> list[str]:
     """Say which inputs of the copy are not the locked ones, after trying DVC's cache for them."""
-    deps = tuple(filter(can_hash, stage.deps))
-    wrong = [dep for dep in deps if differences(copy, (dep,), progress)]
+    wrong = [dep for dep in filter(can_hash, deps) if differences(copy, (dep,), progress)]
     cache = Cache(root)
     for dep in (dep for dep in wrong if not is_absolute(dep.path)):
         restore(cache, copy, dep)
-    wrong_files = differences(copy, tuple(wrong), progress)
+    return differences(copy, tuple(wrong), progress)
+
+
+def other_params(copy: Path, stage: Stage, definition: Definition) -> list[str]:
     now = ParamsFiles(Workspace(copy)).values(definition.params)
-    if not same_value(now, stage.params):
-        wrong_files.append("the parameters are no longer those in the lock")
-    return [
-        f"it was not rerun, as {difference}; restore that with Git or DVC"
-        for difference in wrong_files
-    ]
+    return (
+        [] if same_value(now, stage.params) else ["the parameters are no longer those in the lock"]
+    )
 
 
 def differences(

@@ -8,7 +8,7 @@ from contextlib import suppress
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
 from dvc_iso_lineage.exports import addresses
-from dvc_iso_lineage.exports.deposit import Deposit, Json, known, licence_link
+from dvc_iso_lineage.exports.deposit import Deposit, Json, address_of, known, licence_link
 from dvc_iso_lineage.exports.stac import lineage
 from dvc_iso_lineage.exports.stac.lineage import commonmark
 from dvc_iso_lineage.model.config import Contact, Distribution, Period, RecordConfig
@@ -16,7 +16,7 @@ from dvc_iso_lineage.model.content import in_project, is_url
 from dvc_iso_lineage.model.geodata import Box, Geodata
 from dvc_iso_lineage.records import values
 from dvc_iso_lineage.reports import as_json
-from dvc_iso_lineage.text import wording
+from dvc_iso_lineage.text import editions, wording
 
 # ISO's roles that are also STAC's. A party with another role is a provider with none.
 _ROLES = {"owner": "licensor", "originator": "producer", "processor": "processor"}
@@ -123,12 +123,15 @@ def _about(deposit: Deposit, about: RecordConfig) -> Json:
             "The licence is not an SPDX identifier and has no link, which in STAC grants no right "
             f"to use the data. Set `{deposit.dataset.section}.licence_url`."
         )
+    release = deposit.dataset.release
     return known(
         {
             "title": deposit.line(about.title),
             "description": commonmark("\n\n".join(texts)),
             "keywords": deposit.keywords(about),
             "version": deposit.line(about.edition),
+            "deprecated": True if release and release.later else None,
+            "lineage:edition": release and editions.sentences(release),
             "license": licence,
             "lineage:licence": deposit.lines(about.licence) if licence == "other" else None,
             "providers": _providers(deposit, about),
@@ -161,6 +164,11 @@ def _links(deposit: Deposit, about: RecordConfig) -> Iterator[Json]:
         yield {"rel": "license", "href": link, "title": deposit.line(about.licence)}
     if about.uri and re.match("(?i)https?://", about.uri):
         yield {"rel": "cite-as", "href": addresses.of_url(about.uri)}
+    if release := deposit.dataset.release:
+        for rel, other in (("predecessor", release.earlier), ("successor", release.later)):
+            if other:
+                href = address_of(other, release.edition)
+                yield {"rel": f"{rel}-version", "href": href, "title": f"Edition {other.name}"}
     for distribution in about.links:
         if distribution.function != "download":
             yield {"rel": "related", **_distribution(deposit, distribution)}

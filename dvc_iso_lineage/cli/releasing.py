@@ -1,0 +1,93 @@
+"""The commands that hand a result over, and that let others test it."""
+
+import json
+from typing import Any
+
+import click
+
+from dvc_iso_lineage import api
+from dvc_iso_lineage.cli import options
+
+
+@click.command()
+@click.argument("edition")
+@options.targets
+@click.option(
+    "-o", "--output", metavar="FOLDER", type=click.Path(), required=True, help="The folder to make."
+)
+@click.option("--reason", metavar="TEXT", help="Why it replaces the last edition. It is published.")
+@click.option("--approved-by", metavar="NAME", help="Who approved it. It is published.")
+@click.option(
+    "--sign",
+    metavar="KEY",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Sign with this SSH key, or with the one that your agent holds for this public key.",
+)
+@click.option("--with-sources", is_flag=True, help="Put the sources in too.")
+@options.directory
+def release(edition: str, targets: tuple[str, ...], output: str, **given: Any) -> None:
+    """Freeze a dataset as an edition that anyone can verify.
+
+    It writes a BagIt bag with the results, their record and their lineage. If the config has
+    several `records`, name one as the TARGET.
+    """
+    from dvc_iso_lineage.cli import progress
+    from dvc_iso_lineage.reports import terminal
+    from dvc_iso_lineage.text import editions
+
+    with progress.hashing() as advance:
+        done = api.release(edition, output, targets, progress=advance, **given)
+    options.result(
+        terminal.joined([*editions.sentences(done.release), *terminal.at_release(done.verdict)])
+    )
+    options.wrote(
+        [f"{output}, {'signed' if given['sign'] else 'with no signature'}", *done.changed_files]
+    )
+    if done.changed_files:
+        options.say("Commit these changes to metadata/.")
+
+
+@click.command()
+@click.argument("folder", type=click.Path())
+@click.option(
+    "--signers",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Demand a signature by a key in this OpenSSH file of allowed signers.",
+)
+@options.formats("text", "json")
+@options.directory
+def verify(folder: str, signers: str | None, form: str) -> None:
+    """Check a release. Needs no project, Git or network."""
+    from msgspec import structs
+
+    from dvc_iso_lineage.cli import progress
+    from dvc_iso_lineage.reports import as_json, terminal
+
+    with progress.hashing() as advance:
+        done = api.verify(folder, signers=signers, progress=advance)
+    if form == "text":
+        options.result(terminal.verification(done))
+    else:
+        release = done.release and done.release._asdict()
+        verdict = done.verdict and json.loads(as_json.verdict(done.verdict, strict=False))
+        more = {"release": release, "verdict": verdict}
+        options.result(as_json.dumps({"passed": done.passed} | structs.asdict(done) | more))
+    raise SystemExit(not done.passed)
+
+
+@click.command()
+@click.argument("targets", metavar="TARGET...", nargs=-1, required=True, type=click.Path())
+@options.directory
+def replay(targets: tuple[str, ...]) -> None:
+    """Make a result again from its sources, and compare the bytes.
+
+    It runs the project's commands in a scratch folder, and records nothing.
+    """
+    from dvc_iso_lineage.cli import progress
+    from dvc_iso_lineage.reports import terminal
+
+    with progress.hashing() as advance:
+        done = api.replay(targets, progress=advance)
+    options.result(terminal.replay(done))
+    raise SystemExit(done.failed is not None)

@@ -1,0 +1,1 @@
+"""Write and check the bags that hand a result over."""
