@@ -20,7 +20,7 @@ from mutations import mutate
 
 with atheris.instrument_imports(include=["dvc_iso_lineage"]):
     from dvc_iso_lineage.catalogue import events  # noqa: F401  It is loaded late otherwise.
-    from dvc_iso_lineage.commands import check, emit, export, follow, record, trace
+    from dvc_iso_lineage.commands import check, emit, export, follow, record, trace, verify
     from dvc_iso_lineage.errors import InputError, LineageError
     from dvc_iso_lineage.exports.stac import merge  # noqa: F401  It is loaded late otherwise.
     from dvc_iso_lineage.files import store
@@ -29,6 +29,8 @@ with atheris.instrument_imports(include=["dvc_iso_lineage"]):
     from dvc_iso_lineage.model.config import Mask
     from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution, Survey
     from dvc_iso_lineage.project.dvcfiles import lock
+    from dvc_iso_lineage.releases.bag import MANIFEST, TAG_MANIFEST, Writer
+    from dvc_iso_lineage.reports import releases
 
 HERE = Path(__file__).parent
 STORED = HERE.parent / "tests/stored"
@@ -211,6 +213,31 @@ def masking(_: Path) -> Target:
     return test, [b"""curl -u a:b -H 'Token: "c"' https://d:e@f/?sig=g /home/h/"""]
 
 
+def bag(name: str, root: Path) -> Target:
+    """Change one file of a release. A document gets new manifests, or it would not be read."""
+    shutil.copytree(STORED / "release-1", root)
+    seed = (root / name).read_bytes()
+    payload = {
+        str(f.relative_to(root)): f.read_bytes() for f in root.glob("data/**/*") if f.is_file()
+    }
+
+    def test(data: bytes) -> None:
+        if name in payload:
+            writer = Writer(root)
+            for file, content in (payload | {name: data}).items():
+                writer.add(file, content)
+            writer.close({}, {"README.txt": ""})
+        else:
+            (root / name).write_bytes(data)
+        with suppress(LineageError):
+            done = verify.verify(root)
+            assert name in payload or not done.passed or data == seed or name == TAG_MANIFEST
+            assert "\x1b" not in releases.verification(done)
+            releases.verification_as_json(done).encode(errors="backslashreplace")
+
+    return test, [seed]
+
+
 TARGETS: dict[str, Callable[[Path], Target]] = {
     "lock": partial(file, "dvc.lock", publish),
     "lock-text": lock_in_blocks,
@@ -227,6 +254,11 @@ TARGETS: dict[str, Callable[[Path], Target]] = {
     "csw": partial(records, RESPONSE),
     "stac": item,
     "masking": masking,
+    "bag": partial(bag, MANIFEST),
+    "bag-tags": partial(bag, TAG_MANIFEST),
+    "bag-declaration": partial(bag, "bagit.txt"),
+    "bag-summary": partial(bag, "data/release.json"),
+    "bag-lineage": partial(bag, "data/lineage.json"),
 }
 
 
@@ -238,8 +270,9 @@ def main() -> None:
         (corpus := Path(folder, "corpus")).mkdir()
         for number, seed in enumerate(seeds):
             (corpus / str(number)).write_bytes(seed)
-        # These two read text, whose layout a change of structure would destroy.
-        how = {} if target in ("lock-text", "masking") else {"custom_mutator": mutate}
+        # These read text, whose layout a change of structure would destroy.
+        as_text = ("lock-text", "masking", "bag", "bag-tags", "bag-declaration")
+        how = {} if target in as_text else {"custom_mutator": mutate}
         options = ["-timeout=25", "-len_control=0", f"-max_len={2 * max(map(len, seeds)) + 4096}"]
         atheris.Setup([*sys.argv, *options, str(corpus)], test, **how)
         atheris.Fuzz()

@@ -1,6 +1,5 @@
 """The commands that hand a result over, and that let others test it."""
 
-import json
 from typing import Any
 
 import click
@@ -32,13 +31,13 @@ def release(edition: str, targets: tuple[str, ...], output: str, **given: Any) -
     several `records`, name one as the TARGET.
     """
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.reports import terminal
+    from dvc_iso_lineage.reports import releases, terminal
     from dvc_iso_lineage.text import editions
 
     with progress.hashing() as advance:
         done = api.release(edition, output, targets, progress=advance, **given)
     options.result(
-        terminal.joined([*editions.sentences(done.release), *terminal.at_release(done.verdict)])
+        terminal.joined([*editions.sentences(done.release), *releases.at_release(done.verdict)])
     )
     options.wrote(
         [f"{output}, {'signed' if given['sign'] else 'with no signature'}", *done.changed_files]
@@ -59,20 +58,14 @@ def release(edition: str, targets: tuple[str, ...], output: str, **given: Any) -
 @options.directory
 def verify(folder: str, signers: str | None, form: str) -> None:
     """Check a release. Needs no project, Git or network."""
-    from msgspec import structs
 
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.reports import as_json, terminal
+    from dvc_iso_lineage.reports import releases
 
     with progress.hashing() as advance:
         done = api.verify(folder, signers=signers, progress=advance)
-    if form == "text":
-        options.result(terminal.verification(done))
-    else:
-        release = done.release and done.release._asdict()
-        verdict = done.verdict and json.loads(as_json.verdict(done.verdict, strict=False))
-        more = {"release": release, "verdict": verdict}
-        options.result(as_json.dumps({"passed": done.passed} | structs.asdict(done) | more))
+    report = releases.verification if form == "text" else releases.verification_as_json
+    options.result(report(done))
     raise SystemExit(not done.passed)
 
 
@@ -85,9 +78,9 @@ def replay(targets: tuple[str, ...]) -> None:
     It runs the project's commands in a scratch folder, and records nothing.
     """
     from dvc_iso_lineage.cli import progress
-    from dvc_iso_lineage.reports import terminal
+    from dvc_iso_lineage.reports import releases
 
     with progress.hashing() as advance:
         done = api.replay(targets, progress=advance)
-    options.result(terminal.replay(done))
+    options.result(releases.replay(done))
     raise SystemExit(done.failed is not None)

@@ -7,7 +7,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from msgspec import structs
@@ -25,7 +25,7 @@ from dvc_iso_lineage.files import store, trees, xml
 from dvc_iso_lineage.geodata.surveying import Surveys
 from dvc_iso_lineage.iso import host
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, can_hash, in_project
+from dvc_iso_lineage.model.content import Entry, brief, can_hash, in_project
 from dvc_iso_lineage.model.edition import Edition, Release
 from dvc_iso_lineage.model.finding import Code, Verdict
 from dvc_iso_lineage.model.lineage import upstream_findings
@@ -38,7 +38,7 @@ from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.records import datasets, draft
 from dvc_iso_lineage.records.datasets import Dataset
 from dvc_iso_lineage.releases import bag, contents, signing
-from dvc_iso_lineage.reports import as_json, terminal
+from dvc_iso_lineage.reports import as_json, releases
 from dvc_iso_lineage.text import editions, wording
 from dvc_iso_lineage.text.english.releases import README
 from dvc_iso_lineage.text.language import listed
@@ -91,7 +91,7 @@ def release(
         is_new = entry not in dataset.editions
         dataset = _as_of(dataset, entry)
         with _drafted(Path(output)) as (writer, undo):
-            verdict = _fill(writer, dataset, sources, files, progress)
+            verdict = _fill(writer, project, dataset, sources, files, progress)
             if sign:
                 signing.sign(writer.folder, Path(sign))
             written = opening.add_metadata(project, layout.RELEASES, [entry] * is_new)
@@ -127,7 +127,9 @@ def _committed(dataset: Dataset) -> str:
     for step in steps:
         needed += [step.pipeline, layout.lock_of(step.pipeline), *step.params]
         needed += [entry.path for entry in step.software]
-    rests_on = PathIndex((path, path) for path in (*needed, *layout.STORES))
+    # What is read from the data may have been stored by a release that then failed.
+    needed += [folder for folder in layout.STORES if folder != layout.GEODATA]
+    rests_on = PathIndex((path, path) for path in needed)
     if uncommitted := [
         path
         for path, is_tracked in sorted(changes.items())
@@ -178,6 +180,7 @@ def _files(dataset: Dataset, sources: list[Entry]) -> dict[str, str]:
         files |= {contents.place(file[start:].replace(os.sep, "/")): file for file in inside}
     bag.refuse_count("The release", len(files) + len({*map(os.path.dirname, files)}))
     for name in files:
+        bag.refuse_path(name)
         bag.refuse_name(name.removeprefix(contents.place("")))
     return files
 
@@ -199,7 +202,7 @@ def _refuse_broken(dataset: Dataset, verdict: Verdict) -> Verdict:
     verdict = dataset.project.mask(verdict)
     verdict = structs.replace(verdict, findings=(*verdict.findings, *upstream)).strictly()
     if not verdict.passes():
-        raise RejectedError(f"Nothing was released.\n{terminal.errors(verdict)}".rstrip())
+        raise RejectedError(f"Nothing was released.\n{releases.errors(verdict)}".rstrip())
     return verdict
 
 
@@ -223,7 +226,7 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
     earlier = dataset.editions[-1] if dataset.editions else None
     if earlier and not reason:
         raise LineageError(f"This revises edition {earlier.name}. Say why with --reason.")
-    (record,) = draft.render_records([dataset])
+    (record,) = draft.render_records([dataset], outputs=[project.root / dataset.output])
     given = dataset.about.identifier or ""
     if dataset.into:
         given = host.identifier(xml.parse(record, dataset.into).getroot())
@@ -232,13 +235,15 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
     is_taken = any(edition.identifier == given for edition in dataset.editions)
     files = project.snapshot.open_metrics.intersection(entry.path for entry in dataset.outputs)
     tree, cache = trees.Workspace(project.root), Cache(project.root)
+    now = datetime.now(UTC)
     edition = Edition(
         name=name,
         dataset=dataset.name,
         dataset_identifier=given,
         identifier=datasets.derived_identifier(given, ["", name]) if is_taken else given,
         uri=dataset.about.uri and dataset.about.uri.strip(),
-        time=datetime.now(UTC),
+        # Editions are ordered by their times, and another machine's clock may be ahead.
+        time=max(now, earlier.time + timedelta.resolution) if earlier else now,
         commit=commit,
         results=dataset.outputs,
         metrics=metrics.read(tree, (*files,), dataset.outputs, cache),
@@ -293,11 +298,13 @@ def _drafted(output: Path) -> Iterator[tuple[bag.Writer, ExitStack]]:
 
 def _fill(
     writer: bag.Writer,
+    stored: Project,
     dataset: Dataset,
     sources: list[Entry],
     files: dict[str, str],
     progress: Progress | None,
 ) -> Verdict:
+    """`stored` is the project as it is on disk, which does not have the new edition yet."""
     project, release = dataset.project, dataset.release
     assert release
     # These two come first, as they may find the config wanting.
@@ -312,7 +319,7 @@ def _fill(
     whole = [*(entry for entry in dataset.outputs if entry.path in made), *sources]
     wrong = {*contents.differing(writer.folder, md5s, whole)}
     verified = [entry for entry in whole if entry.path not in wrong]
-    verdict = check.judge(project.committed, dataset.scope, progress, verified=verified)[1]
+    verdict = check.judge(stored, dataset.scope, progress, verified=verified)[1]
     rated = _refuse_broken(dataset, verdict)
     # A disclosure, or Git's conversion of line endings, lets `check` pass such a file.
     remarks: list[Result] = [*verdict.findings, *verdict.not_checked]
@@ -329,8 +336,8 @@ def _fill(
         title=title,
         edition=release.edition,
         earlier=release.earlier,
-        sources=(*sources,),
-        verdict=rated,
+        sources=brief((*sources,)),
+        verdict=contents.for_strangers(rated),
     )
     texts = {
         contents.CRATE: crate,

@@ -203,21 +203,26 @@ def _of_copy(project: Project, path: str, progress: Progress | None) -> Trace | 
     hashed = hashing.hash_all(project.root, requests, progress).values()
     digests = {entry.digest for entry in hashed if entry.digest and entry.size}
     project = project.with_(receipts.holding(project.snapshot, receipts.every(project.root)))
+    first = None
+    for trail in _trails_of(project, path, digests):
+        first = first or trail
+        # Steps upstream may have run again since, which says nothing against these bytes.
+        if {fault.code for fault in verdicts.breaks(trail.branches)} != {Code.STALE_INPUT}:
+            return trail
+    return first
+
+
+def _trails_of(project: Project, file: str, digests: set[str]) -> Iterator[Trace]:
     for digest, inside in chain(((d, "") for d in sorted(digests)), _holders(project, digests)):
         for then, lineage in _pasts(project, digest):
-            starts: list[Start] = [
-                (out, step)
-                for step in lineage.steps
-                for out in step.outputs
-                if out.digest == digest
-            ]
+            outputs = ((out, step) for step in lineage.steps for out in step.outputs)
+            starts: list[Start] = [(out, step) for out, step in outputs if out.digest == digest]
             sources = (source.entry for source in lineage.sources if source.entry.digest == digest)
             if starts := starts or [(entry, None) for entry in sources]:
                 subject = listed([entry.path for entry, _ in starts if entry])
-                found = _without_data(then, lineage, subject, starts)
-                told = " ".join(_of_bytes(then, path, starts, inside))
-                return structs.replace(found, conclusion=f"{told} {found.conclusion}")
-    return None
+                trail = _without_data(then, lineage, subject, starts)
+                told = " ".join([*_of_bytes(then, file, starts, inside), trail.conclusion])
+                yield structs.replace(trail, conclusion=told)
 
 
 def _holders(project: Project, digests: set[str]) -> Iterator[tuple[str, str]]:

@@ -45,5 +45,5 @@ def verify(
         release=Release(summary.edition, summary.earlier),
         files=len(bag.md5s),
         not_compared=(*parts,),
-        verdict=summary.verdict.strictly(),
+        verdict=contents.for_strangers(summary.verdict),
     )

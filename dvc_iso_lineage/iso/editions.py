@@ -69,6 +69,9 @@ def _put(root: Element, path: str, node: Node) -> None:
         for old in () if name in _REPEATED else parent.findall(new.tag):
             host.remove(parent, old)
         host.insert(parent, new, _AFTER.get(name, ()))
+    # lxml does not indent what is below an element that has text, even an empty one.
+    for element in (parent, *parent):
+        element.text, element.tail = element.text or None, element.tail or None
 
 
 def stamp(root: Element, release: Release) -> None:

@@ -24,6 +24,8 @@ TAG_MANIFEST = "tagmanifest-sha512.txt"
 # The most files and folders in a bag, and the size of the largest file that is read whole.
 MAX_NAMES = 1_000_000
 MAX_TEXT = 2**28
+# The most folders above a file, and the most characters in its path.
+MAX_DEPTH, MAX_PATH = 64, 4096
 
 _CHUNK = 2**22
 _MANIFEST = re.compile(r"(tag)?manifest-(md5|sha1|sha224|sha256|sha384|sha512)\.txt")
@@ -121,6 +123,12 @@ def _refuse_size(name: str, size: int) -> None:
         raise InputError(name, cause, "Divide the dataset into several.")
 
 
+def refuse_path(name: str) -> None:
+    if len(name) > MAX_PATH or name.count("/") > MAX_DEPTH:
+        cause = f"is past the limit of {MAX_DEPTH} folders or {MAX_PATH:,} characters in a path"
+        raise InputError(f"{name[:60]}...", cause, "Shorten it.")
+
+
 def refuse_count(name: str, count: int) -> None:
     if count > MAX_NAMES:
         cause = f"has more files and folders than the limit of {MAX_NAMES:,}"
@@ -153,6 +161,7 @@ class Bag:
             with os.scandir(self.folder / (above := waiting.pop())) as entries:
                 for entry in entries:
                     refuse_count(str(self.folder), count := count + 1)
+                    refuse_path(above + entry.name)
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(f"{above}{entry.name}/")
                     elif entry.is_file(follow_symlinks=False):

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dvc_iso_lineage.errors import InputError
-from dvc_iso_lineage.model.content import Entry, Hash, HashKind
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind, brief, parents
 from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.project.dvcfiles import dvc_internals
-from dvc_iso_lineage.releases.bag import PAYLOAD, TAG_MANIFEST, Bag, is_payload
+from dvc_iso_lineage.releases.bag import PAYLOAD, TAG_MANIFEST, Bag, is_payload, refuse_path
 from dvc_iso_lineage.releases.signing import SIGNATURE
 
 # The names within the payload. The data is in FILES, at the paths that it has in the project.
@@ -74,6 +74,12 @@ class _Graph(Struct):
     sources: list[_File]
 
 
+def for_strangers(verdict: Verdict) -> Verdict:
+    """Undo the makers' ratings, and drop the remedies, which only they could use."""
+    findings = (structs.replace(finding, advice="") for finding in verdict.findings)
+    return structs.replace(verdict, findings=(*findings,)).strictly()
+
+
 def place(path: str) -> str:
     """Give the name in the bag of a path in the project."""
     return f"{PAYLOAD}/{FILES}/{path}"
@@ -132,24 +138,27 @@ def _read(bag: Bag, name: str, shape: type[Document]) -> Document | None:
 
 
 def _compare(bag: Bag, summary: Summary, graph: _Graph) -> list[str]:
-    made = PathIndex((out.path, out.entry) for step in graph.steps for out in step.outputs)
+    results, sources = summary.edition.results, summary.sources
+    claimed = {entry.path for entry in (*results, *sources)}
+    if not results or len(claimed) < len(results) + len(sources):
+        bag.fault("no_results", f"{PAYLOAD}/{SUMMARY}")
+        return []
+    for path in claimed:
+        refuse_path(place(path))
+    made = {out.entry for step in graph.steps for out in step.outputs}
     used, held = {source.entry for source in graph.sources}, PathIndex((n, n) for n in bag.md5s)
-    whole = [source for source in summary.sources if Entry(source.path, source.hash) in used]
-    parts = []
-    for result in summary.edition.results:
-        paths = [out.path for out in made.holding(result.path) if out.hash == result.hash]
-        if result.path in paths:
-            whole.append(result)
-        elif paths and held.overlapping(place(result.path)):
-            parts.append(result.path)
+    whole = [*made.intersection(brief(results)), *used.intersection(brief(sources))]
+    parts = [
+        result.path
+        for result in results
+        if any(Entry(folder, result.hash) in made for folder in parents(result.path))
+        and held.overlapping(place(result.path))
+    ]
     described = {*parts, *(entry.path for entry in whole)}
-    claimed = {entry.path for entry in (*summary.edition.results, *summary.sources)}
-    for path in sorted((claimed - described).union(differing(bag.folder, bag.md5s, {*whole}))):
+    for path in sorted((claimed - described).union(differing(bag.folder, bag.md5s, whole))):
         bag.fault("other_bytes", place(path))
     places = PathIndex((place(path), path) for path in claimed)
     for name in bag.md5s:
         if name.startswith(place("")) and not places.holding(name):
             bag.fault("undescribed", name)
-    if not summary.edition.results:
-        bag.fault("no_results", f"{PAYLOAD}/{SUMMARY}")
     return parts

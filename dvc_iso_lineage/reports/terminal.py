@@ -7,12 +7,12 @@ from itertools import groupby
 from msgspec import structs
 
 from dvc_iso_lineage.model.finding import OTHER_VERSION, Code, Command, Finding, Severity, Verdict
-from dvc_iso_lineage.model.outcomes import Branch, Following, Replay, Trace, Verification
+from dvc_iso_lineage.model.outcomes import Branch, Following, Trace
 from dvc_iso_lineage.model.paths import resolve
-from dvc_iso_lineage.text import editions, facts, wording
+from dvc_iso_lineage.text import facts, wording
 from dvc_iso_lineage.text.facts import Fact
 from dvc_iso_lineage.text.language import Several, say
-from dvc_iso_lineage.text.verdicts import counts, outcome, summary
+from dvc_iso_lineage.text.verdicts import summary
 
 # --- Make a verdict's commands and paths right for where its reader stands.
 
@@ -42,7 +42,6 @@ def placed(verdict: Verdict, from_user: str, from_top: str) -> Verdict:
 
 # Beyond this depth, lines are indented no further and show their depth as a number.
 MAX_INDENT = 24
-MOST_FAULTS = 20
 
 
 def joined(lines: Iterable[str]) -> str:
@@ -83,55 +82,6 @@ def following(done: Following) -> str:
         for followed in done.imports
     ]
     return joined(lines if lines or done.failures else [say("follow.nothing")])
-
-
-def errors(checked: Verdict) -> str:
-    standing = checked.standing(Severity.ERROR)
-    return joined(line for fault in standing[:MOST_FAULTS] for line in finding(fault))
-
-
-def at_release(checked: Verdict) -> Iterator[str]:
-    """Give a release's verdict to a reader who has no project, and so no use for a remedy."""
-    for fault in checked.findings:
-        yield next(finding(fault))
-        yield from [f"    {facts.disclosure(fault.disclosure)}"] if fault.disclosure else ()
-    yield from not_checked(checked)
-    told = outcome(checked, strict=False)
-    if checked.passes() and any(fault.is_break for fault in checked.findings):
-        told = say("verdict.with_break", outcome=told)
-    yield say("verify.trail", outcome=told, counts=counts(checked))
-
-
-def verification(done: Verification) -> str:
-    if not (done.release and done.verdict):
-        lines = [say("verify.fault", fault=fault) for fault in done.faults[:MOST_FAULTS]]
-        if rest := len(done.faults[MOST_FAULTS:]):
-            lines.append(say("verify.more_faults", count=rest))
-        return joined([*lines, say("verify.faulty")])
-    signature = "signer" if done.signer else "signed" if done.is_signed else "unsigned"
-    compared = len(done.release.edition.results) - len(done.not_compared)
-    is_whole = done.signer and not (done.not_compared or done.verdict.not_checked)
-    ending = "failed" if not done.passed else "passed" if is_whole else "passed_in_part"
-    return joined(
-        [
-            say("verify.title", title=done.title),
-            *editions.sentences(done.release),
-            "",
-            say(f"verify.{signature}", signer=done.signer),
-            say("verify.files", files=done.files, results=compared),
-            *[say("verify.not_compared", paths=[*done.not_compared])] * bool(done.not_compared),
-            *at_release(done.verdict),
-            "",
-            say(f"verify.{ending}"),
-        ]
-    )
-
-
-def replay(done: Replay) -> str:
-    lines = [say("replay.reproduced", step=step) for step in done.reproduced]
-    lines += [say("replay.differs", step=done.failed, difference=d) for d in done.differences]
-    ending = "replay.passed" if done.failed is None else "replay.failed"
-    return joined([*lines, say(ending, step=done.failed, steps=len(done.reproduced))])
 
 
 def trace(trail: Trace) -> str:

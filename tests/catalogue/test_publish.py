@@ -16,6 +16,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from lxml import etree
+from projects import FRESH_RECORD
 from validation.edits import drop, find, put
 
 from dvc_iso_lineage.cli.main import main
@@ -409,3 +410,26 @@ def test_a_record_from_an_older_config_is_noticed_whatever_the_target(publish, p
     project.edit("metadata/lineage.yaml", "noLimitations", "INSPIRE_Directive_Article13_1e")
     assert "outdated-xml" in publish(*options, file=kept, status=1)
     assert "copy.xml is not what" in publish(*options, file="copy.xml", status=0)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        ("edition: '1'", "edition: '1'", "other results under edition 1"),
+        ("edition: '1'", "", "other results under edition 1"),
+        ("uri: 'doi:10.5555/A'", "uri: 'https://doi.org/10.5555/a'", "under the DOI 10.5555/a"),
+        ("edition: '1', uri: 'doi:10.5555/a'", "edition: '2', uri: 'doi:10.5555/a'", "Updated"),
+        ("uri: 'https://example.org/a'", "uri: 'https://example.org/a'", "Updated"),
+    ],
+)
+def test_other_results_need_another_edition(project, publish, server, before, after, said):
+    def sent(keys, *options, status=0):
+        config = FRESH_RECORD.replace("keep_fresh: true", keys)
+        project.write({"metadata/lineage.yaml": config}).tool("record")
+        return publish(server.url, *options, status=status, file="metadata/record.xml")
+
+    sent(before)
+    assert "Updated" in sent(f"licence: MIT, {before}")
+    project.write({"params.yaml": "factor: 3\n"}).dvc("repro")
+    assert said in sent(after, status=int(said != "Updated"))
+    assert "Updated" in sent(after, "--force")

@@ -137,3 +137,29 @@ def test_the_manuals_bilingual_record_goes_there_and_back(forest, pycsw):
     forest.tool("record", "--into", "back.xml")
     assert forest.read("back.xml").count("Carbone forestier » résulte") == 1
     assert "Updated" in forest.tool("publish", "back.xml", "--csw", pycsw).stdout
+
+
+def test_a_correction_supersedes_the_edition_before_it(forest, pycsw):
+    def publish(project=forest, status=0):
+        return project.tool("publish", "metadata/record.xml", "--csw", pycsw, status=status).stdout
+
+    first = "7c1d3f0a-52be-4c8e-9a41-6e0b8d27f5c3"
+    forest.sh("dvc-iso-lineage release 1 -o ../1").commit()
+    behind = forest.clone()
+    assert f"Inserted {first}" in publish()
+    forest.edit("data/factors.csv", "0.48", "0.47")
+    forest.sh("dvc repro").commit()
+    assert "other results under edition 1" in publish(status=1)
+    # The second is never published, so the third must reach past it.
+    for edition in "23":
+        forest.sh(f"dvc-iso-lineage release {edition} -o ../{edition} --reason Mistyped").commit()
+    assert publish().endswith(f"Marked {first} as superseded.\n")
+    assert "Marked" not in publish()
+    assert "catalogue's record is dated" in publish(behind, status=1)
+
+    query = {"service": "CSW", "version": "2.0.2", "request": "GetRecordById", "id": first}
+    query |= {"elementsetname": "full", "outputschema": "http://www.isotc211.org/2005/gmd"}
+    forest.write({"../back.xml": requests.get(pycsw, query, timeout=60).content})
+    assert 'codeListValue="superseded"' in forest.read("../back.xml")
+    forest.tool("validate", "../back.xml", "--profile=inspire", "--profile=gemini")
+    behind.tool("validate", "../back.xml", "--against-lock")

@@ -120,13 +120,16 @@ def merged_in(project, content, **options):
 
 @pytest.fixture
 def merge(ran):
-    """Merge a lineage with no receipts, so that the record's date stays."""
     config = "title: Łódź readings\nsources: {raw.txt: {crs: 4326, bbox: [1, 2, 3, 4]}}\n"
     return partial(merged_in, ran.write({"metadata/lineage.yaml": config}))
 
 
+def undated(text):
+    return re.sub("<([\\w:]*)Date(Time)?>[^<]*</[\\w:]*>", "", text)
+
+
 def only_adds(before, after):
-    one, other = (re.findall(r"\w+|\S", text) for text in (before, after))
+    one, other = (re.findall(r"\w+|\S", undated(text)) for text in (before, after))
     rest = iter(other)
     return all(word in rest for word in one)
 
@@ -163,7 +166,8 @@ def test_a_merge_only_adds_and_a_repeat_changes_nothing(merge, ran, name):
 def test_the_encoding_and_the_line_endings_stay(merge, declared, codec, mark):
     text = THEIRS.replace("UTF-8", declared).replace("\n", "\r\n")
     merged = merge(mark + text.encode(codec))
-    assert merged.startswith(mark + text.partition("<gmd:dataQ")[0].encode(codec))
+    start = mark.decode(codec) + undated(text).partition("<gmd:dataQ")[0]
+    assert undated(merged.decode(codec)).startswith(start)
     assert merged.endswith(text.partition("</gmd:LI_Lineage>")[2].encode(codec))
     assert not re.search("[^\r]\n", merged.decode(codec))
     assert "Łódź readings was made" in "".join(etree.fromstring(merged).itertext())
@@ -232,7 +236,7 @@ def test_the_date_moves_forward_only(wired):
         dates = etree.fromstring(merged).xpath("*[contains(name(), ':date')]//*[not(*)]/text()")
         assert f">{dates[0]}<".encode() == newest
         assert merged_in(wired, merged) == merged
-    assert b">2999-02-03<" in merged_in(wired, THEIRS.replace("2001", "2999"))
+    assert b">2999-02-03T00:00:01Z<" in merged_in(wired, THEIRS.replace("2001", "2999"))
 
 
 def test_old_errors_are_reported_and_new_ones_stop_the_merge(ran):

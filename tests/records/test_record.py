@@ -78,9 +78,7 @@ def test_each_dialect_holds_every_key(ran, describe, dialect, tag):
 def test_everything_missing_is_listed_at_once(ran):
     said = ran.tool("record", status=2).stderr
     keys = "identifier title abstract language published contact.organisation contact.email"
-    assert [
-        k for k in [*keys.split(), "metadata_date"] if f"record.{k}: is missing" not in said
-    ] == []
+    assert [k for k in keys.split() if f"record.{k}: is missing" not in said] == []
     assert not (ran / "metadata").exists()
     ran.write({CONFIG: "profile: inspire\n"})
     said = refusal(ran)

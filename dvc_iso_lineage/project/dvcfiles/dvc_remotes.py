@@ -1,5 +1,6 @@
 """Ask DVC's remotes what they hold. Nothing is downloaded but the lists of directories."""
 
+import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,21 @@ from dvc_iso_lineage.project.dvcfiles.dvc_internals import message_of
 
 def holdings(root: Path, paths: Collection[str]) -> dict[str, bool | str]:
     """Say of each output of a .dvc file whether its remote has it all, or why that is unknown."""
+    from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
-    with Repo(str(root)) as repo:
-        by_remote: dict[tuple[str | None, str], dict[str, Any]] = {}
-        for out in repo.index.outs:
-            if (path := "/".join(repo.fs.relparts(out.fs_path, repo.root_dir))) in paths:
-                by_remote.setdefault((out.remote, out.hash_name), {})[path] = out
-        return {
-            path: answer
-            for (remote, hash_name), outs in by_remote.items()
-            for path, answer in _ask(repo, remote, hash_name, outs).items()
-        }
+    answers: dict[str, bool | str] = {}
+    by_remote: dict[tuple[str | None, str], dict[str, Any]] = {}
+    try:
+        with Repo(str(root)) as repo:
+            for out in repo.index.outs:
+                if (path := Path(os.path.relpath(out.fs_path, root)).as_posix()) in paths:
+                    by_remote.setdefault((out.remote, out.hash_name), {})[path] = out
+            for (remote, hash_name), outs in by_remote.items():
+                answers |= _ask(repo, remote, hash_name, outs)
+    except DvcException as error:
+        return dict.fromkeys(paths, message_of(error))
+    return answers
 
 
 def _ask(

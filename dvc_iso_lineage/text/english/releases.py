@@ -68,7 +68,7 @@ SENTENCES = {
     "bag.unreadable": "{name} cannot be read: {error}",
     "bag.other_bytes": "{name} is not what the lineage in this release describes",
     "bag.undescribed": "{name} is neither a result nor a source of this release",
-    "bag.no_results": "{name} names no result",
+    "bag.no_results": "{name} names no result, or names one twice",
     "verify.fault": "error: {fault}",
     "verify.more_faults": "and {count} more, which --format json lists",
     "verify.faulty": "Failed: this is not a release as its makers wrote it.",

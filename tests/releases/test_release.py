@@ -1,0 +1,222 @@
+"""Making a release, and what its edition changes in the project."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from exports.reading import crate, item, provenance
+from lxml import etree
+from projects import ROOT
+from prov.model import PROV, ProvDerivation
+from rocrate.rocrate import ROCrate
+
+from dvc_iso_lineage import api
+from dvc_iso_lineage.errors import LineageError, RejectedError
+from dvc_iso_lineage.iso import editions, host
+
+CONFIG, RECORD = "metadata/lineage.yaml", "metadata/record.xml"
+
+
+def release(project, edition="3", **options):
+    options.setdefault("reason", "Again")
+    return api.release(edition, project / "../new", folder=project.root, **options)
+
+
+def refused(project, said, *arguments, error=LineageError, **options):
+    def state():
+        return project.git("status", "--porcelain"), sorted(project.root.parent.iterdir())
+
+    before = state()
+    with pytest.raises(error, match=said):
+        release(project, *arguments, **options)
+    assert state() == before
+
+
+def packed(folder):
+    files = (file for file in (folder / "data/files").rglob("*") if file.is_file())
+    return sorted(str(file.relative_to(folder / "data/files")) for file in files)
+
+
+def told(file, path):
+    return etree.parse(file).xpath(f"string(//*[local-name() = '{path}']/*)").strip()
+
+
+def test_it_holds_the_results_and_only_on_request_the_sources(released):
+    results = ["report.json", "tiles/one", "tiles/é/a b"]
+    assert packed(released / "../1") == results
+    assert packed(released / "../2") == ["raw.txt", *results]
+    assert released.read("../2/data/record.xml") == released.read(RECORD)
+    parts = ROCrate(released / "../2/data").root_dataset["hasPart"]
+    assert {part.id for part in parts} == {
+        *("files/raw.txt", "files/report.json", "files/tiles/"),
+        *("record.xml", "lineage.html", "lineage.json", "release.json"),
+    }
+    assert released.clone().verdict()["passed"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        ("echo >> scale.sh", "uncommitted work in scale.sh"),
+        ("git rm -qr --cached metadata/receipts; git commit -qm less", "metadata/receipts"),
+        ("rm -r tiles", "data of tiles is not here"),
+        ("echo >> tiles/one", "hash-mismatch: tiles"),
+        ("echo >> clean.txt", "hash-mismatch: clean.txt"),
+        ("touch tiles/50%", "tiles/50%: has a %"),
+        ("mkdir ../new; touch ../new/mine", "replaces nothing"),
+    ],
+)
+def test_what_cannot_be_verified_is_not_released(released, edit, said):
+    refused(released.sh(edit), said)
+
+
+def test_a_failure_at_the_end_leaves_nothing(released):
+    refused(released, "could not sign", sign=released / "../signers")
+
+
+def test_it_is_not_written_into_the_pipelines_data(released):
+    for place in ("tiles/new", ".git/new", "metadata/releases/new"):
+        with pytest.raises(LineageError, match="belongs to"):
+            api.release("2", released / place, folder=released.root)
+
+
+def test_a_break_must_be_disclosed_whatever_the_config_says(released):
+    released.write({"report.json": '{"total": 25}'})
+    released.sh(f"echo 'severity: {{unrecorded-change: note}}' >> {CONFIG}")
+    released.sh("dvc commit -f report; dvc repro").commit()
+    refused(released, "unrecorded-change", error=RejectedError)
+    api.disclose("unrecorded-change", "report", "Rounded", folder=released.root)
+    assert api.disclose("unrecorded-change", "report", "Rounded", folder=released.root) == []
+    released.commit()
+    release(released)
+    said = released.tool("verify", "../new").stdout
+    assert "Rounded [Added by the tool: report.json:total went from 18 to 25.]" in said
+    assert "Passed, with a break in the trail" in said
+
+
+def test_a_disclosure_does_not_let_other_bytes_in(released):
+    released.write({"report.json": '{"total": 25}'})
+    api.disclose("hash-mismatch", "report.json", "Mended", folder=released.root)
+    assert "total went from 18 to 25" in released.read("metadata/lineage.xml")
+    released.commit()
+    refused(released, "report.json lacks the bytes", error=RejectedError)
+
+
+def test_an_edition_stands_for_one_set_of_bytes(released):
+    refused(released, "with other results", "1")
+    refused(released, "another reason", "2")
+    refused(released, "Say why with --reason", reason=" ")
+    assert release(released, "2", reason=None).changed_files == ()
+    assert api.verify(released / "../new").release.edition.reason == "Probe <drift>"
+
+
+def test_an_edition_of_another_branch_keeps_its_name(released):
+    released.sh("git checkout -qb old first; dvc checkout")
+    refused(released, "with other results", "2")
+
+
+def test_a_part_of_a_directory_is_released_and_said_to_be_uncompared(released):
+    released.edit(CONFIG, "report.json, tiles", "tiles/é")
+    released.sh("dvc repro").commit()
+    release(released)
+    assert packed(released / "../new") == ["tiles/é/a b"]
+    assert api.verify(released / "../new").not_compared == ("tiles/é",)
+    shutil.rmtree(released / "../new")
+    released.commit()
+    refused(released.sh("echo >> tiles/é/more"), "hash-mismatch", error=RejectedError)
+
+
+def test_no_secret_is_in_a_release_or_its_entry(released):
+    released.write({"params.yaml": "factor: 3\ndb: {password: Zq7xK2mW9}\n"})
+    released.edit("dvc.yaml", "params: [factor]", "params: [factor, db]")
+    released.edit("dvc.yaml", "[clean.txt, scale.sh]", "[clean.txt, scale.sh, params.yaml]")
+    released.sh(f"echo 'sources: {{params.yaml: {{title: A}}}}' >> {CONFIG}; dvc repro").commit()
+    release(released, reason="Was Zq7xK2mW9", approved_by="Zq7xK2mW9", with_sources=True)
+    files = [*(released / "../new").rglob("*"), *(released / "metadata").rglob("*")]
+    assert [file for file in files if file.is_file() and b"Zq7xK2" in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize("dialect", ["19139", "19115-2", "19115-3"])
+def test_a_later_editions_record_says_what_it_revises(released, dialect):
+    (file,) = api.record(output=released / "../r.xml", dialect=dialect, folder=released.root)
+    root = etree.parse(file).getroot()
+    assert api.validate(file, against_lock=True, folder=released.root)[0].problems == ()
+    assert host.identifier(root).startswith("a-")
+    assert host.date(root) == host.date(etree.parse(released / RECORD).getroot())
+    (association,) = root.xpath("//*[*/*/@codeListValue = 'revisionOf']")
+    assert "a" in association.xpath(".//*[local-name() = 'code']/*/text()")
+    assert told(file, "supplementalInformation").splitlines()[1:] == [
+        "It revises edition 1, whose record is a.",
+        "Reason: Probe <drift>",
+        "Approved by: Quality board",
+        "Changed results: report.json and tiles.",
+        "Figure report.json:total went from 12 to 18.",
+    ]
+    editions.supersede(root, host.date(root))
+    released.write({"../r.xml": etree.tostring(root)})
+    assert api.validate(file)[0].problems == ()
+
+
+def test_the_crate_stac_and_prov_say_so_in_their_own_terms(released):
+    root = crate(released).root_dataset
+    assert (root["version"], root["isBasedOn"]["version"]) == ("2", "1")
+    assert root["prov:wasRevisionOf"] == root["isBasedOn"]
+    stac = item(released)
+    assert (stac.id, stac.properties["version"]) == (told(released / RECORD, "fileIdentifier"), "2")
+    assert stac.get_single_link("predecessor-version").target == "urn:dvc-iso-lineage:record:a"
+    document = provenance(released, "prov-json")
+    revisions = (
+        r
+        for r in document.get_records(ProvDerivation)
+        if PROV["Revision"] in r.get_asserted_types()
+    )
+    ends = [[document.get_record(id)[0].label for id in r.args[:2]] for r in revisions]
+    assert ["Edition 2", "Edition 1"] in ends
+
+
+@pytest.mark.filterwarnings("ignore:The item .* is deprecated")
+def test_results_are_an_edition_only_while_they_have_its_bytes(released):
+    released.edit(CONFIG, "licence: MIT", "licence: MIT, edition: '2'")
+    released.write({"params.yaml": "factor: 4\n"}).sh("dvc repro")
+    assert "version" not in item(released).properties
+    assert "revisionOf" not in released.read(RECORD)
+    released.write({"params.yaml": "factor: 2\n"}).sh("dvc repro")
+    assert (item(released).id, item(released).properties["deprecated"]) == ("a", True)
+    assert editions.is_superseded(etree.parse(released / RECORD).getroot())
+    assert crate(released).root_dataset["dct:isReplacedBy"]["version"] == "2"
+
+
+def test_a_record_of_the_users_own_is_changed_only_in_the_release(released):
+    released.sh("cp ../1/data/record.xml mine.xml; git rm -qr metadata/record.xml")
+    released.edit(CONFIG, "licence: MIT", "licence: MIT, into: mine.xml")
+    released.sh("dvc-iso-lineage record --replace; dvc repro").commit()
+    release(released)
+    assert released.git("diff", "mine.xml") == ""
+    file = released / "../new/data/record.xml"
+    assert api.validate(file)[0].problems == ()
+    assert told(file, "fileIdentifier") not in (
+        "a",
+        told(released / "../2/data/record.xml", "fileIdentifier"),
+    )
+    assert "It revises edition 2" in told(file, "supplementalInformation")
+
+
+def test_an_entry_that_git_lacks_fails_the_check(released):
+    released.sh("git rm -qr --cached metadata/releases")
+    assert ("uncommitted-receipt", "metadata/releases") in released.findings()
+
+
+@pytest.mark.shared
+def test_the_forest_passes_the_official_rules(forest):
+    forest.edit(CONFIG, "# profile: gemini", "profile: [gemini, inspire]")
+    for edition in ("1", "2"):
+        forest.commit()
+        api.release(edition, forest / f"../{edition}", reason="New", folder=forest.root)
+    official, data = ROOT.parent / "shared/acceptance/official.py", forest / "../2/data"
+    validator = ROOT / ".venv-ro-crate/bin/python"
+    forest.run(validator, official, "ro-crate", data / "ro-crate-metadata.json")
+    forest.run(sys.executable, official, "gemini", data / "record.xml")
+    context = json.loads((ROOT.parent / "shared/rules/ro-crate/ro-crate-1.1.jsonld").read_bytes())
+    root = json.loads((data / "ro-crate-metadata.json").read_bytes())["@graph"][1]
+    assert {key.partition(":")[0] for key in root} <= {"@id", "@type", *context["@context"]}
