@@ -13,7 +13,8 @@ PIPELINE = "stages: {make: {cmd: python make.py, deps: [make.py], outs: [{out: {
 CONFIG = """\
 record:
   {identifier: a, title: A, abstract: Made up, language: eng, published: 2020, licence: MIT,
-   contact: {organisation: D, email: d@example.org}, topics: [biota], bbox: [0, 0, 1, 1]}
+   contact: {organisation: D, email: d@example.org}, topics: [biota], bbox: [0, 0, 1, 1],
+   keep_fresh: true}
 """
 MAKE = """\
 import os
