@@ -3,13 +3,16 @@
 import tempfile
 from pathlib import Path
 
+from msgspec import structs
+
 from dvc_iso_lineage import git
 from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, can_hash, is_url
+from dvc_iso_lineage.model.content import Entry, can_hash, is_url, parts
+from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.outcomes import Backfill, Replay
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis, Receipt
@@ -134,7 +137,17 @@ def _copy_for(project: Project, temporary: Path, stages: list[Stage]) -> Path:
     with project.if_git_refuses("The rerun gets only the stage's own dependencies."):
         code = git.tracked_files(project.root)
     wdirs = [project.snapshot.definitions[stage.id].wdir for stage in stages]
-    return rerun.lay_out(project.root, temporary, stages, wdirs, code)
+    steps = {step.id: step for step in project.lineage.steps}
+    as_run = [_with_undeclared(stage, steps.get(stage.id)) for stage in stages]
+    return rerun.lay_out(project.root, temporary, as_run, wdirs, code)
+
+
+def _with_undeclared(stage: Stage, step: Step | None) -> Stage:
+    """The copy needs what the run was seen to read, and must lack what it wrote for later steps."""
+    if not step:
+        return stage
+    read = (file for entry in step.read for file in parts(entry) if file.path != ".")
+    return structs.replace(stage, deps=(*stage.deps, *read), outs=step.outputs)
 
 
 def _rerun(

@@ -148,11 +148,13 @@ def _sources(dataset: Dataset) -> list[Entry]:
     private += [entry.path for step in steps for entry in (*step.software, *step.settings)]
     unmasked = PathIndex((p, p) for p in (*private, *(f for step in steps for f in step.params)))
     every = [source.entry for source in dataset.lineage.sources]
-    fit = [e for e in every if _can_pack(project, e) and not unmasked.overlapping(e.path)]
-    if left_out := [entry.path for entry in every if entry not in fit]:
+    # Nobody chose to publish what a run read undeclared, which may be a file of credentials.
+    declared = (entry for entry in every if not entry.undeclared)
+    fit = [e for e in declared if _can_pack(project, e) and not unmasked.overlapping(e.path)]
+    if left_out := sorted({entry.path for entry in every} - {entry.path for entry in fit}):
         project.warn(
-            f"These sources are left out: {listed(left_out)}. A release holds none that is outside "
-            "the project, has a masked name, or holds code, settings or parameters."
+            f"These sources are left out: {listed(left_out)}. A release holds none that is undeclared "
+            "or outside the project, has a masked name, or holds code, settings or parameters."
         )
     return fit
 

@@ -21,7 +21,9 @@ def unkept_sources(project: Project, lineage: Lineage) -> Iterator[Result]:
     # A .dvc file with `cache: false` leaves its data to Git.
     by_dvc = (t for t in project.snapshot.tracked if not in_git.overlapping(t.entry.path))
     tracked = PathIndex((tracked.entry.path, tracked) for tracked in by_dvc)
-    holders = {source.path: tracked.overlapping(source.path) for source in lineage.sources}
+    # An undeclared file has no hash if it may hold a secret. It has a finding of its own.
+    sources = (s for s in lineage.sources if s.entry.hash or not s.entry.undeclared)
+    holders = {source.path: tracked.overlapping(source.path) for source in sources}
     asked = {holder.entry.path for of_one in holders.values() for holder in of_one}
     answers = dvc_remotes.holdings(root, asked) if asked else {}
     for path, of_one in holders.items():

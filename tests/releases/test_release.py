@@ -137,6 +137,16 @@ def test_no_secret_is_in_a_release_or_its_entry(released):
     assert [file for file in files if file.is_file() and b"Zq7xK2" in file.read_bytes()] == []
 
 
+def test_what_a_run_read_undeclared_is_replayed_but_not_released(released):
+    released.write({"hidden.csv": "4,5\n" * 500}).sh("echo /hidden.csv >> .gitignore")
+    released.edit("dvc.yaml", "echo one >", "cat hidden.csv >")
+    released.sh("dvc repro").commit()
+    assert "hidden.csv" in [source.path for source in api.load(folder=released.root).sources]
+    assert api.replay("tiles", folder=released.root).failed is None
+    release(released, with_sources=True)
+    assert "hidden.csv" not in packed(released / "../new")
+
+
 @pytest.mark.parametrize("dialect", ["19139", "19115-2", "19115-3"])
 def test_a_later_editions_record_says_what_it_revises(released, dialect):
     (file,) = api.record(output=released / "../r.xml", dialect=dialect, folder=released.root)

@@ -65,7 +65,7 @@ SENTENCES = {
     "bag.unsigned": "the release is not signed: {name} is missing",
     "bag.untrusted": "no signer in {signers} made {name}. OpenSSH says: {said}",
     "bag.forged": "{name} is not a good signature of this release. OpenSSH says: {said}",
-    "bag.unreadable": "{name} cannot be read: {error}",
+    "bag.unreadable": "{name} cannot be read, unless by a later dvc-iso-lineage: {error}",
     "bag.other_bytes": "{name} is not what the lineage in this release describes",
     "bag.undescribed": "{name} is neither a result nor a source of this release",
     "bag.no_results": "{name} names no result, or names one twice",
