@@ -153,8 +153,8 @@ def _sources(dataset: Dataset) -> list[Entry]:
     fit = [e for e in declared if _can_pack(project, e) and not unmasked.overlapping(e.path)]
     if left_out := sorted({entry.path for entry in every} - {entry.path for entry in fit}):
         project.warn(
-            f"These sources are left out: {listed(left_out)}. A release holds none that is undeclared "
-            "or outside the project, has a masked name, or holds code, settings or parameters."
+            f"These sources are left out: {listed(left_out)}. A release holds none that is "
+            "undeclared or outside the project, has a masked name, or holds code or settings."
         )
     return fit
 

@@ -139,7 +139,8 @@ def test_no_secret_is_in_a_release_or_its_entry(released):
 
 def test_what_a_run_read_undeclared_is_replayed_but_not_released(released):
     released.write({"hidden.csv": "4,5\n" * 500}).sh("echo /hidden.csv >> .gitignore")
-    released.edit("dvc.yaml", "echo one >", "cat hidden.csv >")
+    released.write({"show.py": "print(open('hidden.csv').read())"})
+    released.edit("dvc.yaml", "echo one >", "python show.py >")
     released.sh("dvc repro").commit()
     assert "hidden.csv" in [source.path for source in api.load(folder=released.root).sources]
     assert api.replay("tiles", folder=released.root).failed is None
