@@ -285,13 +285,14 @@ def _as_of(dataset: Dataset, edition: Edition) -> Dataset:
 def _drafted(output: Path) -> Iterator[tuple[bag.Writer, ExitStack]]:
     """Write beside the output, and rename at the end. The stack undoes the rest on a failure."""
     output = output.resolve()
-    output.parent.mkdir(parents=True, exist_ok=True)
-    hidden = Path(tempfile.mkdtemp(prefix=".unfinished-release-", dir=output.parent))
+    beside = next(folder for folder in output.parents if folder.is_dir())
+    hidden = Path(tempfile.mkdtemp(prefix=".unfinished-release-", dir=beside))
     try:
         with ExitStack() as undo:
             (hidden / ".gitignore").write_text("*\n")  # A kill leaves the draft behind.
             (hidden / "bag").mkdir()
             yield bag.Writer(hidden / "bag"), undo
+            output.parent.mkdir(parents=True, exist_ok=True)
             (hidden / "bag").replace(output)
             undo.pop_all()
     finally:
