@@ -20,6 +20,10 @@ def errors(checked: Verdict) -> str:
     return joined(line for fault in checked.standing(Severity.ERROR) for line in finding(fault))
 
 
+def _has_break(checked: Verdict) -> bool:
+    return any(fault.is_break for fault in checked.findings)
+
+
 def at_release(checked: Verdict) -> Iterator[str]:
     """Give a release's verdict to a reader who has no project, and so no use for a remedy."""
     for fault in checked.findings:
@@ -27,7 +31,7 @@ def at_release(checked: Verdict) -> Iterator[str]:
         yield from [f"    {facts.disclosure(fault.disclosure)}"] if fault.disclosure else ()
     yield from not_checked(checked)
     told = outcome(checked, strict=False)
-    if checked.passes() and any(fault.is_break for fault in checked.findings):
+    if checked.passes() and _has_break(checked):
         told = say("verdict.with_break", outcome=told)
     yield say("verify.trail", outcome=told, counts=counts(checked))
 
@@ -52,7 +56,8 @@ def verification(done: Verification) -> str:
             *[say("verify.not_compared", paths=[*done.not_compared])] * bool(done.not_compared),
             *at_release(done.verdict),
             "",
-            say(f"verify.{ending}"),
+            say(f"verify.{ending}")
+            + (say("verify.with_break") if done.passed and _has_break(done.verdict) else ""),
         ]
     )
 

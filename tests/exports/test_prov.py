@@ -128,7 +128,7 @@ def test_the_order_holds_through_a_directory_and_a_step_with_no_times(folder):
     days = {"a": 3, "c": 1, "d": 2}
     steps = [ran_on(step, days[step.id]) if step.id in days else step for step in lineage.steps]
     subject = SimpleNamespace(
-        lineage=structs.replace(lineage, steps=steps), namespace="n", receipts=[]
+        releases=[], lineage=structs.replace(lineage, steps=steps), namespace="n", receipts=[]
     )
     document = model.ProvDocument.deserialize(content=w3c_prov.as_json(subject))
     assert labels(document, model.ProvAlternate) == {("tiles", "tiles"), ("b.out", "b.out")}

@@ -1,5 +1,6 @@
 """Making a release, and what its edition changes in the project."""
 
+import hashlib
 import json
 import shutil
 import sys
@@ -7,7 +8,7 @@ import sys
 import pytest
 from exports.reading import crate, item, provenance
 from lxml import etree
-from projects import ROOT
+from projects import FRESH_RECORD, ROOT
 from prov.model import PROV, ProvDerivation
 from rocrate.rocrate import ROCrate
 
@@ -93,6 +94,7 @@ def test_a_break_must_be_disclosed_whatever_the_config_says(released):
     said = released.tool("verify", "../new").stdout
     assert "Rounded [Added by the tool: report.json:total went from 18 to 25.]" in said
     assert "Passed, with a break in the trail" in said
+    assert said.endswith("The makers have disclosed a break in the trail.\n")
 
 
 def test_a_disclosure_does_not_let_other_bytes_in(released):
@@ -125,6 +127,20 @@ def test_a_part_of_a_directory_is_released_and_said_to_be_uncompared(released):
     shutil.rmtree(released / "../new")
     released.commit()
     refused(released.sh("echo >> tiles/é/more"), "hash-mismatch", error=RejectedError)
+
+
+def test_results_that_dvc_2_hashed_are_released(folder):
+    """It turned CRLF into LF before hashing."""
+    out = {"path": "a.txt", "md5": hashlib.md5(b"a\nb\n").hexdigest()}
+    lock = json.dumps({"schema": "2.0", "stages": {"a": {"cmd": "make", "outs": [out]}}})
+    config = FRESH_RECORD.replace("keep_fresh: true", "licence: MIT")
+    folder.write({"dvc.yaml": "stages: {a: {cmd: make, outs: [a.txt]}}", "dvc.lock": lock})
+    folder.write({"a.txt": b"a\r\nb\r\n", CONFIG: config})
+    with pytest.raises(LineageError, match="names its commit"):
+        release(folder)
+    folder.sh("git init -q").commit()
+    release(folder)
+    assert api.verify(folder / "../new").passed
 
 
 def test_no_secret_is_in_a_release_or_its_entry(released):

@@ -86,6 +86,7 @@ SENTENCES = {
     "verify.trail": "Trail, as checked at release: {outcome}: {counts}",
     "verify.passed": "Verified.",
     "verify.passed_in_part": "Verified, except for what was not checked.",
+    "verify.with_break": " The makers have disclosed a break in the trail.",
     "verify.failed": "Failed: the files are whole, but their trail is not.",
     "replay.reproduced": "{step} gave identical bytes.",
     "replay.differs": "{step} was not reproduced: {difference}.",
