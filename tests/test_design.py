@@ -14,7 +14,7 @@ LAYERS = [
     {"api"},
     {"commands"},
     {"exports"},
-    {"records", "runs", "stage", "diff", "catalogue"},
+    {"records", "runs", "stage", "diff", "catalogue", "releases"},
     {"geodata"},
     {"project", "validation"},
     {"iso", "audit", "reports"},
@@ -78,7 +78,7 @@ def test_judging_and_wording_do_no_input_or_output():
         ({"click", "rich"}, ("cli.",)),
         ({"yaml"}, ("files.", "stage.")),
         ({"openlineage", "requests"}, ("catalogue.",)),
-        ({"subprocess"}, ("git", "runs.", "stage.")),
+        ({"subprocess"}, ("git", "runs.", "stage.", "releases.signing")),
     ],
 )
 def test_libraries_stay_where_they_belong(libraries, allowed):
