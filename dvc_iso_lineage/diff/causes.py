@@ -163,7 +163,8 @@ def _dependencies(old: Step, new: Step) -> Iterator[Cause]:
             kind = (
                 CauseKind.CODE if path in code else CauseKind.INPUT if is_made else CauseKind.SOURCE
             )
-            yield Cause(kind, path, was and was.digest, now and now.digest)
+            sight = next(entry.undeclared for entry in (now, was) if entry)
+            yield Cause(kind, path, was and was.digest, now and now.digest, undeclared=sight)
 
 
 def _tools(old: Step, new: Step) -> Iterator[Cause]:

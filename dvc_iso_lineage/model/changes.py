@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dvc_iso_lineage.model.content import flat
+from dvc_iso_lineage.model.content import Sight, flat
 from dvc_iso_lineage.model.finding import Command, Finding
 from dvc_iso_lineage.model.receipt import Disclosure
 from dvc_iso_lineage.model.snapshot import same_value
@@ -44,6 +44,8 @@ class Cause(Struct, frozen=True):
     steps: tuple[str, ...] = ()
     # The number of changed outputs that this cause affects.
     downstream: int = 0
+    # Set for a file that the run used although dvc.yaml does not declare it.
+    undeclared: Sight | None = None
 
 
 class Cells(Struct, frozen=True):

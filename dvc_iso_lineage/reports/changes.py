@@ -35,6 +35,10 @@ def _hashes(old: str | None, new: str | None) -> tuple[str, str]:
     return old[:length] if old else say("diff.none"), new[:length] if new else say("diff.none")
 
 
+def kind_of(cause: Cause) -> str:
+    return say(f"diff.{cause.undeclared}", kind=cause.kind) if cause.undeclared else str(cause.kind)
+
+
 def changed_items(cause: Cause) -> str | None:
     """Name the changed items, if the cause is a list on both sides. This holds users' text."""
     are_lists = isinstance(cause.old, list) and isinstance(cause.new, list)
@@ -119,7 +123,7 @@ def _effects(effects: list[Effect]) -> Iterator[str]:
 def _causes(causes: list[Cause]) -> Iterator[str]:
     shown, rest = some(causes)
     rows = [
-        [str(c.kind), c.name, changed_items(c) or " -> ".join(cause_change(c)), reach(c)]
+        [kind_of(c), c.name, changed_items(c) or " -> ".join(cause_change(c)), reach(c)]
         for c in shown
     ]
     yield from _aligned(rows, "  ")

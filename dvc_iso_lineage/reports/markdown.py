@@ -101,7 +101,7 @@ def _cause(cause: Cause) -> list[str]:
     shown = " → ".join(map(code, change)) if change[1:] else change[0]
     if items := words.changed_items(cause):
         shown = code(items)
-    return [cause.kind, code(cause.name), shown, words.reach(cause)]
+    return [words.kind_of(cause), code(cause.name), shown, words.reach(cause)]
 
 
 def _because(effect: Effect, changes: Changes) -> str:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from exports.reading import crate, item, provenance
-from lxml import etree
+from lxml import etree, html
 from projects import FRESH_RECORD, ROOT
 from prov.model import PROV, ProvDerivation
 from rocrate.rocrate import ROCrate
@@ -247,3 +247,16 @@ def test_the_forest_passes_the_official_rules(forest):
     context = json.loads((ROOT.parent / "shared/rules/ro-crate/ro-crate-1.1.jsonld").read_bytes())
     root = json.loads((data / "ro-crate-metadata.json").read_bytes())["@graph"][1]
     assert {key.partition(":")[0] for key in root} <= {"@id", "@type", *context["@context"]}
+
+
+def test_the_page_lists_the_editions_and_says_which_it_describes(released):
+    def editions(page):
+        return [p.text for p in html.fromstring(page).get_element_by_id("editions").iter("p")]
+
+    which, newest, first = editions(api.export("html", folder=released.root))
+    assert which == "This page describes the results of edition 2."
+    assert "Reason: Probe <drift>" in newest
+    assert first.startswith("Edition 1 was released")
+    assert editions(released.read("../2/data/lineage.html"))[0] == which
+    released.write({"params.yaml": "factor: 4\n"}).dvc("repro")
+    assert "other results than" in editions(api.export("html", folder=released.root))[0]

@@ -224,6 +224,30 @@ def test_stored_files_still_apply(folder, version, bases, reason):
     assert {link.status for step in lineage.steps for link in step.links} == {"confirmed"}
 
 
+def test_what_format_3_stored_still_applies(folder):
+    shutil.copytree(ROOT / "tests/stored/3", folder.write(PIPELINE).root, dirs_exist_ok=True)
+    lineage = api.load(folder=folder.root)
+    *_, weigh, count = lineage.steps
+    assert [
+        (entry.path, entry.undeclared, len(entry.files)) for entry in (*weigh.read, *count.read)
+    ] == [
+        ("clean.txt", "seen", 0),
+        ("tiles", "seen", 10),
+        ("weights.csv", "seen", 0),
+        ("weights.csv", "inferred", 0),
+    ]
+    assert (weigh.measured.coverage.unhashed, count.measured.coverage.gaps) == (
+        (".env",),
+        ("inferred",),
+    )
+    assert (weigh.written[0].path, [*weigh.measured.packages]) == ("extra.log", ["pyyaml"])
+    assert weigh.measured.retry_of
+    assert [(finding.subject, bool(finding.disclosure)) for finding in lineage.findings] == [
+        ("weigh", True),
+        ("count", False),
+    ]
+
+
 def test_every_step_of_the_forest_example_is_measured_with_no_wrapper(forest):
     assert "dvc-iso-lineage" not in forest.read("dvc.yaml").partition("  lineage:")[0]
     assert [step["receipt"]["basis"] for step in forest.graph()["steps"]] == ["measured"] * 9

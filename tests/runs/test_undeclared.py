@@ -65,9 +65,9 @@ def test_they_are_sources_software_and_links_in_every_form(weighed):
     for dialect in ("19139", "19115-2", "19115-3"):
         weighed.tool("emit", "--dialect", dialect, "-o", "../other.xml")
         weighed.tool("validate", "--against-lock", "../other.xml")
-    for form in ("json", "html", "mermaid", "dot", "prov-json", "prov-n"):
+    for form in ("json", "html", "mermaid", "dot", "prov-json", "prov-n", "openlineage"):
         text = weighed.tool("export", "--format", form, "-o", "-").stdout
-        assert re.search(r"weights\.csv(?s:.){0,600}undeclared", text), form
+        assert re.search(r"weights\.csv(?s:.){0,600}(?:undeclared|being declared)", text), form
 
 
 def test_a_change_is_an_error_for_data_and_a_warning_for_code(weighed):
@@ -80,6 +80,7 @@ def test_a_change_is_an_error_for_data_and_a_warning_for_code(weighed):
     assert weighed.sh("dvc repro -f -s weigh; dvc repro").findings() == AT_FIRST
     causes = {(c.kind, c.name) for c in api.diff("HEAD", folder=weighed.root).causes}
     assert causes == {("source", "weights.csv"), ("source", "tiles"), ("code", "helper.py")}
+    assert "undeclared source  weights.csv" in weighed.tool("diff", "HEAD").stdout
 
 
 def test_a_file_that_is_new_in_a_folder_or_is_gone_is_a_warning(weighed):

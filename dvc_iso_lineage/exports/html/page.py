@@ -12,9 +12,10 @@ from dvc_iso_lineage.exports import diagram
 from dvc_iso_lineage.exports.html import commit, effects, findings, panels, trails
 from dvc_iso_lineage.exports.html.markup import Element, sign, tag
 from dvc_iso_lineage.exports.subject import Subject
+from dvc_iso_lineage.graph.selection import outputs_of
 from dvc_iso_lineage.model.finding import Verdict
 from dvc_iso_lineage.model.lineage import Lineage, upstream_findings
-from dvc_iso_lineage.text import statement, verdicts, wording
+from dvc_iso_lineage.text import editions, statement, verdicts, wording
 from dvc_iso_lineage.text.english.page import SCRIPT
 from dvc_iso_lineage.text.language import ENGLISH, say
 
@@ -39,6 +40,7 @@ def render(subject: Subject) -> str:
         tag(
             "div",
             tag("noscript", tag("p", say("page.no_script"))),
+            *_editions(subject),
             _statement(subject.lineage, verdict),
             tag("div", *findings.kind_panels(ordered, lineage), id="kinds"),
             tag("div", *findings.panels(ordered, items, touched), id="findings"),
@@ -127,6 +129,26 @@ def _header(name: str, made_from: str, lineage: Lineage, verdict: Verdict) -> El
             id="verdict",
         ),
     )
+
+
+def _editions(subject: Subject) -> list[Element]:
+    """List the newest first, and say which of them has the results that the page describes."""
+    if not subject.releases:
+        return []
+    made = outputs_of(subject.lineage.steps)
+    shown = [
+        release.edition.name
+        for release in subject.releases
+        if all(
+            any(out.hash == result.hash for _, out in made.holding(result.path))
+            for result in release.edition.results
+        )
+    ]
+    which = say("page.editions.shown" if shown else "page.editions.none", names=shown)
+    told = (tag("p", " ".join(editions.sentences(release))) for release in subject.releases[::-1])
+    return [
+        tag("section", tag("h3", say("page.editions")), tag("p.hint", which), *told, id="editions")
+    ]
 
 
 def _statement(lineage: Lineage, verdict: Verdict) -> Element:

@@ -63,8 +63,13 @@ def _caption(item: Item) -> str:
 
 
 def _title(item: Item) -> str | None:
-    title = facts.source_title(item.about) if isinstance(item.about, Source) else None
-    return None if title == item.name else title
+    if not isinstance(source := item.about, Source):
+        return None
+    title = facts.source_title(source)
+    notes = [title] * (title != item.name) + [say("page.undeclared")] * bool(
+        source.entry.undeclared
+    )
+    return " · ".join(notes) or None
 
 
 def _gaps(item: Item) -> Iterator[str]:

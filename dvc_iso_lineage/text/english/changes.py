@@ -22,6 +22,8 @@ SENTENCES = {
     "diff.none": "(none)",
     "diff.rerun": "ran again with the same recorded inputs, and gave other bytes",
     "diff.fetch": "fetches from outside the project, or may do so",
+    "diff.seen": "undeclared {kind}",
+    "diff.inferred": "probable {kind}",
     "diff.added": "added",
     "diff.removed": "removed",
     "diff.other_outputs": "declares other outputs",

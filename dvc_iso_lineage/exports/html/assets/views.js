@@ -67,7 +67,7 @@ function overview() {
       links("findings", kinds, Infinity, naming),
       links("all_sources", ofKind("source", items), 4, described),
       links("unchecked", doubts, Infinity),
-      unnamed(byId("statement")),
+      ...[byId("editions"), byId("statement")].filter(Boolean).map(unnamed),
       unnamed(document.querySelector("#panels footer")),
     ],
   };
