@@ -1,4 +1,4 @@
-"""Write a receipt for each stage that DVC runs, and for each entry that it locks without a run."""
+"""Write a receipt for each stage that DVC runs. `unrun.py` has the entries that it only locks."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -10,19 +10,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import dvc
 from msgspec import structs
 
-from dvc_iso_lineage.files import atomic, store
+from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, brief, can_hash, parts
-from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Locking, Receipt
+from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage, digest
 from dvc_iso_lineage.plugin import stages
 from dvc_iso_lineage.project import receipts, snapshots
 from dvc_iso_lineage.project.config import read_despite_faults
-from dvc_iso_lineage.project.dvcfiles import hashing
-from dvc_iso_lineage.project.history import LockHistory, result_of
+from dvc_iso_lineage.project.history import LockHistory
 from dvc_iso_lineage.project.opening import Project, masked_errors
 from dvc_iso_lineage.runs import ledger
 from dvc_iso_lineage.runs.ledger import Persisting
@@ -30,22 +28,11 @@ from dvc_iso_lineage.runs.observer import Observation, Observer
 from dvc_iso_lineage.runs.receipts import Clerk, Directories, stamps
 from dvc_iso_lineage.stage import setting_up
 from dvc_iso_lineage.trust import changes as unrun
-from dvc_iso_lineage.trust.evidence import Records, Runs, identical
+from dvc_iso_lineage.trust.evidence import Records, identical
 from dvc_iso_lineage.trust.judge import Standing, judge
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.plugin.live import Live
-
-Entries = tuple[Entry, ...]
-
-
-def _still_undeclared(receipt: Receipt, entry: Stage) -> Receipt:
-    declared = PathIndex((item.path, item) for item in (*entry.deps, *entry.outs))
-    read, written = (
-        tuple(item for item in items if not declared.holding(item.path))
-        for items in (receipt.read, receipt.written)
-    )
-    return structs.replace(receipt, read=read, written=written)
 
 
 class _Run(NamedTuple):
@@ -72,7 +59,7 @@ class Recorder:
         self._observer = Observer(self._project, partial(stages.saved_md5, repo))
         self._directories = Directories(folder, snapshot)
         self._persisting = Persisting(folder)
-        self._kept = receipts.Kept(folder)
+        self._known = receipts.Known(folder)
         self._runs: dict[str, _Run] = {}
         # It has a file for each stage whose last run failed, with that run's id.
         self._failures = f"{folder}/.dvc/tmp/lineage-failed"
@@ -143,10 +130,10 @@ class Recorder:
         """Give what no run explains in the `persist` outputs. An edit lasts as long as they do."""
         new = [change for change in changed if not self._is_from_a_run(change)]
         entry = self._project.snapshot.stages.get(stage.id)
-        earlier = self._receipt_of(entry)
+        earlier = self._known.judging(entry)
         if entry and not (earlier and earlier.saw_a_run) and self._is_unwitnessed(stage):
             # A run that nothing saw has built on the last version that was seen.
-            seen = (r for r in self._shared.every().values() if r.basis != Basis.OBSERVED)
+            seen = (r for r in self._known.shared.every().values() if r.basis != Basis.OBSERVED)
             versions = (r for r in seen if any(out.path in kept for out in r.outs))
             earlier = max(versions, key=lambda receipt: receipt.time, default=None)
         changes = [
@@ -161,7 +148,7 @@ class Recorder:
 
     def _is_unwitnessed(self, stage: Definition) -> bool:
         project = self._project
-        snapshot = snapshots.read(Workspace(project.root), project.config, self._shared)
+        snapshot = snapshots.read(Workspace(project.root), project.config, self._known.shared)
         entries = (entry for entry in snapshot.entries if entry.id == stage.id)
         return any(judge(Records(snapshot).of(e)).standing == Standing.UNWITNESSED for e in entries)
 
@@ -177,18 +164,6 @@ class Recorder:
             receipt for receipt in known if receipt.basis == Basis.MEASURED and not receipt.changes
         )
         return {(out.path, out.digest) for receipt in sound for out in receipt.outs}
-
-    @cached_property
-    def _shared(self) -> receipts.Shared:
-        return receipts.Shared(Workspace(self._project.root))
-
-    def _receipt_of(self, entry: Stage | None) -> Receipt | None:
-        """Give the receipt that an entry is judged by, unless `backfill` has cleared it."""
-        if not entry:
-            return None
-        known = self._shared.of([entry]) | self._kept.of(entry.signature)
-        receipt, reproduced = Runs(sorted(known.values(), key=lambda r: r.time)).cited(entry)
-        return None if reproduced else receipt
 
     def end(self, stage: Any, error: BaseException | None) -> None:
         now = datetime.now(UTC)
@@ -243,84 +218,11 @@ class Recorder:
             self._keep_run(stage, run._replace(receipt=receipt), entry)
             self._persisting.forget(stages.persisting(stage))
         elif (held := self._before.pop(entry.id, None)) is not None:
-            self._record_unrun(entry, self._definition(stage), held)
+            from dvc_iso_lineage.plugin.unrun import Unrun
 
-    def _record_unrun(self, entry: Stage, definition: Definition, held: list[Stage]) -> None:
-        for brought_forward in (self._rehashed, self._declared):
-            if (old := unrun.before(entry, held)) and (same := brought_forward(old, entry)) != old:
-                self._carry_over(old, same)
-                held = [same if other is old else other for other in held]
-        new = unrun.changes(entry, held, definition)
-        earlier = self._receipt_of(unrun.before(entry, held)) if new else None
-        if changes := new and unrun.since_last_run(earlier, new):
-            known = self._kept.of(entry.signature).values()
-            replaced = unrun.replaced(entry, held, known)
-            # The outputs still come from what the last run read.
-            uses = {"read": earlier.read, "written": earlier.written} if earlier else {}
-            receipt = self._clerk.begin(
-                Basis.LOCKED, definition, changes=changes, replaced=replaced, **uses
+            Unrun(self._project, self._clerk, self._known).record(
+                entry, self._definition(stage), held
             )
-            receipt = self._clerk.finish(_still_undeclared(receipt, entry), entry, definition)
-            ledger.keep(self._project.root, receipt)
-
-    def _declared(self, old: Stage, new: Stage) -> Stage:
-        """Add to an entry the new paths that its run used, if their bytes are still the same."""
-        known = {item.path for item in (*old.deps, *old.outs)}
-        is_longer = any(item.path not in known for item in (*new.deps, *new.outs))
-        if not (receipt := is_longer and self._receipt_of(old)):
-            return old
-
-        def with_used(had: Entries, has: Entries, used: Entries) -> Entries:
-            index = PathIndex((item.path, item) for item in used)
-            added = (item for item in has if item.path not in known)
-            same = (item for item in added if self._is_as_used(item, index.overlapping(item.path)))
-            return (*sorted((*had, *same), key=lambda item: item.path),)
-
-        deps = with_used(old.deps, new.deps, receipt.read)
-        return structs.replace(old, deps=deps, outs=with_used(old.outs, new.outs, receipt.written))
-
-    def _is_as_used(self, declared: Entry, used: list[Entry]) -> bool:
-        if [(item.path, item.hash) for item in used] == [(declared.path, declared.hash)]:
-            return True
-        files = [file for item in used for file in parts(item)]
-        now = hashing.hash_all(self._project.root, map(hashing.like, filter(can_hash, files)))
-        is_same = (
-            file.hash and file.hash == now.get(hashing.like(file), Entry("")).hash for file in files
-        )
-        return bool(files) and all(is_same)
-
-    def _rehashed(self, old: Stage, new: Stage) -> Stage:
-        """Give an entry of DVC 2 the new hashes of its files that are the same.
-
-        The old hash of text with CRLF differs from the new one, so only the file can tell.
-        """
-        now = {item.path: item for item in (*new.deps, *new.outs)}
-        legacy = (item for item in (*old.deps, *old.outs) if item.hash and item.hash.is_legacy)
-        doubted = [
-            item for item in legacy if item.path in now and now[item.path].digest != item.digest
-        ]
-        on_disk = hashing.hash_all(self._project.root, map(hashing.like, doubted), None)
-        same = {
-            item: now[item.path]
-            for item in doubted
-            if on_disk.get(hashing.like(item), Entry(item.path)).digest == item.digest
-        }
-        deps, outs = (
-            tuple(same.get(item, item) for item in items) for items in (old.deps, old.outs)
-        )
-        return structs.replace(old, deps=deps, outs=outs)
-
-    def _carry_over(self, old: Stage, new: Stage) -> None:
-        """Let what is known of an entry follow it to its new hashes or paths."""
-        project = self._project
-        if receipt := self._receipt_of(old):
-            deps, outs = project.mask((brief(new.deps), brief(new.outs)))
-            moved = structs.replace(receipt, signature=new.signature, deps=deps, outs=outs)
-            ledger.keep(project.root, _still_undeclared(moved, new))
-        stored = store.read_all(Workspace(project.root), layout.HISTORY, Locking)
-        lockings = Records(structs.replace(project.snapshot, history=stored)).lockings(old)
-        dated = tuple(structs.replace(locking, results=(result_of(new),)) for locking in lockings)
-        ledger.store_history(project.with_(structs.replace(project.snapshot, unstored=dated)))
 
     def _keep_run(self, stage: Any, run: _Run, entry: Stage) -> None:
         project, variables = self._project, run.observation.variables_in_use
@@ -333,8 +235,8 @@ class Recorder:
         # Only now does it count that a rerun knows more, as another branch may have other files.
         before = project.snapshot.stages.get(entry.id)
         may_be_rerun = receipt.read or (before and identical(before.outs, entry.outs))
-        is_shareable = may_be_rerun and not self._unsure_mask and self._shared.of([entry])
-        if is_shareable and ledger.is_news(project, receipt, entry, self._shared):
+        is_shareable = may_be_rerun and not self._unsure_mask and self._known.shared.of([entry])
+        if is_shareable and ledger.is_news(project, receipt, entry, self._known.shared):
             ledger.share(project.root, receipt, name)
         for path, out in stages.persisting(stage).items():
             after = stages.md5_of(out) if run.receipt.failed else out.hash_info.value

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -198,6 +199,25 @@ class Kept:
             return snapshot
         ids = frozenset(receipt.id for receipt in more.values())
         return structs.replace(holding(snapshot, more), kept_runs=ids)
+
+
+class Known:
+    """The shared receipts and this clone's own, of which the first are read only when needed."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self.kept = root, Kept(root)
+
+    @cached_property
+    def shared(self) -> Shared:
+        return Shared(Workspace(self._root))
+
+    def judging(self, entry: Stage | None) -> Receipt | None:
+        """Give the receipt that an entry is judged by, unless `backfill` has cleared it."""
+        if not entry:
+            return None
+        known = self.shared.of([entry]) | self.kept.of(entry.signature)
+        receipt, reproduced = Runs(sorted(known.values(), key=lambda r: r.time)).cited(entry)
+        return None if reproduced else receipt
 
 
 def every(root: Path) -> dict[str, Receipt]:
