@@ -10,8 +10,9 @@ from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.graph.build import is_software
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, can_hash, is_url, parts
+from dvc_iso_lineage.model.content import Entry, Sight, can_hash, is_url, parts
 from dvc_iso_lineage.model.lineage import Step
 from dvc_iso_lineage.model.outcomes import Backfill, Replay
 from dvc_iso_lineage.model.paths import PathIndex
@@ -60,7 +61,8 @@ def backfill(
         copy = _copy_for(project, Path(temporary), [locked])
         clerk = receipts.Clerk(project)
         receipt = clerk.begin(Basis.REPRODUCED, definition, container=container or None)
-        wrong = rerun.unpinned(project.root, copy, locked.deps, progress)
+        deps = (*locked.deps, *_undeclared_data(project, [locked]))
+        wrong = rerun.unpinned(project.root, copy, deps, progress)
         differences = [
             f"it was not rerun, as {difference}; restore that with Git or DVC"
             for difference in wrong + rerun.other_params(copy, locked, definition)
@@ -107,7 +109,11 @@ def replay(
             raise LineageError("The target has no outputs that a rerun could be compared with.")
         copy = _copy_for(project, Path(temporary), stages)
         made = PathIndex((out.path, out) for stage in stages for out in stage.outs)
-        given = (dep for stage in stages for dep in stage.deps if not made.overlapping(dep.path))
+        deps = [
+            *(dep for stage in stages for dep in stage.deps),
+            *_undeclared_data(project, stages),
+        ]
+        given = (dep for dep in deps if not made.overlapping(dep.path))
         if wrong := rerun.unpinned(project.root, copy, dict.fromkeys(given), progress):
             raise LineageError(
                 f"Nothing was run, as {listed(wrong)}. Run `dvc pull`, or restore that with Git."
@@ -140,6 +146,17 @@ def _copy_for(project: Project, temporary: Path, stages: list[Stage]) -> Path:
     steps = {step.id: step for step in project.lineage.steps}
     as_run = [_with_undeclared(stage, steps.get(stage.id)) for stage in stages]
     return rerun.lay_out(project.root, temporary, as_run, wdirs, code)
+
+
+def _undeclared_data(project: Project, stages: list[Stage]) -> list[Entry]:
+    """List the data that the stages were seen to read, and that no run rewrites undeclared."""
+    steps, ids = project.lineage.steps, {stage.id for stage in stages}
+    written = PathIndex((out.path, out) for step in steps for out in step.written)
+    read = (entry for step in steps if step.id in ids for entry in step.read)
+    data = (
+        e for e in read if e.undeclared == Sight.SEEN and not is_software(e.path, project.config)
+    )
+    return [file for entry in data for file in parts(entry) if not written.overlapping(file.path)]
 
 
 def _with_undeclared(stage: Stage, step: Step | None) -> Stage:

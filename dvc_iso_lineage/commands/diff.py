@@ -90,7 +90,21 @@ def diff(
         from dvc_iso_lineage.diff.data import outputs
 
         with outputs.opened(root, start, progress) as comparer:
-            return compared(was, now, comparer.compare(was, now, columns))
+            only = [_leading_to(side, wanted) for side in sides] if path is not None else sides
+            return compared(was, now, comparer.compare(only[0], only[1], columns))
+
+
+def _leading_to(side: Side, path: str) -> Side:
+    """Keep the outputs that are the path, its sidecars, or what a step behind it reads."""
+    from dvc_iso_lineage.diff.data import datasets
+
+    read = [link.output.path for step in side.lineage.steps for link in step.links]
+    wanted = PathIndex((p, p) for one in (path, *read) for p in (one, *datasets.sidecars(one)))
+    steps = (
+        structs.replace(step, outputs=(*(o for o in step.outputs if wanted.overlapping(o.path)),))
+        for step in side.lineage.steps
+    )
+    return side._replace(lineage=structs.replace(side.lineage, steps=(*steps,)))
 
 
 # --- List the versions of an output, each with its causes.

@@ -145,11 +145,11 @@ def _results(project: Project, path: str, record: etree._Element) -> set[str]:
 
 
 def _earlier(project: Project, identifier: str) -> list[Edition]:
-    """List the editions that this record's edition revises, the one just before it first."""
-    unseen, chain = {edition.identifier: edition for edition in project.editions}, []
-    while edition := unseen.pop(identifier, None):
-        chain.append(edition)
-        identifier = edition.revises or ""
+    """List the editions that this record's edition supersedes, the newest first."""
+    chain = [edition for edition in project.editions if edition.identifier == identifier][-1:]
+    for edition in reversed(project.editions):
+        if any(newer.follows(edition) for newer in chain):
+            chain.append(edition)
     return chain[1:]
 
 

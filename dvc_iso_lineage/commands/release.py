@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from dvc_iso_lineage.exports import json_graph, ro_crate
 from dvc_iso_lineage.exports.deposit import Deposit
 from dvc_iso_lineage.exports.html import page
 from dvc_iso_lineage.exports.subject import Subject
-from dvc_iso_lineage.files import store, trees, xml
+from dvc_iso_lineage.files import trees, xml
 from dvc_iso_lineage.geodata.surveying import Surveys
 from dvc_iso_lineage.iso import host
 from dvc_iso_lineage.model import layout
@@ -213,7 +213,7 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
     project = dataset.project
     if not name or name != wording.line(name) or project.mask.prose(name) != name:
         raise LineageError("Give the edition a name of one line that holds no secret, such as 2.")
-    for same in (e for e in _ever_released(project) if dataset.owns(e) and e.name == name):
+    for same in (e for e in project.ever_released if dataset.owns(e) and e.name == name):
         if not dataset.is_in(same):
             raise LineageError(
                 f"Edition {name} was released from commit {same.commit[:12]} with other results, "
@@ -254,20 +254,6 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
         approved_by=approved_by or None,
     )
     return project.mask_edition(edition)
-
-
-def _ever_released(project: Project) -> Iterator[Edition]:
-    """Yield this branch's editions, then those that were deleted or that other branches have."""
-    yield from project.editions
-    seen = {*store.names(trees.Workspace(project.root), layout.RELEASES)}
-    for commit in git.commits_on_any_ref(project.root, layout.RELEASES):
-        if new := git.names_at(project.root, commit, layout.RELEASES) - seen:
-            with trees.revision(project.root, commit) as tree:
-                for name in new.intersection(store.names(tree, layout.RELEASES)):
-                    with suppress(InputError):  # Nobody can mend a file in Git's history.
-                        edition = store.read(tree, f"{layout.RELEASES}/{name}", Edition)
-                        yield project.mask_edition(edition)
-            seen |= new
 
 
 def _as_of(dataset: Dataset, edition: Edition) -> Dataset:

@@ -23,16 +23,16 @@ from dvc_iso_lineage.graph import grafting
 from dvc_iso_lineage.graph.selection import Scope, writers
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.edition import Release
+from dvc_iso_lineage.model.edition import Edition, Release
 from dvc_iso_lineage.model.finding import Code, Finding, Kind, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Source, Step, upstream_findings
 from dvc_iso_lineage.model.outcomes import Branch, Trace
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.receipt import Commit, Receipt
+from dvc_iso_lineage.model.receipt import Commit, Disclosure, Receipt
 from dvc_iso_lineage.project import receipts
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.hashing import Cache, Progress
-from dvc_iso_lineage.project.history import LockHistory, result_of
+from dvc_iso_lineage.project.history import LockHistory, result_of, stored_elsewhere
 from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of
 from dvc_iso_lineage.text import verdicts
@@ -203,8 +203,13 @@ def _of_copy(project: Project, path: str, progress: Progress | None) -> Trace | 
     hashed = hashing.hash_all(project.root, requests, progress).values()
     digests = {entry.digest for entry in hashed if entry.digest and entry.size}
     project = project.with_(receipts.holding(project.snapshot, receipts.every(project.root)))
+    disclosures, editions = project.snapshot.disclosures, [*project.editions]
+    with project.if_git_refuses("Other branches were not searched."):
+        disclosures += (*stored_elsewhere(project.root, layout.DISCLOSURES, Disclosure),)
+        editions = project.ever_released
+    project = project.with_(structs.replace(project.snapshot, disclosures=disclosures))
     first = None
-    for trail in _trails_of(project, path, digests):
+    for trail in _trails_of(project, path, digests, editions):
         first = first or trail
         # Steps upstream may have run again since, which says nothing against these bytes.
         if {fault.code for fault in verdicts.breaks(trail.branches)} != {Code.STALE_INPUT}:
@@ -212,8 +217,12 @@ def _of_copy(project: Project, path: str, progress: Progress | None) -> Trace | 
     return first
 
 
-def _trails_of(project: Project, file: str, digests: set[str]) -> Iterator[Trace]:
-    for digest, inside in chain(((d, "") for d in sorted(digests)), _holders(project, digests)):
+def _trails_of(
+    project: Project, file: str, digests: set[str], editions: list[Edition]
+) -> Iterator[Trace]:
+    for digest, inside in chain(
+        ((d, "") for d in sorted(digests)), _holders(project, digests, editions)
+    ):
         for then, lineage in _pasts(project, digest):
             outputs = ((out, step) for step in lineage.steps for out in step.outputs)
             starts: list[Start] = [(out, step) for out, step in outputs if out.digest == digest]
@@ -221,15 +230,19 @@ def _trails_of(project: Project, file: str, digests: set[str]) -> Iterator[Trace
             if starts := starts or [(entry, None) for entry in sources]:
                 subject = listed([entry.path for entry, _ in starts if entry])
                 trail = _without_data(then, lineage, subject, starts)
-                told = " ".join([*_of_bytes(then, file, starts, inside), trail.conclusion])
+                told = " ".join(
+                    [*_of_bytes(then, file, starts, inside, editions), trail.conclusion]
+                )
                 yield structs.replace(trail, conclusion=told)
 
 
-def _holders(project: Project, digests: set[str]) -> Iterator[tuple[str, str]]:
+def _holders(
+    project: Project, digests: set[str], editions: list[Edition]
+) -> Iterator[tuple[str, str]]:
     """Yield the hash of each directory that holds a file by DVC's cache, and its name there."""
     steps, cache = project.lineage.steps, Cache(project.root)
     known = [entry for step in steps for entry in (*step.outputs, *step.inputs)]
-    known += [result for edition in project.editions for result in edition.results]
+    known += [result for edition in editions for result in edition.results]
     known += [out for receipt in reversed(project.snapshot.receipts) for out in receipt.outs]
     for digest, entry in {entry.digest: entry for entry in known if digests}.items():
         if digest and digest.endswith(".dir"):
@@ -251,7 +264,9 @@ def _pasts(project: Project, digest: str) -> Iterator[tuple[Project, Lineage]]:
             yield project, _as_it_ran(project, run)
 
 
-def _of_bytes(project: Project, file: str, starts: list[Start], inside: str) -> Iterator[str]:
+def _of_bytes(
+    project: Project, file: str, starts: list[Start], inside: str, editions: list[Edition]
+) -> Iterator[str]:
     """Say which result a file is, from which run, and in which editions."""
     entry, step = starts[0]
     assert entry
@@ -259,10 +274,10 @@ def _of_bytes(project: Project, file: str, starts: list[Start], inside: str) -> 
     values = {"id": run.id, "stage": run.stage} if run else {}
     key = "trace.copy.run" if run else "trace.copy"
     yield project.mask.text(say(key, file=file, path=path, **values))
-    for edition in project.editions:
+    for edition in editions:
         same = PathIndex((held.path, held) for held in edition.results if held.hash == entry.hash)
         if any(same.holding(start.path + inside) for start, _ in starts if start):
-            later = Release.among(project.editions, edition).later
+            later = Release.among(editions, edition).later
             key = "trace.edition.superseded" if later else "trace.edition"
             yield say(key, name=edition.name, later=later and later.name)
 

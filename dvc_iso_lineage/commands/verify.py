@@ -7,7 +7,7 @@ from dvc_iso_lineage.model.edition import Release
 from dvc_iso_lineage.model.outcomes import Verification
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
 from dvc_iso_lineage.releases import contents, signing
-from dvc_iso_lineage.releases.bag import Bag
+from dvc_iso_lineage.releases.bag import DECLARATION, MANIFEST, TAG_MANIFEST, Bag
 
 
 def verify(
@@ -30,6 +30,10 @@ def verify(
     """
     if not Path(path).is_dir():
         raise InputError(str(path), "is not a folder", "Name the release's, once it is unpacked.")
+    if not any(Path(path, name).exists() for name in (DECLARATION, TAG_MANIFEST, MANIFEST)):
+        below = next(Path(path).glob(f"*/{DECLARATION}"), None)
+        remedy = f"Name {below.parent}." if below else f"Name the folder that has {DECLARATION}."
+        raise InputError(str(path), "is not the folder of a release", remedy)
     bag = Bag(Path(path))
     is_signed = signing.SIGNATURE in bag.sizes
     signer = None if signers is None else signing.signer(bag, Path(signers))

@@ -297,16 +297,17 @@ _FORMS = {
 _REFERENCE = re.compile(r"(?:[^:]*:)?(?:\$[A-Z_][A-Z0-9_]*|\$\{.*\}|\$\(.*|%\w+%|\*{3})")
 _HOME = (
     r"""(?:(?<![^\s"'=:,(<>@])(?!//)|(?<=file://)|(?<=\.\.)|(?<=-[A-Za-z])"""
-    r"""|s(?:sh|ftp)://[^\s/]{1,200})"""
+    r"""|(?:ssh|sftp|file)://[^\s/]{1,200})"""
     # In a nested home, such as /gpfs/home, the user name must look like a folder, not a file.
     r"""(?:~(?P<c>[a-z][\w.-]{1,40}+)(?=/)"""
     r"""|/(?:home\d?|homes|[Uu]sers|run/media)/(?P<e>[^\s/"':;,)]++)"""
     r"""|(?:/[\w.-]{1,40}){1,3}?/(?:home\d?|homes|Users|(?:(?<=scratch/)|(?<=fs/))users)/"""
     r"""(?P<b>[^\s/"':;,).]++(?!\.)|[\w.-]++(?=/)))"""
+    r"""|hdfs://[^\s/]{0,200}/user/(?P<d>[^\s/"':;,)]++)"""
     r"""|\b[A-Za-z]:[\\/]{1,2}(?i:users)[\\/]{1,2}(?P<a>[^\\/"':;\n]{1,40}(?=[\\/])|[^\s\\/"':;]++)"""
 )
 # These are the same on every machine of their kind.
-_SHARED_HOMES = "Public Shared ec2-user jovyan linuxbrew rstudio runner ubuntu vscode".split()
+_SHARED_HOMES = "Public Shared ec2-user hive jovyan linuxbrew rstudio runner ubuntu vscode".split()
 _OF_FORMS = """:// oci: odbc: georaster: thin: sqlplus sqlldr expdp @tcp identified hook hc-ping
     /bot /api/ home users akia asia aiza ya. plak eyj xox ghp_ gho_ ghs_ ghu_ ghr_ pypi- _live_ hf_
     npm_ dapi sk- -stdin run/media ~ ! # % \\ :*: | <<< connect ftp client""".split()

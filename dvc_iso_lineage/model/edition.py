@@ -33,6 +33,13 @@ class Edition(Struct, frozen=True, omit_defaults=True, kw_only=True):
     def __post_init__(self) -> None:
         refuse_overflow(self.time)
 
+    def follows(self, other: "Edition") -> bool:
+        """Whether it is a newer edition of the same dataset, which may have been renamed."""
+        is_same = (
+            self.dataset == other.dataset or self.dataset_identifier == other.dataset_identifier
+        )
+        return self.revises == other.identifier or (is_same and self.time > other.time)
+
 
 class Release(NamedTuple):
     """An edition, with the one that it revises and the one that supersedes it."""
@@ -44,5 +51,7 @@ class Release(NamedTuple):
     @classmethod
     def among(cls, editions: Sequence[Edition], edition: Edition) -> "Release":
         earlier = (other for other in editions if other.identifier == edition.revises)
-        later = (other for other in editions if other.revises == edition.identifier)
-        return cls(edition, next(earlier, None), next(later, None))
+        # Two branches may each have revised one edition. The newer then supersedes the older.
+        later = [other for other in editions if other.follows(edition)]
+        revising = (other for other in later if other.revises == edition.identifier)
+        return cls(edition, next(earlier, None), next(revising, later[0] if later else None))

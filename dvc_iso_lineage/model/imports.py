@@ -20,7 +20,9 @@ def is_commit(revision: str | None) -> bool:
 
 def dataset_name(namespace: str, name: str) -> str:
     """Join the two names of an OpenLineage dataset or job. Those of an object give its URL."""
-    return f"{namespace.rstrip('/')}/{name.strip('/')}"
+    # As a URL, a local file's path is one to the masker too.
+    start = "file://" if namespace == "file" else namespace.rstrip("/")
+    return f"{start}/{name.strip('/')}"
 
 
 def dataset_of(source: Source) -> str | None:

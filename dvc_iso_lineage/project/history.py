@@ -12,7 +12,7 @@ from msgspec import structs
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import GitError, InputError
-from dvc_iso_lineage.files import trees
+from dvc_iso_lineage.files import store, trees
 from dvc_iso_lineage.model import layout, wiring
 from dvc_iso_lineage.model.content import brief
 from dvc_iso_lineage.model.paths import folder_of
@@ -217,3 +217,15 @@ def _facts(
             is_later = is_workspace or result_of(stage) in results
             if results and is_later and not agree(results[0].outs, stage.outs):
                 yield results[0], None, False
+
+
+def stored_elsewhere(root: Path, folder: str, shape: type[store.Stored]) -> Iterator[store.Stored]:
+    """Yield the stored facts that the workspace lacks, and that a commit on any ref has."""
+    seen = {*store.names(trees.Workspace(root), folder)}
+    for commit in git.commits_on_any_ref(root, folder):
+        if new := git.names_at(root, commit, folder) - seen:
+            with trees.revision(root, commit) as tree:
+                for name in new.intersection(store.names(tree, folder)):
+                    with suppress(InputError):  # Nobody can mend a file in Git's history.
+                        yield store.read(tree, f"{folder}/{name}", shape)
+            seen |= new

@@ -24,7 +24,7 @@ from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import config, receipts, snapshots
-from dvc_iso_lineage.project.history import GitHistory
+from dvc_iso_lineage.project.history import GitHistory, stored_elsewhere
 from dvc_iso_lineage.text import verdicts, wording
 from dvc_iso_lineage.trust.judge import Judgement
 
@@ -157,6 +157,12 @@ class Project:
     def editions(self) -> tuple[Edition, ...]:
         """What has been released of all datasets, oldest first, and masked."""
         return (*sorted(self.edition_files.values(), key=lambda edition: edition.time),)
+
+    @cached_property
+    def ever_released(self) -> list[Edition]:
+        """The editions, with those that were deleted or that only other branches have."""
+        others = map(self.mask_edition, stored_elsewhere(self.root, layout.RELEASES, Edition))
+        return sorted([*self.editions, *others], key=lambda edition: edition.time)
 
     def mask_edition(self, edition: Edition) -> Edition:
         """Mask all but the names by which catalogues know it, which are published as typed."""

@@ -106,7 +106,9 @@ def _aligned(rows: list[list[str]], indent: str = "") -> Iterator[str]:
 
 def _effects(effects: list[Effect]) -> Iterator[str]:
     # No comparison of data is left out for the sake of a bare hash.
-    shown, rest = some(sorted(effects, key=lambda effect: not data.tells(effect.data)))
+    shown, rest = some(
+        sorted(effects, key=lambda e: (not data.tells(e.data), not (e.data or e.metric)))
+    )
     told = set()
     files = {effect.path for effect in effects if effect.metric}
     for effect in shown:

@@ -421,3 +421,13 @@ def test_tables_get_back_in_step_after_added_and_removed_rows(tables, monkeypatc
     assert (layer.rows.added, layer.rows.removed, layer.rows.changed) == (3, 5, 0)
     assert (layer.rows.old, layer.rows.new) == (5000, 4998)
     assert len(spilled) < 500
+
+
+def test_no_largest_change_is_given_unless_all_are_between_numbers(texts):
+    change = texts('id,a,b\n1,1,1\n2,"1,500",\n', 'id,a,b\n1,2,3\n2,"92,500",4\n')
+    assert rows(change).columns == (Column("a", 2), Column("b", 2, 2))
+
+
+def test_the_row_numbers_of_pandas_are_no_key_beside_a_real_one(texts):
+    change = texts(",site,n\n0,a,5\n1,b,5\n", ",site,n\n0,b,5\n")
+    assert (rows(change).key, rows(change).columns[0].name) == (("site",), "(unnamed)")

@@ -10,6 +10,7 @@ from dvc_iso_lineage.masking import addresses, noise, patterns, secrets
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.content import Entry
+from dvc_iso_lineage.model.imports import dataset_name
 
 # These would be masked beside a password, which has a test of its own.
 KNOWN_USERS = Mask(exempt=("gis", "sa"))
@@ -346,3 +347,17 @@ def test_a_user_among_parameters_is_masked_only_beside_a_secret():
     given = {"db": {"utente": "anna", "password": "otter", "port": 1}, "plot": {"user": "anna"}}
     hidden = {"db": {"utente": "***", "password": "***", "port": 1}}
     assert Masker(Mask()).parameter("", given) == given | hidden
+
+
+@pytest.mark.parametrize(
+    ("namespace", "name", "masked"),
+    [
+        ("file", "/home/alice/x.csv", "file:///home/***/x.csv"),
+        ("file://box", "/home/alice/x.csv", "file://box/home/***/x.csv"),
+        ("hdfs://box:8020", "/user/alice/x", "hdfs://box:8020/user/***/x"),
+        ("hdfs://box:8020", "/user/hive/x", "hdfs://box:8020/user/hive/x"),
+    ],
+)
+def test_a_home_folder_in_a_datasets_name_is_masked(namespace, name, masked):
+    text = Masker(Mask()).text(dataset_name(namespace, name))
+    assert text.partition("//")[2].partition("/")[2] == masked.partition("//")[2].partition("/")[2]

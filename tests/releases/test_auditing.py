@@ -1,11 +1,13 @@
 """What someone who has the repository can find out about a result that was handed over."""
 
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.model.edition import Edition, Release
 from dvc_iso_lineage.model.finding import Code
 
 
@@ -107,3 +109,40 @@ def test_the_remote_is_asked_for_every_file_of_a_source(empty):
     assert Code.UNKEPT_SOURCE not in {f.code for f in api.check(folder=empty.root).findings}
     empty.sh("dvc remote default --unset")
     assert unkept() == {"in": "?"}
+
+
+def test_a_copy_is_told_with_the_disclosures_and_editions_of_other_branches(released):
+    released.git("checkout", "-qb", "other")
+    released.write({"report.json": '{"total": 20}'}).sh("dvc commit -f report; dvc repro").commit()
+    api.disclose("unrecorded-change", "report", reason="Rounded", folder=released.root)
+    released.commit()
+    api.release("3", released / "../3", reason="Rounded", folder=released.root)
+    released.commit()
+    released.git("checkout", "-q", "main")
+    said = conclusion(released, "../3/data/files/report.json")
+    assert "Edition 3 holds them." in said
+    assert "disclosed as: Rounded" in said
+    assert "superseded by edition 3" in conclusion(released, "../2/data/files/report.json")
+
+
+def test_the_newer_of_two_revisions_of_one_edition_supersedes_the_older():
+    def edition(name, revises=None, dataset="a"):
+        known = {"dataset": dataset, "dataset_identifier": dataset, "commit": "", "results": ()}
+        time = datetime(2020, 1, int(name), tzinfo=UTC)
+        return Edition(name=name, identifier=name, revises=revises, time=time, **known)
+
+    every = [edition("1"), edition("2", "1"), edition("3", dataset="b"), edition("4", "1")]
+    later = (Release.among(every, one).later for one in every)
+    assert [one and one.name for one in later] == ["2", "4", None, None]
+
+
+def test_replay_names_an_undeclared_table_that_has_changed(wired):
+    stage = """s: {cmd: "python -c \\"print(open('t.csv').read(), file=open('o', 'w'))\\"", outs: [o]}"""
+    wired.write({"t.csv": "1"}).add_stage(stage).dvc("repro")
+    with pytest.raises(LineageError, match=r"Nothing was run, as t\.csv has md5"):
+        api.replay("o", folder=wired.write({"t.csv": "2"}).root)
+
+
+def test_verify_points_to_the_release_inside_a_folder(released):
+    with pytest.raises(LineageError, match=r"is not the folder of a release.*Name .*top/[12]"):
+        api.verify(released.root.parent)

@@ -18,7 +18,7 @@ from dvc_iso_lineage.model.finding import Code, Command, Finding
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot
-from dvc_iso_lineage.text.language import Several
+from dvc_iso_lineage.text.language import Several, say
 from dvc_iso_lineage.text.verdicts import new_finding, repro, unchecked
 
 # A message names this many paths. Its remedy has them all.
@@ -86,6 +86,7 @@ def _of(code: Code, case: str, stage: Definition, entries: list[Entry]) -> Findi
     words = ("commit", "-f", stage.id) if is_known else ("repro", stage.id)
     lines = ", ".join(f"`- {_as_yaml(path, stage.wdir)}`" for path in paths if not is_url(path))
     values = {"lines": lines, "pipeline": stage.pipeline, "config": layout.CONFIG}
+    values["unless"] = say("undeclared-input.unless") if is_known else ""
     return new_finding(
         code,
         stage.id,

@@ -1,6 +1,7 @@
 """Bring Arrow's columns into a few plain types, and compare, hash and show their values."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ import numpy as np
 import pyarrow
 from pyarrow import compute, types
 
+UNNAMED = "(unnamed)"
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _ZONED = r":.*[-+Z]"
 # How WKB starts a polygon or several, with or without heights, as ISO and as PostGIS write it.
@@ -27,7 +29,7 @@ _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], "u8")
 def numbered(names: Iterable[str]) -> list[str]:
     """Tell apart the columns that have one name."""
     taken: Counter[str] = Counter()
-    for name in names:
+    for name in (name or UNNAMED for name in names):
         unique = name
         while unique in taken:
             taken[name] += 1
@@ -106,10 +108,14 @@ def spelt(column: Any, text: str) -> Any:
 
 
 def largest_difference(old: Any, new: Any) -> float | None:
-    """Give the largest difference between values that are numbers on both sides, also in text."""
+    """Give the largest difference between two numbers, also in text. Other text makes it NaN."""
     if types.is_string(new.type):
-        are_numbers = compute.and_(*(compute.match_substring_regex(c, _NUMBER) for c in (old, new)))
-        old, new = (column.filter(are_numbers).cast("f8") for column in (old, new))
+        are_both = compute.and_(*(compute.not_equal(column, "") for column in (old, new)))
+        old, new = (column.filter(are_both) for column in (old, new))
+        numbers = (compute.match_substring_regex(column, _NUMBER) for column in (old, new))
+        if compute.all(compute.and_(*numbers)).as_py() is False:
+            return math.nan
+        old, new = old.cast("f8"), new.cast("f8")
     if not (types.is_integer(new.type) or types.is_floating(new.type)):
         return None
     are_both = compute.and_(old.is_valid(), new.is_valid())

@@ -76,6 +76,8 @@ def _likely_keys(old: Table, new: Table, kinds: Types) -> list[tuple[str, ...]]:
         for name in [*kinds][:50]
         if name not in new.shapes and not any(columns.measures(batch[name]) for batch in samples)
     ]
+    # pandas and R write the rows' numbers first, and those change when a row is dropped.
+    names.sort(key=lambda name: name in (columns.UNNAMED, "Unnamed: 0"))
     leading = [(*names[:count],) for count in range(1, min(len(names), _WIDEST_KEY) + 1)]
     ids = [(name,) for name in names if re.search(r"(?i:(\b|_)(uu)?id)$|[a-z]I[dD]$", name)]
     keys = dict.fromkeys([*ids, *leading, *((name,) for name in names)])
@@ -150,7 +152,10 @@ class _Comparison:
             removed=self._counts["removed"],
             changed=self._counts["changed"],
             key=self._key,
-            columns=tuple(self._columns[name] for name in self._kinds if name in self._columns),
+            columns=tuple(
+                structs.replace(column, largest=None) if np.isnan(column.largest or 0) else column
+                for column in filter(None, map(self._columns.get, self._kinds))
+            ),
             examples=tuple(row for rows in self._examples.values() for _, row in rows),
         )
 
@@ -213,7 +218,8 @@ class _Comparison:
                 size = columns.largest_difference(
                     *(c.filter(pyarrow.array(differs)) for c in (before, after))
                 )
-                largest = max((s for s in (size, known.largest) if s is not None), default=None)
+                sizes = [s for s in (size, known.largest) if s is not None]
+                largest = float(np.max(sizes)) if sizes else None  # This keeps a NaN.
                 self._columns[name] = Column(name, known.changed + int(differs.sum()), largest)
         changed = np.flatnonzero(reduce(np.logical_or, unequal.values(), False))
         self._counts["changed"] += len(changed)

@@ -94,7 +94,7 @@ SENTENCES = {
     "comment.heads.causes": "Cause | Name | Change | Reaches",
     "comment.heads.files": "File | Change | Because of",
     "comment.files": "{count:# changed file|# changed files}",
-    "comment.more": "{more}; `dvc-iso-lineage diff --format json` has them all.",
+    "comment.more": "{more}; the same command with `--format json` has them all.",
     "comment.metric": "{metric} in {file}",
     "comment.follows": "the unexplained {path}",
     "comment.no_cause": "no recorded cause",

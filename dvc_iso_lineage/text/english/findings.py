@@ -5,7 +5,7 @@ _UNVERSIONED = "that no stage produces, and neither DVC nor Git versions"
 _LOCKED = "{subject} was locked without being run{frozen}, although {changes}"
 _DIFFERS = "{subject} has {now} on disk, but the lock records {locked}"
 _UNKNOWN_TO_DVC = "{subject} read {path} with {used}, which it does not declare, and "
-_DECLARE = "Add {lines} to its `deps` in {pipeline}, and run {command}."
+_DECLARE = "Add {lines} to its `deps` in {pipeline}, and run {command}{unless}."
 _OR_DISCLOSE = (
     ", or say what happened with "
     "`dvc-iso-lineage disclose unrecorded-change {subject} --reason TEXT`."
@@ -75,6 +75,7 @@ SENTENCES = {
     "undeclared-input.seen": "{subject} read {files}, which it does not declare",
     "undeclared-input.inferred": "{subject} probably read {files}, which it does not declare",
     "undeclared-input.remedy": _DECLARE,
+    "undeclared-input.unless": ", or rerun it if one of them has changed since",
     "undeclared-input.rewritten": "{subject} read and changed {files}, which it does not declare",
     "undeclared-input.rewritten.remedy": (
         "Add {lines} to its `outs` in {pipeline}, with `persist: true`, and with `cache: false` if "
@@ -241,8 +242,10 @@ SENTENCES = {
         "{count:# step|# steps} ran before adoption; `dvc-iso-lineage init` records later runs"
     ),
     "before-adoption.unwired.remedy": "Run `dvc-iso-lineage init`.",
-    "unkept-source.found": "DVC's remote lacks all or part of the source {subject}",
-    "unkept-source.remedy": "Run `dvc push {file}` in a clone that has it.",
+    "unkept-source.found": "no DVC remote has all of the source {subject}",
+    "unkept-source.remedy": (
+        "Run `dvc push {file}` in a clone that has it, once the project has a remote."
+    ),
     "unkept-source.unversioned": "neither Git nor DVC keeps the source {subject}",
     "unkept-source.unversioned.remedy": "Run `dvc add {subject}` and push it, or add it to Git.",
     "unkept-source.uncommitted": "Git has no commit with the source {subject} as it is now",

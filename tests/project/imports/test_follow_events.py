@@ -337,7 +337,7 @@ def test_a_url_needs_no_config(ran):
         ("dbt-build", "duckdb://plots.duckdb/plots.main.carbon", 2, 1),
         ("dbt-build-structured", "duckdb://plots.duckdb/plots.main.carbon", 3, 1),
         ("dbt-run-failed", "duckdb://plots.duckdb/plots.main.totals", 0, 0),
-        ("spark-bigquery-to-file", "file/tmp/outputs/1729097570970", 1, 1),
+        ("spark-bigquery-to-file", "file:///tmp/outputs/1729097570970", 1, 1),
         ("spark-hive", "hive://cluster.example.org:9083/default.t2", 3, 0),
         ("marquez-seed", "food_delivery/public.menus", 1, 0),
     ],
