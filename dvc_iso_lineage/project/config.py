@@ -64,21 +64,24 @@ def read_foreign(tree: Tree) -> tuple[Config, bool]:
     """Read another repository's config without its faulty keys, and say whether it had any.
 
     A fault in `mask` is still an error, because we would publish what its author meant to hide.
+    One in `observe` turns that off, as `no` or a misspelt key was meant to.
     """
     data = as_typed.load(tree.read(layout.CONFIG) or b"", layout.CONFIG)
     config, faults = _sorted_out(data)
-    keys = {key for fault in faults for key in (*fault.path[:1], fault.meant)}
+    # A key that is indented too far ends the path.
+    keys = {key for fault in faults for key in (*fault.path[:1], *fault.path[-1:], fault.meant)}
     if "mask" in keys or any(_bad_patterns(config)) or (faults and data and config == Config()):
         return read(tree), True
+    config = structs.replace(config, observe=config.observe and "observe" not in keys)
     return _resolved(config), bool(faults)
 
 
 def read_despite_faults(tree: Tree) -> tuple[Config, LineageError | None]:
-    """Give what can be read of a config. If `mask` is in doubt, give the defaults and the error."""
+    """Give what can be read of a config. If `mask` is in doubt, give a safe one and the error."""
     try:
         return read_foreign(tree)[0], None
     except LineageError as error:
-        return Config(), error
+        return Config(observe=False), error
 
 
 def _resolved(config: Config) -> Config:
