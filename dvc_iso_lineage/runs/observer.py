@@ -104,8 +104,16 @@ class Observation:
             plan += [("link", path) for path in places.links]
             watched += (*places.folders, *places.links)
             self._is_whole = places.is_whole
-        self._report = report.Report(observer.project.config.tools, plan)
-        self.variables = self._report.variables | report.python_path(env, stage.commands, cwd)
+        self._report: report.Report | None = None
+        self.variables: dict[str, str] = {}
+        try:
+            self._report = report.Report(observer.project.config.tools, plan)
+            self.variables = self._report.variables | report.python_path(env, stage.commands, cwd)
+        except OSError as error:  # The run itself is still worth its receipt.
+            observer.project.warn(
+                f"The files and libraries of {stage.id or 'the command'} are not observed, as the "
+                f"temporary folder takes no file ({error.strerror}). Set TMPDIR to another."
+            )
         if self._of_files and _GDAL_COUNTS not in env:
             self.variables[_GDAL_COUNTS] = "YES"
         if observer.inotify:
@@ -124,7 +132,8 @@ class Observation:
 
     def end(self) -> None:
         inotify = self._observer.inotify
-        self._events, self._records = inotify.stop() if inotify else None, self._report.close()
+        self._events = inotify.stop() if inotify else None
+        self._records = self._report.close() if self._report else report.Records(list)
 
     def added_to(self, receipt: Receipt) -> Receipt:
         """Add what the ended run used. Of a run that failed, only the tools are told."""
@@ -140,9 +149,9 @@ class Observation:
             container=next(reversed(records["container"]), receipt.container),
             programs=(*sorted({*map(name_of, ran)}),),
         )
-        if self._of_files and receipt.exit_status == 0:
+        if self._of_files and self._report and receipt.exit_status == 0:
             try:
-                receipt = self._with_files(receipt)
+                receipt = self._with_files(receipt, self._report.begun)
             except Exception as error:  # The run itself is still worth its receipt.
                 self._observer.project.warn(
                     f"The files of {self._stage.id} were not observed: {error}"
@@ -166,11 +175,12 @@ class Observation:
             ran = self._located(programs(self._commands))
         return ran | {*self._records["program"]}
 
-    def _with_files(self, receipt: Receipt) -> Receipt:
+    def _with_files(self, receipt: Receipt, begun: int) -> Receipt:
         observer, records, events = self._observer, self._records, self._events
-        files = Attribution(observer.root, self._declared, self._report.begun)
+        files = Attribution(observer.root, self._declared, begun)
         files.add_seen(report.pairs(records["file"]), events.created if events else set())
-        files.add_inferred(self._in_project(events), None if self._is_all_seen else self._named())
+        mentions = None if self._is_all_seen else self._named()
+        files.add_inferred(self._in_project(events, begun), mentions)
         read: list[Entry] = []
         written: list[Entry] = []
         unhashed: list[str] = []
@@ -197,7 +207,7 @@ class Observation:
             coverage=Coverage((*filter(gaps.get, gaps),), files.unattributed, (*unhashed,)),
         )
 
-    def _in_project(self, events: Events | None) -> Events:
+    def _in_project(self, events: Events | None, begun: int) -> Events:
         """Where nothing tells of opens, a named file's time still shows that it was written."""
         inside = Events()
         if events:
@@ -208,7 +218,7 @@ class Observation:
             path = resolve(self._stage.wdir, word)
             with suppress(OSError, ValueError):
                 place = Path(self._observer.root, path)
-                if place.is_file() and place.stat().st_mtime_ns >= self._report.begun:
+                if place.is_file() and place.stat().st_mtime_ns >= begun:
                     inside.created.add(path)
         return inside
 

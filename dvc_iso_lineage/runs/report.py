@@ -45,12 +45,14 @@ class Report:
     def __init__(self, config: Tools, plan: Iterable[tuple[str, str]]) -> None:
         handle, self._file = tempfile.mkstemp(prefix="lineage-report-")
         try:
-            # The clock of files lags behind the system's.
-            self.begun = os.fstat(handle).st_mtime_ns
-            records = (f"{kind}\t{value}\0" for kind, value in (*plan, ("begun", self.begun)))
-            self._start = os.write(handle, os.fsencode("".join(records) + "\0"))
-        finally:
-            os.close(handle)
+            with open(handle, "wb") as file:
+                # The clock of files lags behind the system's.
+                self.begun = os.fstat(handle).st_mtime_ns
+                records = (f"{kind}\t{value}\0" for kind, value in (*plan, ("begun", self.begun)))
+                self._start = file.write(os.fsencode("".join(records) + "\0"))
+        except OSError:
+            os.unlink(self._file)
+            raise
         # These make each Python that has our start-up hook report here.
         self.variables = {
             sitecustomize.REPORT: self._file,

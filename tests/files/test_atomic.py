@@ -47,11 +47,11 @@ def trained(_trained, tmp_path):
     return Project(shutil.copytree(_trained.root, tmp_path / "project"))
 
 
-def with_fault(project, fault, at, *command, skip=0):
+def with_fault(project, fault, at, *command, skip=0, **env):
     """Run a command, and give its result. See tests/faulty/sitecustomize.py."""
     note = project.root.parent / "fault"
     paths = filter(None, [str(ROOT / "tests/faulty"), ENV.get("PYTHONPATH")])
-    env = {"FAULT": fault, "FAULT_AT": at, "FAULT_SKIP": str(skip), "FAULT_NOTE": str(note)}
+    env |= {"FAULT": fault, "FAULT_AT": at, "FAULT_SKIP": str(skip), "FAULT_NOTE": str(note)}
     env |= {"FAULT_ROOT": str(project.root.resolve()), "PYTHONPATH": os.pathsep.join(paths)}
     done = project.run(*command, status=None, **env)
     assert note.exists(), f"{at} never happened: {done.stdout}{done.stderr}"
@@ -147,6 +147,28 @@ def test_a_receipt_that_is_withdrawn_while_it_is_read_is_not_damaged(trained):
 def test_a_version_that_a_full_disk_cut_short_is_not_stated():
     records = report.parse(b"tool\tPython\t3.12.1\0tool\tnumpy\t2.1")
     assert report.pairs(records["tool"]) == [("Python", "3.12.1")]
+
+
+def test_a_record_that_a_full_disk_cut_short_is_not_completed_by_the_next(folder):
+    code = """\
+        from resource import RLIM_INFINITY, RLIMIT_FSIZE, setrlimit
+        from dvc_iso_lineage.runs.probe.sitecustomize import _append
+        for room, record in ((99, "had\\ta"), (12, "had\\ttable.csv"), (99, "had\\tb")):
+            setrlimit(RLIMIT_FSIZE, (room, RLIM_INFINITY))
+            _append("report", record + "\\0")
+        """
+    folder.write({"report": "", "job.py": code}).run("python", "job.py")
+    assert report.parse((folder / "report").read_bytes())["file"] == ["had\ta", "had\tb"]
+
+
+def test_a_temporary_folder_that_takes_no_report_costs_no_receipt(trained):
+    (trained / ".dvc/tmp/other").mkdir()
+    trained.write({"data.txt": "2\n"})
+    at, elsewhere = "write .*/lineage-report", str(trained / ".dvc/tmp/other")
+    done = with_fault(trained, "full", at, "dvc", "repro", TMPDIR=elsewhere)
+    assert "The files and libraries of train are not observed" in done.stderr
+    assert "coverage" not in trained.receipts()[-1]
+    assert_mended(trained)
 
 
 def test_no_file_of_a_set_is_replaced_unless_all_fit(folder, monkeypatch):

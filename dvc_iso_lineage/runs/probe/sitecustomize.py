@@ -91,7 +91,10 @@ def _append(file, records):
     handle = os.open(file, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
     try:
         encode = getattr(os, "fsencode", str)  # type: Any
-        os.write(handle, encode(records))
+        content = encode(records)
+        written = os.write(handle, content)
+        if written < len(content):  # The disk is full. A later record must not complete this one.
+            os.ftruncate(handle, os.lseek(handle, 0, os.SEEK_CUR) - written)
     finally:
         os.close(handle)
 
