@@ -16,6 +16,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import atheris
+import yaml
 from mutations import mutate
 
 with atheris.instrument_imports(include=["dvc_iso_lineage"]):
@@ -28,9 +29,16 @@ with atheris.instrument_imports(include=["dvc_iso_lineage"]):
     from dvc_iso_lineage.model import layout
     from dvc_iso_lineage.model.config import Mask
     from dvc_iso_lineage.model.geodata import Box, Geodata, Resolution, Survey
+    from dvc_iso_lineage.model.receipt import Basis, Receipt
+    from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage
     from dvc_iso_lineage.project.dvcfiles import lock
+    from dvc_iso_lineage.project.opening import Project
     from dvc_iso_lineage.releases.bag import MANIFEST, TAG_MANIFEST, Writer
     from dvc_iso_lineage.reports import releases
+    from dvc_iso_lineage.runs import fetched, packages, toolchain, undeclared  # noqa: F401
+    from dvc_iso_lineage.runs.observer import Observation, Observer
+    from dvc_iso_lineage.runs.probe.sitecustomize import REPORT
+    from dvc_iso_lineage.runs.receipts import Clerk
 
 HERE = Path(__file__).parent
 STORED = HERE.parent / "tests/stored"
@@ -213,6 +221,44 @@ def masking(_: Path) -> Target:
     return test, [b"""curl -u a:b -H 'Token: "c"' https://d:e@f/?sig=g /home/h/"""]
 
 
+def probe_report(root: Path) -> Target:
+    """Whatever a stage appends to its report must leave it a receipt that can be stored."""
+    project(root, "3")
+    for name in ("table.csv", "tiles/a.tif", "lib.py"):
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text("1")
+    stage = Definition("s", "dvc.yaml", "s", ".", ("python job.py",), (), ())
+    entry = Stage("s", "dvc.yaml", stage.commands, (), (), {})
+
+    def fail(warning: str) -> None:
+        raise AssertionError(warning)
+
+    run = Project(root, root, Snapshot({}, {"s": stage}), fail)
+    with patch.object(toolchain, "_ask", lambda *_: "1.0"):  # No input may start a program.
+        observer, clerk = Observer(run), Clerk(run)
+    begun = clerk.begin(Basis.MEASURED, stage, exit_status=0)
+
+    def test(data: bytes) -> None:
+        observation = Observation(observer, stage, {}, root, True)
+        (root / "made.txt").write_text("1")
+        with open(observation.variables[REPORT], "ab") as file:
+            file.write(data)
+        observation.end()
+        done = clerk.finish(observation.added_to(begun), entry, stage, observation.variables_in_use)
+        name, content = store.file_of(done)
+        stored = store.parse(content, name, Receipt)
+        assert not any(used.path.startswith(("/", "../")) for used in stored.written)
+
+    records = (
+        "python\t|compiled\t|heard\t|tool\tPython\t3.12.1|container\timage@sha256:0|had\ttable.csv"
+        "|had\tgone.csv|read\t__pycache__/lib.cpython-312.pyc|opened\tmade.txt|wrote\ttiles"
+        "|url\thttps://a:b@example.org/c/key1?|url\t/vsis3/b/k|variable\tTOKEN\tkey1"
+        "|url\t/vsicurl?url=http://example.org/d|command\tcurl 'https://example.org/e' > tiles/*"
+        f"|program\t/absent/curl|module\t{yaml.__file__}|"
+    )
+    return test, [records.replace("|", "\0").encode()]
+
+
 def bag(name: str, root: Path) -> Target:
     """Change one file of a release. A document gets new manifests, or it would not be read."""
     shutil.copytree(STORED / "release-1", root)
@@ -254,6 +300,7 @@ TARGETS: dict[str, Callable[[Path], Target]] = {
     "csw": partial(records, RESPONSE),
     "stac": item,
     "masking": masking,
+    "probe": probe_report,
     "bag": partial(bag, MANIFEST),
     "bag-tags": partial(bag, TAG_MANIFEST),
     "bag-declaration": partial(bag, "bagit.txt"),
@@ -271,7 +318,7 @@ def main() -> None:
         for number, seed in enumerate(seeds):
             (corpus / str(number)).write_bytes(seed)
         # These read text, whose layout a change of structure would destroy.
-        as_text = ("lock-text", "masking", "bag", "bag-tags", "bag-declaration")
+        as_text = ("lock-text", "masking", "probe", "bag", "bag-tags", "bag-declaration")
         how = {} if target in as_text else {"custom_mutator": mutate}
         options = ["-timeout=25", "-len_control=0", f"-max_len={2 * max(map(len, seeds)) + 4096}"]
         atheris.Setup([*sys.argv, *options, str(corpus)], test, **how)

@@ -76,7 +76,7 @@ def _former(defined: tuple[str, ...], locked: tuple[str, ...], values: set[str])
 
 def spellings(value: str) -> set[str]:
     quoted = shlex.quote(value).removeprefix("'").removesuffix("'")
-    return {value, quoted, quote(value, safe=""), _json(value)[1:-1]}
+    return {value, quoted, quote(value, safe="", errors="surrogateescape"), _json(value)[1:-1]}
 
 
 def in_text(forms: Iterable[str]) -> re.Pattern[str]:
@@ -86,7 +86,8 @@ def in_text(forms: Iterable[str]) -> re.Pattern[str]:
 
 def in_json(forms: Iterable[str]) -> re.Pattern[bytes]:
     """Make a pattern that matches in any JSON that holds one of the forms."""
-    return re.compile(_any_of([_json(form)[1:-1] for form in forms], lambda _: "").encode())
+    pattern = _any_of([_json(form)[1:-1] for form in forms], lambda _: "")
+    return re.compile(pattern.encode(errors="surrogatepass"))
 
 
 def _if_whole(form: str) -> str:

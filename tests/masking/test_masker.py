@@ -361,3 +361,7 @@ def test_a_user_among_parameters_is_masked_only_beside_a_secret():
 def test_a_home_folder_in_a_datasets_name_is_masked(namespace, name, masked):
     text = Masker(Mask()).text(dataset_name(namespace, name))
     assert text.partition("//")[2].partition("/")[2] == masked.partition("//")[2].partition("/")[2]
+
+
+def test_a_secret_that_is_not_utf_8_is_masked():
+    assert Masker(Mask(), ["Zq7x\udce9K2"]).text("get /Zq7x%E9K2/a") == "get /***/a"
