@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from lxml import etree
 
 from dvc_iso_lineage.catalogue.endpoint import Endpoint
+from dvc_iso_lineage.catalogue.records import DialectRejectedError
 from dvc_iso_lineage.errors import InputError, LineageError, RejectedError
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.iso import host
@@ -110,7 +111,9 @@ def _accepted(endpoint: Endpoint, reply: _Reply) -> etree._Element | None:
     status, answer = reply
     if answer is not None and _is_refusal(answer):
         said = " ".join(answer.xpath("//@exceptionCode | //text()"))
-        raise RejectedError(f"The catalogue refused: {endpoint.safe(said)}")
+        is_of_dialect = "outputschema" in map(str.lower, answer.xpath("//@locator"))
+        refusal = DialectRejectedError if is_of_dialect else RejectedError
+        raise refusal(f"The catalogue refused: {endpoint.safe(said)}")
     if status >= 300:
         raise LineageError(f"{endpoint.name} answered with HTTP {status}.")
     return answer

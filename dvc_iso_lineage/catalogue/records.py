@@ -9,12 +9,17 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from dvc_iso_lineage.errors import RejectedError
 from dvc_iso_lineage.iso import generated, host
 from dvc_iso_lineage.model.finding import Problem
 
 # The attributes to compare. Catalogues rewrite others, such as `codeList`, with the same meaning.
 _MEANINGFUL = {"id", "href", "uuidref", "codeListValue", "nilReason"}
 _CITATION = "{*}identificationInfo/*/{*}citation/*"
+
+
+class DialectRejectedError(RejectedError):
+    """A catalogue does not serve the record's dialect, although it might store the record."""
 
 
 def title(record: etree._Element) -> str:

@@ -220,10 +220,13 @@ def _send(
     force: bool,
     results: set[str],
 ) -> Publication:
-    before = None
-    # Some catalogues report an unknown identifier as an error. Any other error will recur below.
-    with suppress(RejectedError):
+    try:
         before = catalogue.fetch(endpoint, record)
+    except records.DialectRejectedError as error:
+        said = f"{error}. It does not serve this dialect, so nothing was sent. Have that turned on,"
+        return structs.replace(done, failure=f"{said} or write the record with another --dialect.")
+    except RejectedError:
+        before = None  # Some report an unknown identifier so. Any other error will recur below.
     update = before is not None
     if before is not None and not force and (why := _objection(endpoint, record, before, results)):
         return structs.replace(done, failure=f"{why} To replace it all the same, add --force.")

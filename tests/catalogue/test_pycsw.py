@@ -105,7 +105,7 @@ def test_the_example_is_inserted_updated_and_found_by_a_hash(forest, pycsw):
 
 @pytest.mark.parametrize(
     ("dialect", "status", "said"),
-    [("19115-2", 0, "Inserted"), ("19115-3", 1, "Failed: The catalogue refused")],
+    [("19115-2", 0, "Inserted"), ("19115-3", 1, "does not serve this dialect")],
 )
 def test_other_dialects(forest, pycsw, dialect, status, said):
     forest.tool("record", "--dialect", dialect, "-o", "other.xml")
