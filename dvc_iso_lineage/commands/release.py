@@ -281,6 +281,8 @@ def _drafted(output: Path) -> Iterator[tuple[bag.Writer, ExitStack]]:
             output.parent.mkdir(parents=True, exist_ok=True)
             (hidden / "bag").replace(output)
             undo.pop_all()
+    except OSError as error:
+        raise LineageError(f"Nothing was released, as {output} cannot be made: {error}") from error
     finally:
         shutil.rmtree(hidden, ignore_errors=True)
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import re
 import shutil
 import sys
 
 import pytest
 from exports.reading import crate, item, provenance
+from files.test_atomic import with_fault
 from lxml import etree, html
 from projects import FRESH_RECORD, ROOT
 from prov.model import PROV, ProvDerivation
@@ -74,6 +76,17 @@ def test_what_cannot_be_verified_is_not_released(released, edit, said):
 
 def test_a_failure_at_the_end_leaves_nothing(released):
     refused(released, "could not sign", sign=released / "../signers")
+
+
+@pytest.mark.parametrize("fault", ["kill", "full"])
+@pytest.mark.parametrize("at", ["write .*/bag/data/files", "replace metadata/releases"])
+def test_a_release_that_is_cut_short_leaves_no_edition_and_can_be_repeated(released, fault, at):
+    command = "release", "3", "-o", "bag", "--reason", "Again"
+    done = with_fault(released, fault, at, "dvc-iso-lineage", *command)
+    assert fault == "kill" or re.search("cannot be (made|written).*No space left", done.stderr)
+    assert (released.git("status", "--porcelain"), (released / "bag").exists()) == ("", False)
+    released.tool(*command)
+    assert api.verify(released / "bag").passed
 
 
 def test_it_is_not_written_into_the_pipelines_data(released):
