@@ -1,6 +1,7 @@
 """Git and DVC are asked, and their answers are heard."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -75,3 +76,14 @@ def test_parsing_is_as_dvc_has_it(empty, tmp_path, level):
     assert "--no-fast" in empty.read("dvc.lock")
     for command in (["check"], ["diff", "HEAD..HEAD"]):
         assert "definition-changed" not in empty.tool(*command, **home).stdout
+
+
+def test_a_users_git_config_changes_no_answer(wired):
+    wired.git("config", "i18n.logOutputEncoding", "ISO-8859-1")
+    wired.write({"params.yaml": "factor: 5\n"}).dvc("repro")
+    wired.git("commit", "-qam", "Fünffach")
+    assert "Fünffach" in wired.tool("log", "scaled.txt").stdout
+    wired.git("config", "diff.autoRefreshIndex", "false")
+    for name in ("dvc.lock", "metadata/lineage.xml"):
+        os.utime(wired / name, (1, 1))
+    assert "uncommitted-receipt" in {code for code, _ in wired.findings()}

@@ -271,3 +271,13 @@ def test_hashing_reports_every_byte(wired):
     api.check(folder=wired.root, progress=lambda count, total: told.append((count, total)))
     assert len(told) > 6
     assert sum(count for count, _ in told) == told[0][1]
+
+
+def test_a_remedy_works_for_a_file_that_is_named_like_an_option(empty):
+    empty.write(
+        {"-n.txt": "1", "dvc.yaml": "stages: {s: {cmd: touch a, deps: [-n.txt], outs: [a]}}"}
+    )
+    empty.sh("dvc add ./-n.txt; dvc remote add -d store ../store; dvc repro; dvc push").commit()
+    (empty / "-n.txt").unlink()
+    assert ("missing-file", "-n.txt") in empty.findings()
+    assert ("missing-file", "-n.txt") not in empty.paste_remedies()

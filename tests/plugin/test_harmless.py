@@ -194,3 +194,10 @@ def test_a_dvc_that_has_moved_what_we_wrap_goes_on(wired, move, said):
     assert said in done.stderr.splitlines()[-1]
     assert "factor: 3" in wired.read("dvc.lock")
     assert [each["basis"] for each in wired.kept()].count("measured") == 3
+
+
+def test_a_pipeline_can_be_removed_whole(empty):
+    stages = "stages:\n  draw: {cmd: touch map, outs: [map]}\n"
+    empty.write({"dvc.yaml": stages, "maps/dvc.yaml": stages})
+    empty.sh("dvc-iso-lineage init; dvc repro dvc.yaml; dvc remove dvc.yaml; dvc repro -P")
+    assert (empty / "maps/map").exists()

@@ -26,3 +26,10 @@ def test_only_needed_receipts_are_read_whatever_the_index_holds(wired):
     index.write_bytes(index.read_bytes().splitlines(keepends=True)[0] + b"\xff")
     assert ids(wired) == needed
     assert "old-77" in wired.tool("trace", "--run", "old-77", status=None).stdout
+
+
+def test_a_sync_clients_copy_of_a_receipt_does_no_harm(wired):
+    receipt = next((wired / "metadata/receipts").iterdir())
+    receipt.with_stem(f"{receipt.stem} 2").write_bytes(receipt.read_bytes())
+    wired.dvc("repro", "-fs", "lineage")
+    assert wired.findings() == set()
