@@ -70,7 +70,7 @@ def test_the_example_and_the_manual_show_what_init_writes(empty):
     theirs, name, rest = example.partition("  lineage:\n")
     empty.write({"dvc.yaml": theirs, "readings.txt": "2\n1\n"}).tool("init")
     assert empty.read("dvc.yaml").split() == example.split()
-    for page in ("README.md", "docs/data-teams.md"):
+    for page in ("README.md", "docs/stage.md"):
         assert f"```yaml\n{name}{rest}```" in (ROOT / page).read_text()
 
 
