@@ -74,9 +74,7 @@ def test_a_language_is_known_as_records_spell_it(spelt):
 
 
 def test_every_finding_that_reaches_the_xml_has_its_sentences():
-    rows = re.findall(
-        r"(?m)^\| `([\w-]+)` .*\| (.*) \|$", (ROOT / "docs/reference/findings.md").read_text()
-    )
+    rows = re.findall(r"(?m)^\| `([\w-]+)` .*\| (.*) \|$", (ROOT / "docs/check.md").read_text())
     in_xml = {code for code, answer in rows if answer not in ("no", "in each step")}
     assert {code for code in Code if ENGLISH.has(f"statement.of.{code}")} == in_xml & {*Code}
 
