@@ -1,4 +1,4 @@
-"""Every stored file and published form holds only what docs/reference/contents.md lists."""
+"""Every stored file and published form holds only what docs/secrets.md lists."""
 
 import re
 
