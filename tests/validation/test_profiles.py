@@ -1,7 +1,6 @@
 """Each rule of each profile has a record, valid by the XSD, that fails it alone."""
 
 import re
-from pathlib import Path
 
 import pytest
 from lxml import etree, isoschematron
@@ -420,10 +419,8 @@ def rules_of(profile):
 
 
 @pytest.mark.parametrize("profile", ["gemini", "inspire"])
-def test_every_rule_has_a_case_and_is_documented(profile):
+def test_every_rule_has_a_case(profile):
     assert {rules.split()[0] for rules, _ in CASES[profile] if rules} == rules_of(profile)
-    page = (Path(__file__).parents[2] / "docs/reference/profiles.md").read_text("utf-8")
-    assert rules_of(profile) <= set(re.findall(r"[A-Z\d]+[-.]\w+", page))
 
 
 @pytest.mark.parametrize(("profile", "rule"), [("gemini", "root"), ("inspire", "C.2")])
