@@ -3,6 +3,7 @@
 import json
 import re
 
+import click
 import config_schema
 import jsonschema
 import pytest
@@ -11,10 +12,10 @@ from projects import ROOT
 
 from dvc_iso_lineage import api
 from dvc_iso_lineage.cli.main import main
-from dvc_iso_lineage.model.config import Config
+from dvc_iso_lineage.model.config import Config, RecordConfig
 from dvc_iso_lineage.model.finding import Code
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/README.md")]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/README.md")]
 
 
 def blocks(page, language):
@@ -22,7 +23,7 @@ def blocks(page, language):
 
 
 def page(name):
-    return (ROOT / "docs/reference" / f"{name}.md").read_text()
+    return (ROOT / f"docs/{name}.md").read_text()
 
 
 @pytest.mark.parametrize("file", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.stem)
@@ -38,25 +39,53 @@ def test_the_library_example_runs(forest):
     assert "4 report ['results/carbon.gpkg'" in forest.run("python", "-c", code).stdout
 
 
-def test_the_readme_shows_real_output(forest):
-    (shown,) = blocks(ROOT / "README.md", "text")
-    xml = forest.read("metadata/lineage.xml")
-    # Computed hashes and versions depend on the machine's GDAL.
-    lines = [re.split(r"\(md5|: DVC|\.\.\.", line)[0].strip() for line in shown.splitlines()]
-    assert [line for line in lines if line not in xml] == []
+def assert_shown(shown, real):
+    """Each line that is shown is in the real text. `...` stands for anything, as do versions."""
+    for line in shown.splitlines():
+        parts = re.split(r"\.\.\.|\b3\.\d+\.\d+", line)
+        assert re.search(".*".join(map(re.escape, parts)), real), line
+
+
+def test_the_readme_shows_real_output(empty):
+    (stage,) = blocks(ROOT / "README.md", "yaml")
+    lineage, session = blocks(ROOT / "README.md", "text")
+    carbon = "  carbon: {cmd: python carbon.py, deps: [carbon.py], outs: [carbon.csv]}\n"
+    empty.write(
+        {
+            "dvc.yaml": f"stages:\n{carbon}{stage}",
+            "carbon.py": 'open("carbon.csv", "w").write(open("factors.csv").read())',
+            "factors.csv": "oak,0.48\n",
+        }
+    ).sh("dvc repro").commit()
+    assert_shown(lineage, empty.read("metadata/lineage.xml"))
+    for command, shown in re.findall(r"(?ms)^\$ (.*?)\n(.*?)(?=^\$ |\Z)", session):
+        assert_shown(shown, empty.run("sh", "-c", command, status=int("Failed" in shown)).stdout)
+
+
+def test_the_gitlab_job_has_no_rules_and_compares_a_branch_with_its_base(wired, tmp_path_factory):
+    job = yaml.safe_load((ROOT / "examples/ci/gitlab.yml").read_text())["lineage"]
+    # With these, GitLab would put it in a pipeline apart from the jobs that have none.
+    assert not {"rules", "only", "except"} & job.keys()
+    wired.sh("git branch trunk; git checkout -qb topic; echo 7 >> raw.txt; dvc repro").commit()
+    clone = tmp_path_factory.mktemp("runner")
+    wired.git("clone", "-q", "--single-branch", ".", clone)
+    script = "\n".join(line for line in job["script"] if not line.startswith("pip "))
+    assert "Passed" in wired.run("sh", "-ec", script, cwd=clone, CI_DEFAULT_BRANCH="trunk").stdout
+    assert "raw.txt" in (clone / "lineage.md").read_text()
 
 
 def test_every_command_option_finding_key_and_function_is_described():
-    rows = {
-        row.split()[1].strip("`"): row for row in page("commands").splitlines() if row[:3] == "| `"
-    }
-    for name, command in main.commands.items():
-        shown = (param for param in command.params if not getattr(param, "hidden", False))
-        options = {option for each in shown for option in each.opts if option.startswith("--")}
-        assert set(re.findall(r"--[\w-]+", rows[name].split("|")[2])) == options
-    assert [code for code in Code if f"| `{code}` |" not in page("findings")] == []
-    assert [key for key in Config.__struct_fields__ if f"`{key}`" not in page("config")] == []
-    assert [n for n in api.__all__ if f"`{getattr(api, n).__name__}(" not in page("library")] == []
+    assert [name for name in main.commands if f"`{name}`" not in page("reference/commands")] == []
+    options = (param for command in main.commands.values() for param in command.params)
+    shown = (option for option in options if isinstance(option, click.Option) and not option.hidden)
+    assert {option.opts[-1] for option in shown if not option.help} == {"--format"}
+    assert [code for code in Code if f"| `{code}` |" not in page("check")] == []
+    config, library = page("reference/config"), page("reference/library")
+    assert [key for key in Config.__struct_fields__ if f"`{key}`" not in config] == []
+    assert [
+        key for key in RecordConfig.__struct_fields__ if f"`{key}`" not in page("records")
+    ] == []
+    assert [n for n in api.__all__ if f"`{getattr(api, n).__name__}(" not in library] == []
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda p: f"{p.parent.name}/{p.stem}")
@@ -74,7 +103,7 @@ def test_the_json_schema_is_current_and_agrees_with_the_product(wired):
     assert shipped == config_schema.text(), "Run `make schema`."
     validator = jsonschema.Draft202012Validator(json.loads(shipped))
     examples = [file.read_text() for file in ROOT.glob("examples/*/metadata/lineage.yaml")]
-    pages = ("reference/config", "secrets", "languages", "publishers")
+    pages = ("reference/config", "secrets", "languages", "records")
     documented = [text for page in pages for text in blocks(ROOT / f"docs/{page}.md", "yaml")]
     for text in (wired.read("metadata/lineage.yaml"), *examples, *documented):
         validator.validate(json.loads(json.dumps(yaml.safe_load(text), default=str)))
