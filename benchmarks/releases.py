@@ -1,4 +1,4 @@
-"""Measure `release` and `verify` beside `cp` and `sha512sum`. docs/releases.md has the figures."""
+"""Measure `release` and `verify` beside `cp` and `sha512sum`, for docs/reference/performance.md."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""The whole graph as JSON. docs/reference/formats.md describes the keys."""
+"""The whole graph as JSON. docs/formats.md describes the keys."""
 
 from collections import defaultdict
 from typing import Any

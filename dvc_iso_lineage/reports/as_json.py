@@ -1,4 +1,4 @@
-"""JSON for programs. docs/reference/formats.md describes the keys."""
+"""JSON for programs. docs/formats.md describes the keys."""
 
 import json
 from typing import Any

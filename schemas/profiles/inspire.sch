@@ -5,7 +5,7 @@
   validator and the guidance differ, it follows the validator, as that is what judges a publisher.
 
   Each message starts with the number of its requirement. `see` names the key of
-  metadata/lineage.yaml that mends a failure. docs/reference/profiles.md says what is not checked.
+  metadata/lineage.yaml that mends a failure. docs/profiles.md says what is not checked.
 
   `*[not(*)]` is a property's text in the record's own language: its gco:CharacterString or
   gmx:Anchor, and not the translations in its gmd:PT_FreeText.
