@@ -140,6 +140,13 @@ def test_each_kind_of_output_is_compared_and_nothing_is_written(shared):
     assert "/tmp" not in text
 
 
+def test_for_one_path_only_its_data_is_compared_and_comes_first(shared):
+    result = compared(shared, path="plots.gpkg")
+    assert [path for path, change in data(result).items() if change] == ["plots.gpkg"]
+    assert changes.text(result).startswith("plots.gpkg")
+    assert data(compared(shared, path="plots.shp"))["plots.dbf"].same_data is False
+
+
 def test_values_appear_only_when_asked_for_and_secrets_never(shared):
     for form in ("text", "markdown", "json"):
         plain = shared.tool("diff", "HEAD~2", "HEAD~", "--format", form).stdout

@@ -137,8 +137,8 @@ def test_the_newer_of_two_revisions_of_one_edition_supersedes_the_older():
 
 
 def test_replay_names_an_undeclared_table_that_has_changed(wired):
-    stage = """s: {cmd: "python -c \\"print(open('t.csv').read(), file=open('o', 'w'))\\"", outs: [o]}"""
-    wired.write({"t.csv": "1"}).add_stage(stage).dvc("repro")
+    wired.write({"t.csv": "1", "s.py": "open('o', 'w').write(open('t.csv').read())"})
+    wired.add_stage("s: {cmd: python s.py, deps: [s.py], outs: [o]}").dvc("repro")
     with pytest.raises(LineageError, match=r"Nothing was run, as t\.csv has md5"):
         api.replay("o", folder=wired.write({"t.csv": "2"}).root)
 
