@@ -137,7 +137,7 @@ def test_the_newer_of_two_revisions_of_one_edition_supersedes_the_older():
 
 
 def test_replay_names_an_undeclared_table_that_has_changed(wired):
-    wired.write({"t.csv": "1", "s.py": "open('o', 'w').write(open('t.csv').read())"})
+    wired.write({"t.csv": "1", "s.py": "open('o', 'w').write(open('t.csv').read() * 2)"})
     wired.add_stage("s: {cmd: python s.py, deps: [s.py], outs: [o]}").dvc("repro")
     with pytest.raises(LineageError, match=r"Nothing was run, as t\.csv has md5"):
         api.replay("o", folder=wired.write({"t.csv": "2"}).root)
