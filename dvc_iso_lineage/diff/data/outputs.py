@@ -1,5 +1,6 @@
 """Compare the datasets in changed outputs, and say which could not be compared and why."""
 
+import errno
 import os
 import posixpath
 import warnings
@@ -219,7 +220,9 @@ class Outputs:
                 with datasets.opened(os.path.join(folder, path[start:]), links) as contents:
                     yield contents
             except (ValueError, OSError) as error:
-                raise _NotCompared(str(error).replace(folder + os.sep, "")) from error
+                is_full = getattr(error, "errno", None) == errno.ENOSPC
+                remedy = ", so set TMPDIR to a folder with more room" if is_full else ""
+                raise _NotCompared(str(error).replace(folder + os.sep, "") + remedy) from error
 
 
 @contextmanager
