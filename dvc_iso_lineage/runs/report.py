@@ -46,7 +46,10 @@ class Report:
         handle, self._file = tempfile.mkstemp(prefix="lineage-report-")
         try:
             with open(handle, "wb") as file:
-                # The clock of files lags behind the system's.
+                # The clock of files lags behind the system's, and moves in steps. Since Linux 6.13
+                # it is exact for a file whose time was just asked for.
+                os.fstat(handle)
+                os.utime(self._file)
                 self.begun = os.fstat(handle).st_mtime_ns
                 records = (f"{kind}\t{value}\0" for kind, value in (*plan, ("begun", self.begun)))
                 self._start = file.write(os.fsencode("".join(records) + "\0"))
