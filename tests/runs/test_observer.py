@@ -167,6 +167,14 @@ def test_a_cache_that_is_named_after_the_project_does_not_give_its_path_away(fol
     assert [*sights(receipt.written)] == ["main-***-job"]
 
 
+def test_what_gits_status_reads_is_only_counted(folder, python):
+    folder.write({"README.md": "", "a.csv": ""}).git("init", "-q")
+    folder.commit()
+    folder.write({"README.md": "edited", "a.csv": "edited"})
+    receipt = python("import pyproj, scmrepo.git\nscmrepo.git.Git('.').status(), open('a.csv')")
+    assert (sights(receipt.read), receipt.coverage.unattributed) == ({"a.csv": "seen"}, 1)
+
+
 def without_privilege():
     """Without CAP_SYS_ADMIN, fanotify treats root as any user."""
     if os.geteuid() == 0:

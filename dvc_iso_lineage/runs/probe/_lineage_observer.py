@@ -38,6 +38,7 @@ class Observer:
         self._watched = given["folder"], given["link"]
         self._send, self._loaded = send, loaded
         self._sent: set[str] = set()
+        self._of_git: set[str] = set()
         self._folders: dict[str, str | None] = {}
         self._listener: Listener | None = None
         self._is_listening = self._is_forked = self._answers = False
@@ -120,7 +121,11 @@ class Observer:
         folder = self._folders[above]
         if folder is None or folder + name in self._skipped:
             return
-        if kind == "read":
+        # DVCLive asks Git's status in this process, which reads every file that was edited.
+        caller = sys._getframe(2).f_back
+        if caller and caller.f_globals.get("__name__") == "dulwich.index":
+            self._of_git.add(folder + name)
+        elif kind == "read":
             about = os.stat(place)
             is_old = max(about.st_ctime_ns, about.st_mtime_ns) < self._begun
             if S_ISREG(about.st_mode):
@@ -154,7 +159,7 @@ class Observer:
 
     def _drain(self) -> None:
         for kind, path in self._listener.events() if self._listener else ():
-            if path not in self._skipped:
+            if path not in self._skipped and path not in self._of_git:
                 self._note(kind, path)
 
     def _forked(self) -> None:
