@@ -93,7 +93,9 @@ def _store(project: Project, receipt: Receipt, stage: Stage) -> None:
     if (
         stage.id
         and not receipt.failed
-        and ledger.is_news(project, receipt, stage, Shared(trees.Workspace(project.root)))
+        and ledger.is_news(
+            project, receipt, stage, Shared(trees.Workspace(project.root)).of([stage])
+        )
     ):
         ledger.share(project.root, receipt, name)
         opening.keep_in_experiment(project, [f"{layout.RECEIPTS}/{name}"])

@@ -235,9 +235,10 @@ class Recorder:
         # Only now does it count that a rerun knows more, as another branch may have other files.
         before = project.snapshot.stages.get(entry.id)
         may_be_rerun = receipt.read or (before and identical(before.outs, entry.outs))
-        is_shareable = may_be_rerun and not self._unsure_mask and self._known.shared.of([entry])
-        if is_shareable and ledger.is_news(project, receipt, entry, self._known.shared):
-            ledger.share(project.root, receipt, name)
+        if may_be_rerun and not self._unsure_mask:
+            shared = self._known.shared.of([entry])
+            if shared and ledger.is_news(project, receipt, entry, shared):
+                ledger.share(project.root, receipt, name)
         for path, out in stages.persisting(stage).items():
             after = stages.md5_of(out) if run.receipt.failed else out.hash_info.value
             self._persisting.note(path, run.begun_from[path], after, f"{entry.signature}/{name}")

@@ -238,9 +238,9 @@ def _is_copy(tree: Workspace, name: str) -> bool:
     return False
 
 
-def is_news(project: Project, receipt: Receipt, entry: Stage, shared: receipts.Shared) -> bool:
+def is_news(project: Project, receipt: Receipt, entry: Stage, shared: dict[str, Receipt]) -> bool:
     """Say whether a receipt would be cited in place of the shared ones."""
-    alike = sorted(shared.of([entry]).values(), key=lambda known: known.time)
+    alike = sorted(shared.values(), key=lambda known: known.time)
     return Runs([*alike, receipt], project.config.require).cited(entry)[0] is receipt
 
 

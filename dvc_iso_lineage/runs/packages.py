@@ -54,8 +54,6 @@ def r_namespaces(
     names: set[str], programs: Iterable[str], env: Mapping[str, str], root: Path
 ) -> list[str]:
     """List each copy of some packages. Asking R where it looks would take a tenth of a second."""
-    if not names:
-        return []
     given = (env.get(name, "") for name in ("R_LIBS", "R_LIBS_USER", "R_LIBS_SITE"))
     libraries = [escape(folder) for text in given for folder in text.split(os.pathsep) if folder]
     prefixes = {os.path.dirname(os.path.dirname(os.path.realpath(place))) for place in programs}

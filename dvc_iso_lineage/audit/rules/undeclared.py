@@ -13,11 +13,12 @@ from dvc_iso_lineage.audit.rules.files import stale
 from dvc_iso_lineage.graph import selection
 from dvc_iso_lineage.graph.build import is_software
 from dvc_iso_lineage.model import layout
+from dvc_iso_lineage.model.config import Config
 from dvc_iso_lineage.model.content import MASK, Entry, Sight, can_hash, is_url, parts
 from dvc_iso_lineage.model.finding import Code, Command, Finding
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.snapshot import Definition, Snapshot
+from dvc_iso_lineage.model.snapshot import Definition
 from dvc_iso_lineage.text.language import Several, say
 from dvc_iso_lineage.text.verdicts import new_finding, repro, unchecked
 
@@ -40,29 +41,25 @@ class _Loops:
 
 
 def inputs(recorded: Recorded) -> Iterator[Finding]:
-    readers, config = (
-        [step for step in recorded.lineage.steps if step.read],
-        recorded.snapshot.config,
-    )
+    config = recorded.snapshot.config
+    readers = [step for step in recorded.lineage.steps if step.read]
     if not readers:
         return
     loops = _Loops(recorded.lineage)
     for step in readers:
         by_case, own = defaultdict(list), {out.path for out in step.written}
-        for entry in (
-            entry
-            for entry in step.read
-            if not is_software(entry.path, config) or is_url(entry.path)
-        ):
+        for entry in step.read:
             if is_url(entry.path):
                 if entry.undeclared == Sight.SEEN and not config.source(entry.path):
                     by_case["fetched"].append(entry)
+            elif is_software(entry.path, config):
+                continue
             elif entry.path in own:
                 by_case["rewritten"].append(entry)
+            elif loops.has(step, entry.path):
+                by_case["loop"].append(entry)
             else:
-                by_case["loop" if loops.has(step, entry.path) else str(entry.undeclared)].append(
-                    entry
-                )
+                by_case[str(entry.undeclared)].append(entry)
         for case, entries in sorted(by_case.items()):
             stage = recorded.snapshot.definitions[step.id]
             is_minor = all(entry.undeclared == Sight.INFERRED for entry in entries)
@@ -112,10 +109,11 @@ def changed(clone: Clone) -> Iterator[Result]:
     if not any(step.read for step in clone.lineage.steps):
         return
     told = {(f.subject, *f.paths) for f in clone.lineage.findings if f.code == Code.STALE_INPUT}
-    loops = _Loops(clone.lineage)
+    loops, config = _Loops(clone.lineage), clone.snapshot.config
+    params = {path for stage in clone.snapshot.definitions.values() for path in stage.params}
     for step in clone.lineage.steps:
         for entry in (entry for entry in undeclared(step) if (step.id, entry.path) not in told):
-            is_sure = _is_sure_data(entry, clone.snapshot) and not loops.has(step, entry.path)
+            is_sure = _is_sure_data(entry, params, config) and not loops.has(step, entry.path)
             yield from _compared(entry, clone.snapshot.definitions[step.id], clone, is_sure)
 
 
@@ -142,10 +140,7 @@ def _compared(entry: Entry, stage: Definition, clone: Clone, is_sure: bool) -> I
             yield new_finding(Code.MISSING_FILE, file.path, case, step=stage.id, **values)  # type: ignore[arg-type]
 
 
-def _is_sure_data(entry: Entry, snapshot: Snapshot) -> bool:
+def _is_sure_data(entry: Entry, params: set[str], config: Config) -> bool:
     """A stage needs only a part of a params file, and we cannot know which."""
-    is_params = any(entry.path in stage.params for stage in snapshot.definitions.values())
-    is_params |= posixpath.basename(entry.path) == "params.yaml"
-    return entry.undeclared == Sight.SEEN and not (
-        is_params or is_software(entry.path, snapshot.config)
-    )
+    is_params = entry.path in params or posixpath.basename(entry.path) == "params.yaml"
+    return entry.undeclared == Sight.SEEN and not (is_params or is_software(entry.path, config))
