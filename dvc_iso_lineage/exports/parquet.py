@@ -151,4 +151,4 @@ def _receipt(receipt: Receipt) -> Row:
 def _findings(lineage: Lineage) -> Iterator[Row]:
     for finding in lineage.findings:
         reason = finding.disclosure and finding.disclosure.reason
-        yield structs.asdict(finding) | {"disclosed": bool(finding.disclosure), "reason": reason}
+        yield as_json.finding(finding) | {"disclosed": bool(finding.disclosure), "reason": reason}

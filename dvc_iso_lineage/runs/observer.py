@@ -89,7 +89,9 @@ class Observation:
             self._mentions.add_code(path)
         known = filter(observer.toolchain.knows, self._mentions.words)
         started = programs((*self._commands, *self._mentions.script_lines))
-        self._programs = self._located({*known, *started})
+        words = {*known, *started}
+        self._programs = self._located(words)
+        self._nearby = self._located(word for word in words if word.startswith("."))
         self._namespaces: list[str] = []
         if names := self._mentions.r_packages:
             from dvc_iso_lineage.runs.packages import r_namespaces
@@ -138,7 +140,8 @@ class Observation:
     def added_to(self, receipt: Receipt) -> Receipt:
         """Add what the ended run used. Of a run that failed, only the tools are told."""
         records, ran = self._records, self._programs_that_ran()
-        tools = self._observer.toolchain.of_programs(ran) | merged(report.pairs(records["tool"]))
+        tools = self._observer.toolchain.of_programs(ran, self._nearby)
+        tools |= merged(report.pairs(records["tool"]))
         if self._events and (loaded := self._events.opened.intersection(self._namespaces)):
             from dvc_iso_lineage.runs.packages import r_versions
 

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -45,14 +45,18 @@ class Toolchain:
         is_listed = name in self._named or name in _PROGRAMS or name in _PROJ
         return is_listed or bool(GDAL.fullmatch(name))
 
-    def of_programs(self, places: Iterable[str]) -> Versions:
-        """Give the versions of the known ones among the programs in these files."""
-        return merged(pair for place in places for pair in self._of_program(place).items())
+    def of_programs(self, places: Iterable[str], nearby: Container[str]) -> Versions:
+        """Give the versions of the known ones among the programs in these files.
 
-    def _is_safe(self, program: str) -> bool:
-        """A program in the project may be a script that does work, whatever it is asked."""
+        The command reached those that are `nearby` by a relative path.
+        """
+        safe = (place for place in places if self._is_safe(place, place in nearby))
+        return merged(pair for place in safe for pair in self._of_program(place).items())
+
+    def _is_safe(self, program: str, is_nearby: bool = False) -> bool:
+        """A program of the user's own may be a script that does work, whatever it is asked."""
         place = Path(program)
-        is_users = place.parent.resolve().is_relative_to(self._root)
+        is_users = is_nearby or place.parent.resolve().is_relative_to(self._root)
         return (
             not is_users
             or name_of(program) in self._named
@@ -61,7 +65,7 @@ class Toolchain:
 
     def _version_of(self, place: str) -> Versions:
         name = name_of(place)
-        if not (self.knows(name) and self._is_safe(place)):
+        if not self.knows(name):
             return {}
         if name in self._named:
             return _first_version(name, self._ask(place, *self._named[name]))

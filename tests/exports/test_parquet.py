@@ -52,6 +52,7 @@ def test_the_tables_join(storied, tmp_path):
     assert ("stale-input", True, REASON) in columns(
         found["findings"], "code", "disclosed", "reason"
     )
+    assert all(found["findings"]["remedy"].to_pylist())
 
 
 def test_receipts_include_failed_and_superseded_runs(storied, tmp_path):

@@ -57,11 +57,11 @@ def test_a_restore_from_the_run_cache_finds_the_old_receipts(wired):
 
 def test_only_known_programs_are_asked_and_never_one_of_the_users(empty, tmp_path):
     script = '#!/bin/sh\necho "$0 $1" >> {log}\necho "GDAL 9.8.7"\n'.format(log=tmp_path / "log")
-    names = ("bin/jq", "own.sh", "../tools/gdalwarp", "../tools/gdalinfo", "../tools/unknown")
-    for name in names:
+    outside = ("../tools/gdalwarp", "../tools/gdalinfo", "../tools/unknown", "../own/curl")
+    for name in ("bin/jq", "own.sh", *outside):
         empty.write({name: script})
         (empty / name).chmod(0o755)
-    stage = "{cmd: 'jq; bin/jq; ./own.sh; unknown; gdalwarp > out', outs: [out]}"
+    stage = "{cmd: 'jq; bin/jq; ./own.sh; ../own/curl; unknown; gdalwarp > out', outs: [out]}"
     empty.write({"dvc.yaml": f"stages:\n  s: {stage}\n"}).tool("init")
     empty.dvc(
         "repro", PATH=os.pathsep.join([str(empty / "bin"), str(tmp_path / "tools"), ENV["PATH"]])

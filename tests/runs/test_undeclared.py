@@ -115,6 +115,17 @@ def test_the_remedys_lines_and_a_commit_need_no_rerun(weighed):
     assert api.load(folder=weighed.root).steps[-2].measured.id == run
 
 
+@pytest.mark.parametrize("name", ["${factor}.csv", "a: b.csv", "1.5", "null", "#é.csv"])
+def test_a_remedys_line_names_the_file_to_dvc(wired, name):
+    wired.write({name: "1\n", "copy.py": f"open('copy.txt', 'w').write(open({name!r}).read())"})
+    wired.add_stage("copy: {cmd: python copy.py, deps: [copy.py], outs: [copy.txt]}")
+    wired.sh("dvc repro").commit()
+    [remedy] = [f["remedy"] for f in wired.verdict()["findings"] if f["subject"] == "copy"]
+    wired.edit("dvc.yaml", "[copy.py]", f"[copy.py, {re.search('`- (.*?)`', remedy)[1]}]")
+    wired.sh("dvc commit -f copy; dvc repro").commit()
+    assert not wired.findings()
+
+
 def test_declaring_other_bytes_is_a_break_and_a_commit_forgets_nothing(weighed):
     weighed.write({"weights.csv": "forest,2\n", "tiles/0.txt": "other"})
     weighed.edit("dvc.yaml", "[weigh.py,", "[weigh.py, weights.csv, helper.py,")
