@@ -1,7 +1,11 @@
 """An exception means that the work could not be done. A broken lineage is a finding instead."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# Warnings, and what a command has done, go here.
+log = logging.getLogger("dvc_iso_lineage")
 
 
 class LineageError(Exception):

@@ -119,9 +119,7 @@ def files(lineage: Lineage) -> dict[str, list[Entry]]:
 
 def imports(snapshot: Snapshot) -> PathIndex[Entry]:
     """Index what DVC's import commands fetched. Its origin is recorded, so it is no orphan."""
-    return PathIndex(
-        (tracked.entry.path, tracked.entry) for tracked in snapshot.tracked if tracked.origins
-    )
+    return PathIndex.by_path(tracked.entry for tracked in snapshot.tracked if tracked.origins)
 
 
 def doubtful_inputs(step: Step) -> list[Entry]:

@@ -108,5 +108,5 @@ class Bindings:
         # Only a dataset that has moved on is added, so that other digests stay as they were.
         moved = (pin for pin in self._snapshot.pins if pin.entry not in used)
         for tracked in (*self._snapshot.tracked, *moved):
-            entries[tracked.entry.path].append(tracked.entry)
+            entries[tracked.path].append(tracked.entry)
         return entries

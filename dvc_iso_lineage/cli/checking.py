@@ -3,7 +3,7 @@
 import click
 
 from dvc_iso_lineage import api
-from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli import options, progress
 from dvc_iso_lineage.errors import LineageError
 
 
@@ -23,7 +23,6 @@ def check(paths: tuple[str, ...], strict: bool, remote: bool, verbose: bool, for
 
     With PATHs, only those and what is upstream of them are judged.
     """
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.commands.check import for_reader
     from dvc_iso_lineage.reports import as_json, github, terminal
 
@@ -53,7 +52,6 @@ def trace(path: str | None, run_id: str | None, rev: str | None, form: str) -> N
         raise click.UsageError("Give either a PATH or --run ID.")
     if path is None and rev is not None:
         raise click.UsageError("--rev needs a PATH. A run is the same at every revision.")
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import as_json, terminal
 
     if run_id is not None:

@@ -3,7 +3,7 @@
 import click
 
 from dvc_iso_lineage import api
-from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli import options, progress
 
 
 @click.command()
@@ -26,7 +26,6 @@ def diff(
     Each is a Git revision or the name of a DVC experiment.
     OLD is HEAD and NEW is the workspace unless given. For a branch's own changes, give main...HEAD.
     """
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import changes, markdown
 
     render = {"text": changes.text, "markdown": markdown.comment, "json": changes.json}[form]
@@ -53,7 +52,6 @@ def log(path: str, limit: int | None, where: tuple[str, ...], form: str) -> None
     values = dict(condition.split("=", 1) for condition in where if "=" in condition)
     if len(values) < len(where):
         raise click.UsageError("Give each --where as COLUMN=VALUE, and each column once.")
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import changes
 
     render = {"text": changes.log_text, "json": changes.log_json}[form]

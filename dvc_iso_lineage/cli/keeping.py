@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from dvc_iso_lineage import api
-from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli import options, progress
 from dvc_iso_lineage.errors import LineageError
 
 
@@ -45,7 +45,6 @@ def run(command: tuple[str, ...], container: str | None) -> None:
 
     The command gets LINEAGE_RUN_ID and LINEAGE_CODE_VERSION.
     """
-    from dvc_iso_lineage.cli import progress
 
     with progress.hashing() as advance:
         status = api.run(command, container=container, progress=advance)
@@ -62,7 +61,6 @@ def run(command: tuple[str, ...], container: str | None) -> None:
 @options.directory
 def backfill(stage: str, container: str | None) -> None:
     """Rerun a stage apart, and record it if the bytes match."""
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports.terminal import joined
 
     with progress.hashing() as advance:
@@ -90,7 +88,6 @@ def disclose(code: str, subject: str, reason: str) -> None:
 
     CODE and SUBJECT are as `check` gives them. The disclosure lapses when the hashes change.
     """
-    from dvc_iso_lineage.cli import progress
 
     with progress.hashing() as advance:
         changed = api.disclose(code, subject, reason, progress=advance)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from dvc_iso_lineage import api
-from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli import options, progress
 
 
 @click.command()
@@ -30,7 +30,6 @@ def release(edition: str, targets: tuple[str, ...], output: str, **given: Any) -
     It writes a BagIt bag with the results, their record and their lineage. If the config has
     several `records`, name one as the TARGET.
     """
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import releases, terminal
     from dvc_iso_lineage.text import editions
 
@@ -59,7 +58,6 @@ def release(edition: str, targets: tuple[str, ...], output: str, **given: Any) -
 def verify(folder: str, signers: str | None, form: str) -> None:
     """Check a release. Needs no project, Git or network."""
 
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import releases
 
     with progress.hashing() as advance:
@@ -77,7 +75,6 @@ def replay(targets: tuple[str, ...]) -> None:
 
     It runs the project's commands in a scratch folder, and records nothing.
     """
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import releases
 
     with progress.hashing() as advance:

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from dvc_iso_lineage import api
-from dvc_iso_lineage.catalogue import CATALOGUES
-from dvc_iso_lineage.cli import options
+from dvc_iso_lineage.cli import options, progress
 from dvc_iso_lineage.exports import FORMATS
 
 
@@ -52,8 +51,6 @@ def record(
     A TARGET is an output, a stage, a dvc.yaml, or the name of one of the config's `records`.
     """
     from functools import partial
-
-    from dvc_iso_lineage.cli import progress
 
     write = api.record_xml if output == "-" else partial(api.record, output=output)
     with progress.hashing() as advance:
@@ -102,7 +99,6 @@ def export(
     A TARGET is an output, a stage or a dvc.yaml, and limits it to what is upstream.
     For stac and ro-crate it chooses the dataset, and can be a name from the config's records.
     """
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.text.language import say
 
     file = None if output == "-" else output or into
@@ -131,16 +127,9 @@ def export(
         options.say(f"Sent {say('count.event', count=sent)}.")
 
 
-def _addresses(command: options.Command) -> options.Command:
-    for kind, about in CATALOGUES.items():
-        is_only = len(CATALOGUES) == 1
-        command = click.option(f"--{kind}", metavar="URL", required=is_only, help=about)(command)
-    return command
-
-
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
-@_addresses
+@click.option("--csw", metavar="URL", required=True, help="The catalogue's CSW-T address.")
 @options.profile
 @options.target
 @click.option("--dry-run", is_flag=True, help="Validate and check, but open no connection.")
@@ -151,34 +140,16 @@ def _addresses(command: options.Command) -> options.Command:
 )
 @options.timeout
 @options.directory
-def publish(
-    file: str,
-    profiles: tuple[str, ...],
-    targets: tuple[str, ...],
-    dry_run: bool,
-    force: bool,
-    timeout: float,
-    **address: Any,
-) -> None:
+def publish(file: str, csw: str, **given: Any) -> None:
     """Send a record to a catalogue, and read its lineage back.
 
     The record is validated and `check` is run first. Credentials come from CSW_USERNAME and
     CSW_PASSWORD, or from CSW_TOKEN.
     """
-    from dvc_iso_lineage.cli import progress
     from dvc_iso_lineage.reports import terminal, validation
 
     with progress.hashing() as advance:
-        done = api.publish(
-            file,
-            profiles=profiles,
-            targets=targets,
-            dry_run=dry_run,
-            force=force,
-            timeout=timeout,
-            progress=advance,
-            **address,
-        )
+        done = api.publish(file, csw, progress=advance, **given)
     options.result(validation.text([done.validation]))
     if done.verdict:
         options.result(terminal.brief_verdict(done.verdict, strict=False))

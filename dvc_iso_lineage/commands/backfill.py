@@ -8,7 +8,7 @@ from msgspec import structs
 from dvc_iso_lineage import git
 from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import LineageError, log
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.graph.build import is_software
 from dvc_iso_lineage.model import layout
@@ -21,7 +21,7 @@ from dvc_iso_lineage.model.snapshot import Definition, Stage
 from dvc_iso_lineage.project import opening
 from dvc_iso_lineage.project.dvcfiles import hashing
 from dvc_iso_lineage.project.dvcfiles.params import ParamsFiles
-from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import lineage_of, scope_of, stages_of
 from dvc_iso_lineage.runs import receipts, rerun
 from dvc_iso_lineage.text import wording
@@ -108,13 +108,13 @@ def replay(
         if not stages:
             raise LineageError("The target has no outputs that a rerun could be compared with.")
         copy = _copy_for(project, Path(temporary), stages)
-        made = PathIndex((out.path, out) for stage in stages for out in stage.outs)
+        made = PathIndex.by_path(out for stage in stages for out in stage.outs)
         deps = [
             *(dep for stage in stages for dep in stage.deps),
             *_undeclared_data(project, stages),
         ]
         given = (dep for dep in deps if not made.overlapping(dep.path))
-        if wrong := rerun.unpinned(project.root, copy, dict.fromkeys(given), progress):
+        if wrong := rerun.unpinned(project.root, copy, given, progress):
             raise LineageError(
                 f"Nothing was run, as {listed(wrong)}. Run `dvc pull`, or restore that with Git."
             )
@@ -123,7 +123,7 @@ def replay(
             definition = project.snapshot.definitions[stage.id]
             log.info("Running %s", wording.visible(mask.name(stage.id)))
             # DVC's cache is not tried for these, as they must come from the steps before.
-            wrong = rerun.differences(copy, (*filter(can_hash, stage.deps),), progress)
+            wrong = rerun.differences(copy, filter(can_hash, stage.deps), progress)
             wrong += rerun.other_params(copy, stage, definition)
             differences = [f"it was not run, as {difference}" for difference in wrong]
             if not differences:
@@ -151,7 +151,7 @@ def _copy_for(project: Project, temporary: Path, stages: list[Stage]) -> Path:
 def _undeclared_data(project: Project, stages: list[Stage]) -> list[Entry]:
     """List the data that the stages were seen to read, and that no run rewrites undeclared."""
     steps, ids = project.lineage.steps, {stage.id for stage in stages}
-    written = PathIndex((out.path, out) for step in steps for out in step.written)
+    written = PathIndex.by_path(out for step in steps for out in step.written)
     read = (entry for step in steps if step.id in ids for entry in step.read)
     data = (
         e for e in read if e.undeclared == Sight.SEEN and not is_software(e.path, project.config)

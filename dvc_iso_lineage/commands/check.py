@@ -136,7 +136,7 @@ def _orphans(project: Project, scope: Scope | None) -> Iterator[str]:
     deliverables = () if scope else project.config.deliverables
     kept = {document.path for document in documents.kept(project)}
     project, imported = project.local.whole, imports(project.snapshot)
-    used = PathIndex((path, path) for path in files(project.lineage))
+    used = PathIndex.of(files(project.lineage))
     for path in scope.paths if scope else deliverables:
         if path in kept or imported.holding(path):
             continue

@@ -99,7 +99,7 @@ def _leading_to(side: Side, path: str) -> Side:
     from dvc_iso_lineage.diff.data import datasets
 
     read = [link.output.path for step in side.lineage.steps for link in step.links]
-    wanted = PathIndex((p, p) for one in (path, *read) for p in (one, *datasets.sidecars(one)))
+    wanted = PathIndex.of(p for one in (path, *read) for p in (one, *datasets.sidecars(one)))
     steps = (
         structs.replace(step, outputs=(*(o for o in step.outputs if wanted.overlapping(o.path)),))
         for step in side.lineage.steps

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dvc_iso_lineage.audit.evidence import Written
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import LineageError, log
 from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.graph import grafting, own
 from dvc_iso_lineage.graph.selection import Scope
@@ -20,7 +20,7 @@ from dvc_iso_lineage.model.dialect import Dialect
 from dvc_iso_lineage.model.lineage import Lineage
 from dvc_iso_lineage.model.snapshot import Snapshot, Wiring
 from dvc_iso_lineage.project import usage
-from dvc_iso_lineage.project.opening import Project, log
+from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of, path_of, wired_lineage
 from dvc_iso_lineage.runs import ledger
 from dvc_iso_lineage.text import statement, wording

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Names
+from dvc_iso_lineage.errors import log
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.project import usage
-from dvc_iso_lineage.project.opening import Folder, log, opened
+from dvc_iso_lineage.project.opening import Folder, opened
 from dvc_iso_lineage.project.targets import lineage_of, scope_of
 
 

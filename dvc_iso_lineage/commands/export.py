@@ -182,7 +182,7 @@ def _subject(
 
         return check.judge(project, scope, progress)[1]
 
-    subject = Subject(project, scope, namespace, verdict)
+    subject = Subject(project, scope, namespace, check=verdict)
     project.warn_of_masking(typed.in_lineage(project.config))
     return subject
 

@@ -157,7 +157,7 @@ def _run_ids(part: Part) -> set[str]:
 def _copies(project: Project, paths: list[str]) -> dict[str, list[Source]]:
     """Pick the sources that name a dataset, by their bindings."""
     every = [source for source in project.whole.lineage.sources if dataset_of(source)]
-    index, chosen = PathIndex((source.path, source) for source in every), defaultdict(list)
+    index, chosen = PathIndex.by_path(every), defaultdict(list)
     for path in paths or [""]:
         if not (sources := index.overlapping(path_of(project, path)) if path else every):
             raise LineageError(
@@ -190,9 +190,7 @@ def _chosen(project: Project, paths: list[str]) -> dict[str, list[Tracked]]:
         (tracked for tracked in project.snapshot.tracked if tracked.is_import),
         key=lambda tracked: tracked.file,
     )
-    index = PathIndex(
-        (path, tracked) for tracked in every for path in (tracked.entry.path, tracked.file)
-    )
+    index = PathIndex((path, tracked) for tracked in every for path in (tracked.path, tracked.file))
     asked: set[str] = set()
     for path in paths:
         if not (held := index.overlapping(path_of(project, path))):

@@ -5,9 +5,9 @@ import logging
 from dvc_iso_lineage import git
 from dvc_iso_lineage.commands import arguments, documents
 from dvc_iso_lineage.commands.arguments import Name
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import LineageError, log
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.runs import ledger
 from dvc_iso_lineage.stage import setting_up, wiring
 from dvc_iso_lineage.stage.setting_up import Plan

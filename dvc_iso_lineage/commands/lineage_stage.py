@@ -9,7 +9,7 @@ from dvc_iso_lineage.model.wiring import UPGRADE
 from dvc_iso_lineage.project import opening, usage
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import wired_lineage
-from dvc_iso_lineage.runs import ledger, observing
+from dvc_iso_lineage.runs import ledger, noticing
 from dvc_iso_lineage.text.language import say
 
 
@@ -23,7 +23,7 @@ def run(project: Project, id: str) -> None:
         project = _set_up(project, wiring.output)
     # An entry that is back from before adoption is no new result, so that is stored first.
     project = ledger.store_history(ledger.settle(project).local)
-    project = observing.observe(project, wired_lineage(project, wiring))
+    project = noticing.notice(project, wired_lineage(project, wiring))
     if (project.root / layout.RECEIPTS).is_dir():
         opening.keep_in_experiment(project, [layout.RECEIPTS])
     lineage = wired_lineage(project, wiring)

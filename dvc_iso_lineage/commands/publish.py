@@ -1,22 +1,17 @@
 """Send a record to a catalogue, and make sure that it arrived."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING
 
 from lxml import etree
 from msgspec import structs
 
-from dvc_iso_lineage.catalogue import CATALOGUES, records
-from dvc_iso_lineage.commands import arguments, check, validate
+from dvc_iso_lineage.catalogue import records
+from dvc_iso_lineage.commands import against_lock, arguments, check, validate
 from dvc_iso_lineage.commands.arguments import Name, Names
-from dvc_iso_lineage.errors import ArgumentError, LineageError, RejectedError, needs_extra
+from dvc_iso_lineage.errors import LineageError, RejectedError, log, needs_extra
 from dvc_iso_lineage.files import xml
 from dvc_iso_lineage.geodata.surveying import Surveys
 from dvc_iso_lineage.iso import editions, generated, host, responses
@@ -26,7 +21,7 @@ from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.finding import Validation
 from dvc_iso_lineage.model.outcomes import Publication
 from dvc_iso_lineage.project.dvcfiles import hashing
-from dvc_iso_lineage.project.opening import Folder, Project, log, opened
+from dvc_iso_lineage.project.opening import Folder, Project, opened
 from dvc_iso_lineage.project.targets import path_of, scope_of
 from dvc_iso_lineage.records import datasets, dating
 from dvc_iso_lineage.records.datasets import Dataset
@@ -34,13 +29,14 @@ from dvc_iso_lineage.records.draft import Draft
 from dvc_iso_lineage.text.wording import moment
 from dvc_iso_lineage.validation import bundle
 
-if TYPE_CHECKING:
+with needs_extra("csw"):
+    from dvc_iso_lineage.catalogue import csw as catalogue
     from dvc_iso_lineage.catalogue.endpoint import Endpoint
 
 
 def publish(
     file: Name,
-    csw: str | None = None,
+    csw: str,
     *,
     profiles: Names = (),
     targets: Names = (),
@@ -49,7 +45,6 @@ def publish(
     timeout: float = 60,
     folder: Folder = ".",
     progress: hashing.Progress | None = None,
-    **others: str | None,
 ) -> Publication:
     """Validate a record, `check` the project, send the record, and read it back.
 
@@ -66,7 +61,6 @@ def publish(
         timeout: The seconds to wait for each request.
         folder: A folder in the project, as with `-C`. Targets are relative to it.
         progress: Called while hashing, with the bytes just read and the bytes to read in all.
-        **others: The address of another kind of catalogue, in place of `csw`.
 
     Returns:
         The outcome. Its `failure` says why the record was not sent, or was not kept as sent.
@@ -74,18 +68,8 @@ def publish(
     Raises:
         LineageError: A file cannot be read, or the catalogue cannot be reached.
     """
-    given = {kind: url for kind, url in {"csw": csw, **others}.items() if url is not None}
-    if len(given) != 1 or not given.keys() <= CATALOGUES.keys():
-        raise ArgumentError(
-            f"Give the address of one catalogue, as one of: {', '.join(CATALOGUES)}."
-        )
-    ((kind, url),) = given.items()
     profiles, targets = arguments.several(profiles), arguments.several(targets)
-    with needs_extra(kind):
-        from dvc_iso_lineage.catalogue.endpoint import Endpoint
-
-        catalogue = import_module(f"dvc_iso_lineage.catalogue.{kind}")
-    endpoint = Endpoint(kind, url, timeout)
+    endpoint = Endpoint("csw", csw, timeout)
     # Read the file once, so that the record that is sent is the one that was validated.
     record = validate.read(Path(file))
     with opened(folder) as project:
@@ -105,8 +89,8 @@ def publish(
         return structs.replace(done, failure="`check` failed, so nothing was sent.")
     if dry_run:
         return done
-    done = _send(catalogue, endpoint, record, done, force, results)
-    return done if done.failure else _supersede(catalogue, endpoint, record, done, earlier)
+    done = _send(endpoint, record, done, force, results)
+    return done if done.failure else _supersede(endpoint, record, done, earlier)
 
 
 def _validate(
@@ -120,7 +104,7 @@ def _validate(
     checks = [validate.profile_check(name) for name in names]
     if targets or generated.elements(record):
         # `check` covers only the files that the project keeps, and this may not be one of them.
-        checks.append(validate.lock_check(project, targets, whole=False))
+        checks.append(against_lock.check_for(project, targets, whole=False))
     else:
         log.warning("The lineage was not written from dvc.lock, and is not compared with it.")
     validation = validate.judge(path, record, checks, iso_decides=True)
@@ -213,7 +197,6 @@ def _other_results(
 
 
 def _send(
-    catalogue: ModuleType,
     endpoint: Endpoint,
     record: etree._Element,
     done: Publication,
@@ -249,7 +232,6 @@ def _send(
 
 
 def _supersede(
-    catalogue: ModuleType,
     endpoint: Endpoint,
     record: etree._Element,
     done: Publication,

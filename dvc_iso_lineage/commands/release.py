@@ -94,7 +94,7 @@ def release(
             verdict = _fill(writer, project, dataset, sources, files, progress)
             if sign:
                 signing.sign(writer.folder, Path(sign))
-            written = opening.add_metadata(project, layout.RELEASES, [entry] * is_new)
+            written = opening.add_metadata(project, layout.RELEASES, [entry] if is_new else [])
             for path in written:
                 undo.callback((project.root / path).unlink)
     with opened(folder) as project:
@@ -129,7 +129,7 @@ def _committed(dataset: Dataset) -> str:
         needed += [entry.path for entry in step.software]
     # What is read from the data may have been stored by a release that then failed.
     needed += [folder for folder in layout.STORES if folder != layout.GEODATA]
-    rests_on = PathIndex((path, path) for path in needed)
+    rests_on = PathIndex.of(needed)
     if uncommitted := [
         path
         for path, is_tracked in sorted(changes.items())
@@ -146,7 +146,7 @@ def _sources(dataset: Dataset) -> list[Entry]:
     private = [".dvc", *(step.pipeline for step in steps)]
     private += [layout.lock_of(step.pipeline) for step in steps]
     private += [entry.path for step in steps for entry in (*step.software, *step.settings)]
-    unmasked = PathIndex((p, p) for p in (*private, *(f for step in steps for f in step.params)))
+    unmasked = PathIndex.of([*private, *(file for step in steps for file in step.params)])
     every = [source.entry for source in dataset.lineage.sources]
     # Nobody chose to publish what a run read undeclared, which may be a file of credentials.
     declared = (entry for entry in every if not entry.undeclared)
@@ -301,7 +301,7 @@ def _fill(
     # These two come first, as they may find the config wanting.
     surveys = Surveys(project, progress)
     record = draft.Draft(dataset, surveys).as_released()
-    subject = Subject(project, dataset.scope, None, lambda: verdict, dataset.published)
+    subject = Subject(project, dataset.scope, None, dataset.published, lambda: verdict)
     packed = [*dataset.outputs, *sources]
     crate = ro_crate.render(Deposit(subject, dataset, surveys, writer.folder, packed))
 
@@ -315,7 +315,7 @@ def _fill(
     # A disclosure, or Git's conversion of line endings, lets `check` pass such a file.
     remarks: list[Result] = [*verdict.findings, *verdict.not_checked]
     doubted = {remark.subject for remark in remarks if remark.code == Code.HASH_MISMATCH}
-    held = PathIndex((entry.path, entry) for entry in dataset.outputs)
+    held = PathIndex.by_path(dataset.outputs)
     if wrong := wrong.union(path for path in doubted if held.within(path)):
         raise RejectedError(
             f"Nothing was released, as {listed(sorted(wrong))} lacks the bytes that dvc.lock "

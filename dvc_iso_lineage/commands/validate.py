@@ -2,40 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from lxml import etree
 from msgspec import structs
 
 from dvc_iso_lineage.commands import arguments
-from dvc_iso_lineage.commands.arguments import Names
-from dvc_iso_lineage.errors import InputError, LineageError
+from dvc_iso_lineage.commands.arguments import Name, Names
+from dvc_iso_lineage.errors import InputError, LineageError, log
 from dvc_iso_lineage.files import xml
-from dvc_iso_lineage.graph import selection
-from dvc_iso_lineage.graph.selection import Scope
-from dvc_iso_lineage.iso import encode, generated, host, responses
+from dvc_iso_lineage.iso import encode, host, responses
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.dialect import PROFILES
 from dvc_iso_lineage.model.finding import Problem, Validation
-from dvc_iso_lineage.model.lineage import Lineage
-from dvc_iso_lineage.project.opening import Folder, Project, log, opened
-from dvc_iso_lineage.project.targets import lineage_of, path_of, scope_of, wired_lineage
-from dvc_iso_lineage.records import datasets
-from dvc_iso_lineage.text import identifiers, wording
+from dvc_iso_lineage.text import wording
 from dvc_iso_lineage.text.language import listed
-from dvc_iso_lineage.validation import bundle, document, harvest, lock, profiles, xsd
-
-# --- Validate XML files, offline.
-
-
-class Check(NamedTuple):
-    name: str
-    # Takes a file's path and root element, and returns its problems and its warnings.
-    run: Callable[[Path, etree._Element], tuple[list[Problem], list[Problem]]]
-    is_xsd: bool = False
+from dvc_iso_lineage.validation import bundle, document, harvest, profiles, xsd
+from dvc_iso_lineage.validation.document import Check
 
 
 def validate(
@@ -45,7 +29,7 @@ def validate(
     schemas: Names = (),
     against_lock: bool = False,
     targets: Names = (),
-    folder: Folder = ".",
+    folder: Name = ".",
 ) -> list[Validation]:
     """Validate XML files against ISO's schemas, offline.
 
@@ -71,8 +55,11 @@ def validate(
     checks = [profile_check(name) for name in dict.fromkeys(profiles)]
     checks += [_schema_check(Path(schema)) for schema in arguments.several(schemas)]
     if against_lock or targets:
+        from dvc_iso_lineage.commands.against_lock import check_for
+        from dvc_iso_lineage.project.opening import opened
+
         with opened(folder) as project:
-            checks.append(lock_check(project, targets, whole=True))
+            checks.append(check_for(project, targets, whole=True))
     # A catalogue's XSD may allow what ISO's does not, such as its own root element. So with such an
     # XSD and no profile, errors against ISO's schemas are only warnings.
     iso_decides = bool(profiles) or not any(check.is_xsd for check in checks)
@@ -92,78 +79,6 @@ def validate(
 def profile_check(name: str) -> Check:
     profiles.path(name)  # Refuse a misspelt name once, not for each file.
     return Check(name, lambda _, root: profiles.judge(root, name))
-
-
-def lock_check(project: Project, targets: Sequence[str], whole: bool) -> Check:
-    """Build the check that compares a file with dvc.lock.
-
-    With `whole`, a file with no known targets must cover the whole project. Without it, any part of
-    the project will do.
-    """
-    lineage = project.published(lineage_of(project))
-    wirings = {wiring.output: wiring for wiring in project.snapshot.wirings.values()}
-    records = {dataset.output: dataset for dataset in datasets.configured(project)}
-    named = {record.about.identifier: record for record in records.values()}
-    asked = lineage_of(project, scope_of(project, targets)) if targets or whole else None
-
-    def run(path: Path, root: etree._Element) -> tuple[list[Problem], list[Problem]]:
-        file, own = path_of(project, str(path.absolute())), None
-        if dataset := records.get(file) or named.get(host.identifier(root)):
-            own = dataset.lineage
-        elif file in wirings:
-            own = wired_lineage(project, wirings[file])
-        elif host.identifier(root):
-            # `record --into` keeps the record's own identifier, and may write anywhere.
-            present = _steps_in(project, root)
-            parts = (record.lineage for record in records.values() if record.about.targets)
-            own = next(
-                (part for part in parts if {step.id for step in part.steps} == present), None
-            )
-        scope = asked if targets else own or asked
-        required = [project.mask.name(step.id) for step in scope.steps] if scope else []
-        problems = lock.problems(root, lineage, required)
-        # Compare the wording only if the file agrees with the lock. Otherwise it adds nothing.
-        problems, unchecked = (
-            (problems, []) if problems else _compare_words(project, root, [scope, own])
-        )
-        return list(map(project.mask, problems)), unchecked
-
-    return Check("dvc.lock", run)
-
-
-def _steps_in(project: Project, root: etree._Element) -> set[str]:
-    written, steps = generated.elements(root), project.lineage.steps
-    return {s.id for s in steps if identifiers.step(project.mask.name(s.id)) in written}
-
-
-def _compare_words(
-    project: Project, root: etree._Element, likely: list[Lineage | None]
-) -> tuple[list[Problem], list[Problem]]:
-    """Compare the file's text with each lineage that has the same steps, and keep the best fit.
-
-    Several must be tried, because the file does not say which target it was written for.
-    """
-    whole, ids = lineage_of(project), _steps_in(project, root)
-    if not ids:
-        return [], []
-    results = []
-    for candidate in (*likely, whole, lineage_of(project, Scope(frozenset(ids)))):
-        if candidate and {step.id for step in candidate.steps} == ids:
-            results.append(lock._compare_wording(root, project.published(candidate)))
-            if any(results[-1]) and project.local is not project:
-                results.append(
-                    lock._compare_wording(root, project.published(_local(project, candidate)))
-                )
-            if not any(results[-1]):
-                break
-    return min(results, key=lambda result: [*map(len, result)])
-
-
-def _local(project: Project, lineage: Lineage) -> Lineage:
-    """`-o -` shows what this clone knows without storing it."""
-    ids = {step.id for step in lineage.steps}
-    narrowed = selection.narrowed(project.local.lineage, ids, lineage.targets)
-    return structs.replace(narrowed, targets=lineage.targets)
 
 
 def _schema_check(path: Path) -> Check:
@@ -243,9 +158,6 @@ def judge(
 def _shown(problems: list[Problem]) -> tuple[Problem, ...]:
     """Sort the problems by line and mask them. They quote the file, which may hold a secret."""
     return Masker(Mask())(tuple(sorted(problems, key=lambda problem: problem.line or 0)))
-
-
-# --- Find the bundled schemas, so that other tools can use them.
 
 
 def schema_paths() -> dict[str, Path]:

@@ -18,8 +18,8 @@ from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import MAX_METRICS
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot, same_value
 from dvc_iso_lineage.model.wiring import unwrapped
-from dvc_iso_lineage.project.checkouts import LFS_POINTER, LINE_ENDINGS, converted_md5
-from dvc_iso_lineage.project.dvcfiles import hashing, metrics
+from dvc_iso_lineage.project.checkouts import LFS_POINTER, md5s
+from dvc_iso_lineage.project.dvcfiles import metrics
 from dvc_iso_lineage.project.dvcfiles.hashing import Cache
 
 # --- Gather a revision's metrics from its receipts, from Git and from DVC's cache.
@@ -61,8 +61,7 @@ def _has_other_bytes(tree: Tree, out: Entry) -> bool:
             and (content := tree.read(out.path))
             and not content.startswith(LFS_POINTER)
         ):
-            converted = (converted_md5(content, ending) for ending in LINE_ENDINGS)
-            return out.digest not in (hashing.md5_of(content), *converted)
+            return out.digest not in md5s(content)
     return False
 
 

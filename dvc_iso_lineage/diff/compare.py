@@ -49,7 +49,7 @@ def _single(lineage: Lineage) -> dict[str, Source]:
     versions = defaultdict(list)
     for source in lineage.sources:
         versions[source.path].append(source)
-    return {path: imported[0] for path, imported in versions.items() if not imported[1:]}
+    return {path: sources[0] for path, sources in versions.items() if len(sources) == 1}
 
 
 def _behind(
@@ -158,7 +158,7 @@ class _Comparison:
         known = {c for step in old.lineage.steps for r in step.receipts for c in r.changes}
         runs = (step.measured for step in new.lineage.steps if step.measured)
         self.edited -= {change.path for run in runs for change in run.changes if change in known}
-        self.metric_files = PathIndex((file, file) for file in new.metrics.values)
+        self.metric_files = PathIndex.of(new.metrics.values)
         self.partial = old.metrics.partial | new.metrics.partial
         self.places: dict[tuple[object, ...], int] = {}
         self.causes: list[Cause] = []

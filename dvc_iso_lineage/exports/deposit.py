@@ -27,8 +27,6 @@ from dvc_iso_lineage.text.language import named
 
 Json = dict[str, Any]
 
-_DIRECTORIES = (HashKind.DIRECTORY, HashKind.LEGACY_DIRECTORY, HashKind.LISTING)
-
 
 class File(NamedTuple):
     media_type: str | None
@@ -52,7 +50,7 @@ class Deposit:
 
         In a release, `packed` is the data that is copied to it.
         """
-        self.is_packed, self._packed = bool(packed), PathIndex((e.path, e) for e in packed)
+        self.is_packed, self._packed = bool(packed), PathIndex.by_path(packed)
         self.subject, self.dataset, self.folder = subject, dataset, folder
         self.project, self.lineage, self._surveys = subject.project, dataset.published, surveys
         self.description = Description(dataset, surveys)
@@ -127,12 +125,8 @@ class Deposit:
         return Path(os.path.relpath(self.project.root / path, self.folder)).as_posix()
 
 
-def is_directory(entry: Entry) -> bool:
-    return entry.nfiles is not None or bool(entry.hash and entry.hash.kind in _DIRECTORIES)
-
-
 def media_type(entry: Entry) -> str | None:
-    return None if is_directory(entry) else addresses.type_of_file(entry.path)
+    return None if entry.is_directory else addresses.type_of_file(entry.path)
 
 
 def md5(entry: Entry) -> str | None:

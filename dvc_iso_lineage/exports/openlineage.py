@@ -239,7 +239,7 @@ class _Builder:
     @cached_property
     def _made(self) -> PathIndex[str]:
         outs = (out for definition in self._definitions.values() for out in definition.outs)
-        return PathIndex((path, path) for path in map(self._subject.project.mask.name, outs))
+        return PathIndex.of(map(self._subject.project.mask.name, outs))
 
     @cached_property
     def _exported(self) -> tuple[datetime, str]:
@@ -431,19 +431,12 @@ class _Builder:
 # --- Build the events of runs as they happen, when the lock cannot describe them yet.
 
 
-class _Unlocked(Subject):
-    """A subject with no steps. It only names the project."""
-
-    def __init__(self, project: Project, namespace: str | None) -> None:
-        self.project, self._namespace, self.is_named = project, namespace, bool(namespace)
-        self.lineage = project.mask(Lineage((), (), title=project.config.title))
-
-
 class AsTheyRun(_Builder):
     _OWN_FACET = f"{PREFIX}_live"
 
     def __init__(self, project: Project, namespace: str | None) -> None:
-        super().__init__(_Unlocked(project, namespace))
+        no_steps = project.mask(Lineage((), (), title=project.config.title))
+        super().__init__(Subject(project, None, namespace, no_steps))
 
     def _unlinked(self, inputs: list[Entry]) -> list[Json]:
         """Name the same datasets as `_inputs` will, from dvc.yaml and the config."""

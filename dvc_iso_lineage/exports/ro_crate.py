@@ -15,7 +15,6 @@ from dvc_iso_lineage.exports.deposit import (
     Json,
     address,
     address_of,
-    is_directory,
     known,
     licence_link,
     md5,
@@ -107,12 +106,12 @@ class Files:
         path = self._deposit.place_of(entry.path)
         if not path or path in (".", METADATA) or MASK in path:
             return None
-        return addresses.of_path(path) + ("/" if is_directory(entry) else "")
+        return addresses.of_path(path) + ("/" if entry.is_directory else "")
 
     def _describe(self, id: str, version: str, entry: Entry) -> Json:
         # With no hash and no known suffix, a path may be either a file or a directory.
-        is_file = not is_directory(entry) and bool(entry.hash or media_type(entry))
-        kind = "File" if is_file else "Dataset" if is_directory(entry) else "CreativeWork"
+        is_file = not entry.is_directory and bool(entry.hash or media_type(entry))
+        kind = "File" if is_file else "Dataset" if entry.is_directory else "CreativeWork"
         source = self._sources.get((entry.path, entry.digest))
         file = self._deposit.files.get(entry)
         title = facts.source_title(source) if source else entry.path
@@ -138,7 +137,7 @@ class Files:
 
 def _is_at(path: Path, entry: Entry) -> bool:
     """Say whether there is something of the entry's kind. Only `check` compares the content."""
-    if is_directory(entry):
+    if entry.is_directory:
         holds_files = any(names for _, _, names in os.walk(path, followlinks=True))
         return holds_files if entry.nfiles else os.path.isdir(path)
     return os.path.isfile(path) if entry.hash else os.path.exists(path)

@@ -13,7 +13,6 @@ from dvc_iso_lineage.model.edition import Release
 from dvc_iso_lineage.model.finding import Code, Finding, Kind, Verdict, subject_of
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.receipt import Disclosure, Receipt
-from dvc_iso_lineage.project import receipts
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import lineage_of
 from dvc_iso_lineage.text import facts
@@ -27,10 +26,10 @@ class Subject:
         project: Project,
         scope: Scope | None,
         namespace: str | None,
-        check: Callable[[], Verdict],
         lineage: Lineage | None = None,
+        check: Callable[[], Verdict] | None = None,
     ) -> None:
-        """`lineage` is a masked one to show in the place of the scope's."""
+        """`lineage` is a masked one to show in the place of the scope's. The page needs `check`."""
         self.project, self._scope, self._namespace, self._check = project, scope, namespace, check
         # Whether the user chose the namespace.
         self.is_named = bool(namespace)
@@ -39,6 +38,7 @@ class Subject:
     @cached_property
     def verdict(self) -> Verdict:
         """The result of `check` in this clone. The first access hashes the data."""
+        assert self._check
         return self.project.mask(self._check())
 
     @cached_property
@@ -46,8 +46,7 @@ class Subject:
         """The receipts of the steps, oldest first, including failed and superseded runs."""
         steps = self.lineage.steps
         stages = {step.id for step in steps} | {r.stage for step in steps for r in step.receipts}
-        every = receipts.holding(self.project.snapshot, receipts.every(self.project.root))
-        masked = map(self.project.mask, every.receipts)
+        masked = map(self.project.mask, self.project.with_every_run().snapshot.receipts)
         ours = [receipt for receipt in masked if not self._scope or receipt.stage in stages]
         # Two revisions of a repository may cite one run.
         theirs = {
@@ -55,7 +54,7 @@ class Subject:
         }
         for receipt in ours:
             theirs.pop(receipt.id, None)
-        return sorted([*theirs.values(), *ours], key=lambda source: source.time) if theirs else ours
+        return sorted([*theirs.values(), *ours], key=lambda run: run.time) if theirs else ours
 
     @cached_property
     def releases(self) -> list[Release]:

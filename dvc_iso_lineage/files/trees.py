@@ -3,10 +3,10 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -53,6 +53,25 @@ def find_project(start: Path) -> Path:
     if below[1:]:
         raise LineageError(f"There are DVC projects in {', '.join(below)}. Name one with -C.")
     return root.joinpath(*below)
+
+
+def contents(tree: Tree, path: str) -> Iterator[tuple[str, bytes]]:
+    """Yield a file, or each file below a folder, with its path."""
+    if (content := tree.read(path)) is not None:
+        yield path, content
+    else:
+        for name in chain(*tree.list(path)):
+            yield from contents(tree, f"{path}/{name}")
+
+
+def links_in(folder: str) -> Iterator[str]:
+    """Yield the links at any depth in a folder on disk. This walks through the data."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                yield entry.path
+            elif entry.is_dir():
+                yield from links_in(entry.path)
 
 
 def refuse_size(path: str, size: int) -> None:
@@ -173,3 +192,12 @@ def revision(root: Path, commit: str) -> Iterator[Revision]:
     """Open a commit, by its full id, without checking it out."""
     with git.blobs(root) as read_object:
         yield Revision(root, commit, read_object)
+
+
+@contextmanager
+def committed(root: Path) -> Iterator[Callable[[str, str], bytes]]:
+    """Give a function that reads a file by its commit and its path. An absent one is empty."""
+    with git.blobs(root) as read_blob:
+        yield (
+            lambda commit, path: read_blob(f"{commit}:./{path}", partial(refuse_size, path)) or b""
+        )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.errors import LineageError, log
 from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.geodata import files, formats
@@ -17,7 +17,7 @@ from dvc_iso_lineage.model.content import Entry, Hash, HashKind, can_hash
 from dvc_iso_lineage.model.geodata import Geodata, Survey, combined, unread
 from dvc_iso_lineage.project import opening
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
-from dvc_iso_lineage.project.opening import Project, log
+from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.project.targets import path_of
 from dvc_iso_lineage.text.language import say
 

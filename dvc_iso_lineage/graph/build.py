@@ -97,7 +97,7 @@ def is_software(path: str, config: Config) -> bool:
 
 
 def _sources_of(steps: list[Step], snapshot: Snapshot) -> tuple[Source, ...]:
-    tracked = PathIndex((tracked.entry.path, tracked) for tracked in snapshot.tracked)
+    tracked = PathIndex.by_path(snapshot.tracked)
     entries: dict[tuple[str, str], Entry] = {}
     users: dict[tuple[str, str], list[str]] = defaultdict(list)
     for step in steps:
@@ -135,7 +135,7 @@ def _sources_of(steps: list[Step], snapshot: Snapshot) -> tuple[Source, ...]:
 
 
 def _around(path: str, files: list[Tracked]) -> Iterator[Tracked]:
-    return (file for file in files if file.entry.path in (path, *parents(path)))
+    return (file for file in files if file.path in (path, *parents(path)))
 
 
 # --- Turn stages into steps, and sort their dependencies into links, software, settings or sources.
@@ -206,7 +206,7 @@ def _linked_with_undeclared(
         for id, stage in stages.items():
             for dep in stage.deps:
                 readers[dep.path, dep.digest].add(id)
-        made = PathIndex((out.path, out) for stage in declared.values() for out in stage.outs)
+        made = PathIndex.by_path(out for stage in declared.values() for out in stage.outs)
         for id, entries in written.items():
             seen = (out for out in entries if out.undeclared == Sight.SEEN and out.hash)
             read = (out for out in seen if readers[out.path, out.digest] - {id})

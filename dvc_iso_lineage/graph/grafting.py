@@ -130,7 +130,7 @@ def binding(source: Source) -> str:
 
 def bound(snapshot: Snapshot, sources: Iterable[Source]) -> list[tuple[str, str]]:
     """Give the binding and the path of each import, and of each source that names a dataset."""
-    imported = ((tracked.binding, tracked.entry.path) for tracked in snapshot.tracked)
+    imported = ((tracked.binding, tracked.path) for tracked in snapshot.tracked)
     copied = ((binding(source), source.path) for source in sources)
     return [pair for pair in (*imported, *copied) if pair[0]]
 

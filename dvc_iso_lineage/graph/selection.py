@@ -66,7 +66,7 @@ def narrowed(lineage: Lineage, ids: set[str], more_paths: Iterable[str]) -> Line
     )
     used = {dep.path for step in steps for dep in step.deps}
     paths = made | used | set(more_paths)
-    from_outside = PathIndex((source.path, source) for source in sources)
+    from_outside = PathIndex.by_path(sources)
 
     subjects = {(Kind.STAGE, id) for id in ids} | {(Kind.FILE, path) for path in paths}
 

@@ -71,7 +71,7 @@ def in_statement(text: str, now: str, is_sealed: bool) -> list[str]:
     """List what may have been typed into a generated statement whose seal is broken or absent."""
     lost, odd = _lost(generated.sentences(text, now), now, generated.is_sentence)
     # Under a broken seal, the edit may be in anything that differs.
-    return odd or lost * is_sealed
+    return odd or (lost if is_sealed else [])
 
 
 class Additions:

@@ -80,7 +80,7 @@ def stamp(root: Element, release: Release) -> None:
     about = "{*}identificationInfo/{*}MD_DataIdentification"
     if host.identifier(root) != edition.identifier:
         _put(root, ".", Node("Record", {"identifier": edition.identifier}))
-    cited = {"edition": edition.name, "editionDate": record.moment(wording.moment(edition.time))}
+    cited = {"edition": edition.name, "editionDate": encode.moment(wording.moment(edition.time))}
     _put(root, f"{about}/{{*}}citation/*", Node("Citation", cited))
     if earlier:
         properties = {

@@ -56,6 +56,14 @@ class Translated(Struct, frozen=True):
 UNKNOWN = Nil("unknown")
 
 
+def moment(text: str) -> Literal:
+    return Literal("gco:DateTime" if "T" in text else "gco:Date", text)
+
+
+def dated(text: str, event: str) -> Node:
+    return Node("Date", {"date": moment(text), "dateType": CodeListValue("CI_DateTypeCode", event)})
+
+
 # --- Encode a tree as XML, following a dialect's table.
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'

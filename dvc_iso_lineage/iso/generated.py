@@ -141,8 +141,8 @@ def _values() -> dict[str, str]:
     """Give a pattern for each fact whose value has a known end, so that added words show."""
     entry, runs = _any_of(ENGLISH, "entry"), ENGLISH.keys("run.")
     commit = ENGLISH.pattern("where.commits", commits=r"\w+")
-    where = ENGLISH.pattern("where.uncommitted", where=commit)
-    where = f"{where}|{commit}|{ENGLISH.pattern('where.unknown')}"
+    edited = (ENGLISH.pattern(key, where=commit) for key in ENGLISH.keys("where.uncommitted"))
+    where = "|".join([*edited, commit, ENGLISH.pattern("where.unknown")])
     run = "|".join(ENGLISH.pattern(key, where=where) for key in runs)
     names = r"[^\s,]+(?:, [^\s,]+)*(?: and [^\s,]+(?: more)?)?"
     made = (ENGLISH.pattern(key, producers=names) for key in ENGLISH.keys("input."))

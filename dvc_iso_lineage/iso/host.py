@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from dvc_iso_lineage.iso import dialects, encode, record
+from dvc_iso_lineage.iso import dialects, encode
 from dvc_iso_lineage.iso.dialects.table import Table
 from dvc_iso_lineage.iso.encode import CodeListValue, Node
 from dvc_iso_lineage.iso.namespaces import XLINK
@@ -188,7 +188,7 @@ def move_date(root: Element, time: datetime) -> bool:
         return _move(root, max(updates, key=lambda update: _time(update) or time), time)
     if not any((_time(date) or time) > time for date in _dates(root, "creation")):
         holder = new(root, "mdb:dateInfo")
-        holder.append(made(root, record.dated(wording.moment(time), "revision")))
+        holder.append(made(root, encode.dated(wording.moment(time), "revision")))
         insert(root, holder, ("contact", "dateInfo"))
     return True
 

@@ -9,7 +9,15 @@ from typing import Any
 from dvc_iso_lineage.iso import captions
 from dvc_iso_lineage.iso import lineage as mapping
 from dvc_iso_lineage.iso.captions import Captions
-from dvc_iso_lineage.iso.encode import UNKNOWN, CodeListValue, Literal, Node, Translated
+from dvc_iso_lineage.iso.encode import (
+    UNKNOWN,
+    CodeListValue,
+    Literal,
+    Node,
+    Translated,
+    dated,
+    moment,
+)
 from dvc_iso_lineage.model import vocabularies
 from dvc_iso_lineage.model.config import (
     Conformity,
@@ -124,20 +132,23 @@ class Words:
 # --- Map the ways to get a dataset, so that each link keeps its own format in a catalogue.
 
 
-def _formats(about: RecordConfig, geodata: Geodata) -> tuple[str, ...]:
+def formats(about: RecordConfig, geodata: Geodata) -> tuple[str, ...]:
     """Name every format in which the dataset is offered."""
     offered = [name for link in about.links for name in _link_formats(link, geodata)]
-    return tuple(dict.fromkeys([*geodata.formats * bool(about.format or not offered), *offered]))
+    own = geodata.formats if about.format or not offered else ()
+    return tuple(dict.fromkeys([*own, *offered]))
 
 
 def _link_formats(link: Distribution, geodata: Geodata) -> tuple[str, ...]:
-    return (link.format,) if link.format else geodata.formats * (link.function == "download")
+    if link.format:
+        return (link.format,)
+    return geodata.formats if link.function == "download" else ()
 
 
 def _distribution(
     about: RecordConfig, geodata: Geodata, words: Words, distributor: Any
 ) -> Node | None:
-    every, version = _formats(about, geodata), words.line(about.format_version)
+    every, version = formats(about, geodata), words.line(about.format_version)
 
     def form(name: str) -> Node:
         edition = version if name in geodata.formats else ""
@@ -235,14 +246,6 @@ def place(geodata: Geodata, mask: Mask) -> dict[str, Any]:
         "level": geodata.bbox and CodeListValue("MD_ScopeCode", "dataset"),
         "extent": _extent(geodata.bbox, None),
     }
-
-
-def moment(text: str) -> Literal:
-    return Literal("gco:DateTime" if "T" in text else "gco:Date", text)
-
-
-def dated(text: str, event: str) -> Node:
-    return Node("Date", {"date": moment(text), "dateType": CodeListValue("CI_DateTypeCode", event)})
 
 
 def _identification(about: RecordConfig, geodata: Geodata, words: Words) -> Node:

@@ -77,6 +77,10 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     def digest(self) -> str | None:
         return self.hash.value if self.hash else None
 
+    @property
+    def is_directory(self) -> bool:
+        return self.nfiles is not None or bool(self.files) or (self.digest or "").endswith(".dir")
+
 
 def brief(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     """Keep only the paths and hashes, which is all that we store of an entry."""

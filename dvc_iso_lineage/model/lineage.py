@@ -75,7 +75,7 @@ class Step(Struct, frozen=True):
     outputs: tuple[Entry, ...]
     links: tuple[Link, ...]
     frozen: bool = False
-    # The receipt of how the entry got into the lock: measured, or else locked or observed.
+    # The receipt of how the entry got into the lock: measured, or else locked or noticed.
     receipt: Receipt | None = None
     # The receipt of a later run that gave the same bytes. It says nothing about the original run.
     reproduced: Receipt | None = None

@@ -24,6 +24,8 @@ class Branch(Struct, frozen=True):
     stops: bool = False
     # True for a step that was already shown in full earlier in the tree.
     repeated: bool = False
+    # Whether the commit in which the step was locked has all its software, as the step used it.
+    has_code: bool = False
 
 
 class Trace(Struct, frozen=True):

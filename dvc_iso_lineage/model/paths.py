@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from dvc_iso_lineage.model.content import is_absolute, is_url, parents
 
@@ -39,6 +39,30 @@ def within(folder: str, path: str) -> str:
     return path[len(folder) + 1 :] if path.startswith(f"{folder}/") else ""
 
 
+def folded(
+    paths: Iterable[str], is_one: Callable[[str, list[str]], bool], depths: range
+) -> dict[str, list[str]]:
+    """Group paths under each folder that `is_one` with what it holds, the deepest folders first."""
+    groups = {path: [path] for path in paths}
+    for depth in reversed(depths[: max((path.count("/") for path in groups), default=0)]):
+        below = defaultdict(list)
+        for path in groups:
+            if len(parts := path.split("/", depth)) > depth:
+                below[path[: -len(parts[-1]) - 1]].append(path)
+        for folder, inside in below.items():
+            if is_one(folder, inside):
+                groups[folder] = [file for path in inside for file in groups.pop(path)]
+    return groups
+
+
+class _HasPath(Protocol):
+    @property
+    def path(self) -> str: ...
+
+
+Placed = TypeVar("Placed", bound=_HasPath)
+
+
 class PathIndex(Generic[Item]):
     """Items indexed by path, to find those at, above or inside a given path."""
 
@@ -49,6 +73,14 @@ class PathIndex(Generic[Item]):
             self._at[path].append(item)
             for folder in parents(path):
                 self._below[folder].append(item)
+
+    @staticmethod
+    def of(paths: Iterable[str]) -> "PathIndex[str]":
+        return PathIndex((path, path) for path in paths)
+
+    @staticmethod
+    def by_path(items: Iterable[Placed]) -> "PathIndex[Placed]":
+        return PathIndex((item.path, item) for item in items)
 
     def holding(self, path: str) -> list[Item]:
         """Return the items at the path, or at a directory that contains it."""

@@ -33,8 +33,9 @@ class Basis(StrEnum):
     MEASURED = "measured"
     # The plugin saw DVC lock the entry without running the command.
     LOCKED = "locked"
-    # Our stage found a new entry in the lock, and nothing saw how it got there.
-    OBSERVED = "observed"
+    # Our stage found a new entry in the lock, and nothing saw how it got there. Stored receipts
+    # hold the value, which has nothing to do with whether a run's files were observed.
+    NOTICED = "observed"
     # `backfill` ran the command again later, and it gave the same bytes.
     REPRODUCED = "reproduced"
     # Another system's OpenLineage events say that the run completed. Only `follow` stores it.
@@ -106,7 +107,7 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
     stage: str
     # See `Stage.signature`. It ties the receipt to a lock entry although the text is masked.
     signature: str
-    # The end of a run, or the moment at which the entry was locked or observed.
+    # The end of a run, or the moment at which the entry was locked or noticed.
     time: Time
     started: Time | None = None
     exit_status: int | None = None
@@ -164,7 +165,7 @@ class Receipt(Struct, frozen=True, omit_defaults=True, kw_only=True, forbid_unkn
 
     @property
     def saw_a_run(self) -> bool:
-        """Whether its tools were used. An old observed receipt lists those that were installed."""
+        """Whether its tools were used. An old noticed receipt lists those that were installed."""
         return self.basis in (Basis.MEASURED, Basis.REPRODUCED)
 
     @property

@@ -138,6 +138,10 @@ class Tracked(Struct, frozen=True):
     is_import: bool = False
 
     @property
+    def path(self) -> str:
+        return self.entry.path
+
+    @property
     def binding(self) -> str:
         """Digest an import's address, revision and path. Stored parts hold it: never change it."""
         if not self.is_import:

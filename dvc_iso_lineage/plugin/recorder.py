@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,21 +15,19 @@ from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.masking.masker import Masker
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry
-from dvc_iso_lineage.model.receipt import Basis, Change, ChangeKind, Receipt
+from dvc_iso_lineage.model.receipt import Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage, digest
 from dvc_iso_lineage.plugin import stages
+from dvc_iso_lineage.plugin.persisted import Persisted
 from dvc_iso_lineage.project import receipts, snapshots
 from dvc_iso_lineage.project.config import read_despite_faults
 from dvc_iso_lineage.project.history import LockHistory
 from dvc_iso_lineage.project.opening import Project, masked_errors
 from dvc_iso_lineage.runs import ledger
-from dvc_iso_lineage.runs.ledger import Persisting
 from dvc_iso_lineage.runs.observer import Observation, Observer
 from dvc_iso_lineage.runs.receipts import Clerk, Directories, stamps
 from dvc_iso_lineage.stage import setting_up
-from dvc_iso_lineage.trust import changes as unrun
-from dvc_iso_lineage.trust.evidence import Records, identical
-from dvc_iso_lineage.trust.judge import Standing, judge
+from dvc_iso_lineage.trust.evidence import identical
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.plugin.live import Live
@@ -40,8 +38,6 @@ class _Run(NamedTuple):
     definition: Definition
     observation: Observation
     inputs: list[stages.Held | None]
-    # The version that each `persist` output builds on. It is empty for one that is new.
-    begun_from: dict[str, str]
 
 
 class Recorder:
@@ -58,8 +54,8 @@ class Recorder:
         self._clerk = Clerk(self._project)
         self._observer = Observer(self._project, partial(stages.saved_md5, repo))
         self._directories = Directories(folder, snapshot)
-        self._persisting = Persisting(folder)
         self._known = receipts.Known(folder)
+        self._persisted = Persisted(self._project, self._known)
         self._runs: dict[str, _Run] = {}
         # It has a file for each stage whose last run failed, with that run's id.
         self._failures = f"{folder}/.dvc/tmp/lineage-failed"
@@ -78,10 +74,7 @@ class Recorder:
             return {}
         definition = self._definition(stage)
         inputs, changes = stages.before_running(stage, is_hashed)
-        begun_from = {}
-        if kept := stages.persisting(stage):
-            begun_from = {path: self._version_of(path, out) for path, out in kept.items()}
-            changes = self._unexplained(definition, kept, changes)
+        changes = self._persisted.begin(stage, definition, changes)
         container = env.get("LINEAGE_CONTAINER") or None
         failure = self._failure(definition.id)
         retry_of = Path(failure).read_text() if os.path.exists(failure) else None
@@ -93,7 +86,7 @@ class Recorder:
         observation = Observation(self._observer, definition, env, Path(stage.wdir), True)
         started = receipt.started or datetime.now(UTC)
         receipt = structs.replace(receipt, started=started, changes=(*changes,))
-        self._runs[definition.id] = _Run(receipt, definition, observation, inputs, begun_from)
+        self._runs[definition.id] = _Run(receipt, definition, observation, inputs)
         return observation.variables | stamps(receipt) | for_children
 
     def _failure(self, id: str) -> str:
@@ -119,52 +112,6 @@ class Recorder:
         deps = (*map(Entry, defined.deps),)
         return Stage(defined.id, defined.pipeline, defined.commands, deps, (), params)
 
-    def _version_of(self, path: str, out: Any) -> str:
-        """An output that was edited, or left by a killed run, builds on the locked version."""
-        md5 = stages.md5_of(out)
-        return md5 if not md5 or self._persisting.knows(path, md5) else out.hash_info.value or ""
-
-    def _unexplained(
-        self, stage: Definition, kept: dict[str, Any], changed: list[Change]
-    ) -> list[Change]:
-        """Give what no run explains in the `persist` outputs. An edit lasts as long as they do."""
-        new = [change for change in changed if not self._is_from_a_run(change)]
-        entry = self._project.snapshot.stages.get(stage.id)
-        earlier = self._known.judging(entry)
-        if entry and not (earlier and earlier.saw_a_run) and self._is_unwitnessed(stage):
-            # A run that nothing saw has built on the last version that was seen.
-            seen = (r for r in self._known.shared.every().values() if r.basis != Basis.OBSERVED)
-            versions = (r for r in seen if any(out.path in kept for out in r.outs))
-            earlier = max(versions, key=lambda receipt: receipt.time, default=None)
-        changes = [
-            change
-            for change in unrun.since_last_run(earlier, (*new,))
-            if change.kind == ChangeKind.OUT and change.path in kept and kept[change.path].exists
-        ]
-        edited = {change.path for change in changes}
-        self._persisting.forget(edited)
-        self._persisting.begin(kept.keys() - edited)
-        return changes
-
-    def _is_unwitnessed(self, stage: Definition) -> bool:
-        project = self._project
-        snapshot = snapshots.read(Workspace(project.root), project.config, self._known.shared)
-        entries = (entry for entry in snapshot.entries if entry.id == stage.id)
-        return any(judge(Records(snapshot).of(e)).standing == Standing.UNWITNESSED for e in entries)
-
-    def _is_from_a_run(self, change: Change) -> bool:
-        """It may be from one that failed, or was abandoned, or is on another branch."""
-        md5 = change.new.value if change.new else ""
-        return self._persisting.is_leftover(change.path, md5) or (change.path, md5) in self._written
-
-    @cached_property
-    def _written(self) -> set[tuple[str, str | None]]:
-        known = receipts.every(self._project.root).values()
-        sound = (
-            receipt for receipt in known if receipt.basis == Basis.MEASURED and not receipt.changes
-        )
-        return {(out.path, out.digest) for receipt in sound for out in receipt.outs}
-
     def end(self, stage: Any, error: BaseException | None) -> None:
         now = datetime.now(UTC)
         if not (run := self._runs.pop(stages.id_of(stage), None)):
@@ -176,11 +123,10 @@ class Recorder:
         run = run._replace(
             receipt=structs.replace(receipt, tools=receipt.tools | {"DVC": dvc.__version__})
         )
-        for path, out in stages.persisting(stage).items() if error else ():
-            self._persisting.fail(path, stages.md5_of(out))
         if not error:
             self._runs[run.definition.id] = run
             return
+        self._persisted.fail(stage)
         self._note_failure(run)
         if status:
             self._keep_run(stage, run, self._unhashed(run.definition))
@@ -216,7 +162,6 @@ class Recorder:
             around = self._directories.of(reader, stages.listings(stage))
             receipt = structs.replace(receipt, directories=around)
             self._keep_run(stage, run._replace(receipt=receipt), entry)
-            self._persisting.forget(stages.persisting(stage))
         elif (held := self._before.pop(entry.id, None)) is not None:
             from dvc_iso_lineage.plugin.unrun import Unrun
 
@@ -239,9 +184,7 @@ class Recorder:
             shared = self._known.shared.of([entry])
             if shared and ledger.is_news(project, receipt, entry, shared):
                 ledger.share(project.root, receipt, name)
-        for path, out in stages.persisting(stage).items():
-            after = stages.md5_of(out) if run.receipt.failed else out.hash_info.value
-            self._persisting.note(path, run.begun_from[path], after, f"{entry.signature}/{name}")
+        self._persisted.note(stage, receipt, f"{entry.signature}/{name}")
 
     def _definition(self, stage: Any) -> Definition:
         """The snapshot lacks a stage that reads the lineage, or that was only just added."""

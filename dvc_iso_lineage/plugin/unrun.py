@@ -5,7 +5,7 @@ from msgspec import structs
 from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, brief, can_hash, parts
+from dvc_iso_lineage.model.content import Entry, brief, parts
 from dvc_iso_lineage.model.paths import PathIndex
 from dvc_iso_lineage.model.receipt import Basis, Locking, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Stage
@@ -22,7 +22,7 @@ Entries = tuple[Entry, ...]
 
 
 def _still_undeclared(receipt: Receipt, entry: Stage) -> Receipt:
-    declared = PathIndex((item.path, item) for item in (*entry.deps, *entry.outs))
+    declared = PathIndex.by_path((*entry.deps, *entry.outs))
     read, written = (
         tuple(item for item in items if not declared.holding(item.path))
         for items in (receipt.read, receipt.written)
@@ -62,7 +62,7 @@ class Unrun:
             return old
 
         def with_used(had: Entries, has: Entries, used: Entries) -> Entries:
-            index = PathIndex((item.path, item) for item in used)
+            index = PathIndex.by_path(used)
             added = (item for item in has if item.path not in known)
             same = (item for item in added if self._is_as_used(item, index.overlapping(item.path)))
             return (*sorted((*had, *same), key=lambda item: item.path),)
@@ -73,12 +73,8 @@ class Unrun:
     def _is_as_used(self, declared: Entry, used: list[Entry]) -> bool:
         if [(item.path, item.hash) for item in used] == [(declared.path, declared.hash)]:
             return True
-        files = [file for item in used for file in parts(item)]
-        now = hashing.hash_all(self._project.root, map(hashing.like, filter(can_hash, files)))
-        is_same = (
-            file.hash and file.hash == now.get(hashing.like(file), Entry("")).hash for file in files
-        )
-        return bool(files) and all(is_same)
+        files = {file for item in used for file in parts(item)}
+        return bool(files) and files == hashing.unchanged(self._project.root, files)
 
     def _rehashed(self, old: Stage, new: Stage) -> Stage:
         """Give an entry of DVC 2 the new hashes of its files that are the same.
@@ -90,12 +86,7 @@ class Unrun:
         doubted = [
             item for item in legacy if item.path in now and now[item.path].digest != item.digest
         ]
-        on_disk = hashing.hash_all(self._project.root, map(hashing.like, doubted), None)
-        same = {
-            item: now[item.path]
-            for item in doubted
-            if on_disk.get(hashing.like(item), Entry(item.path)).digest == item.digest
-        }
+        same = {item: now[item.path] for item in hashing.unchanged(self._project.root, doubted)}
         deps, outs = (
             tuple(same.get(item, item) for item in items) for items in (old.deps, old.outs)
         )
@@ -111,4 +102,4 @@ class Unrun:
         stored = store.read_all(Workspace(project.root), layout.HISTORY, Locking)
         lockings = Records(structs.replace(project.snapshot, history=stored)).lockings(old)
         dated = tuple(structs.replace(locking, results=(result_of(new),)) for locking in lockings)
-        ledger.store_history(project.with_(structs.replace(project.snapshot, unstored=dated)))
+        ledger.store_history(project.replacing(unstored=dated))

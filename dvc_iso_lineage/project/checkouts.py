@@ -2,12 +2,15 @@
 
 import functools
 import math
+from contextlib import suppress
 from pathlib import Path
 
 from dvc_iso_lineage import git
-from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import trees
+from dvc_iso_lineage.files.trees import Tree, Workspace
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind
-from dvc_iso_lineage.model.paths import PathIndex
+from dvc_iso_lineage.model.paths import PathIndex, within
 from dvc_iso_lineage.project.dvcfiles import discovery, dvc_internals, hashing
 from dvc_iso_lineage.project.dvcfiles.hashing import Cache
 
@@ -15,7 +18,6 @@ from dvc_iso_lineage.project.dvcfiles.hashing import Cache
 MAX_TEXT = 64 * 2**20
 
 _PLACEHOLDERS = (".gitkeep", ".keep", ".gitignore", ".placeholder", ".empty", ".dvc", "readme")
-LINE_ENDINGS = (b"\n", b"\r\n")
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -74,17 +76,9 @@ class Checkout:
         if not self._in_git.overlapping(now.path) or (now.size or 0) > MAX_TEXT:
             return False
         place = self._root / now.path
-        contents = {file: file.read_bytes() for file in self._files(now.path)}
-        for ending in LINE_ENDINGS:
-            md5s = {file: converted_md5(content, ending) for file, content in contents.items()}
-            if place in md5s:
-                md5 = md5s[place]
-            else:
-                names = ((file.relative_to(place).as_posix(), md5) for file, md5 in md5s.items())
-                md5 = dvc_internals.directory_md5(names)
-            if md5 == locked.digest:
-                return True
-        return False
+        files = self._files(now.path)
+        contents = {file.relative_to(place).as_posix(): file.read_bytes() for file in files}
+        return locked.digest in _digests(contents)
 
 
 def _is_placeholder(file: Path) -> bool:
@@ -96,8 +90,25 @@ def _is_lfs_pointer(file: Path) -> bool:
     return 100 < file.stat().st_size < 1024 and file.read_bytes().startswith(LFS_POINTER)
 
 
-def converted_md5(content: bytes, ending: bytes) -> str:
-    """Hash a file as Git would check it out with this line ending."""
-    if b"\0" not in content:  # Git converts only text.
-        content = content.replace(b"\r\n", b"\n").replace(b"\n", ending)
-    return hashing.md5_of(content)
+def md5s(content: bytes) -> tuple[str, ...]:
+    """Hash a file as it is, and as Git would check it out with LF and with CRLF."""
+    if b"\0" in content:  # Git converts only text.
+        return (hashing.md5_of(content),) * 3
+    with_lf = content.replace(b"\r\n", b"\n")
+    return (*map(hashing.md5_of, (content, with_lf, with_lf.replace(b"\n", b"\r\n"))),)
+
+
+def _digests(contents: dict[str, bytes]) -> tuple[str, ...]:
+    """Give the `md5s` of a directory from its files, or of one file that is named `.`."""
+    if "." in contents:
+        return md5s(contents["."])
+    forms = zip(*map(md5s, contents.values()), strict=True)
+    return tuple(dvc_internals.directory_md5(zip(contents, form, strict=True)) for form in forms)
+
+
+def is_in(tree: Tree, entry: Entry) -> bool:
+    """Say whether a revision has a file or a directory with the recorded content."""
+    with suppress(InputError):  # A file is too large to tell.
+        files = trees.contents(tree, entry.path)
+        return entry.digest in _digests({within(entry.path, p) or ".": data for p, data in files})
+    return False

@@ -105,7 +105,7 @@ def _sorted_out(data: Any) -> tuple[Config, list[Misfit]]:
 def _without(data: Any, faults: list[Misfit]) -> Config:
     """Convert what is left without the faulty keys. A list goes whole, so no index changes."""
     while faults and len(faults) < _MOST_FAULTS and all(fault.path for fault in faults):
-        for fault in sorted(faults, key=lambda change: -len(change.path)):
+        for fault in sorted(faults, key=lambda fault: -len(fault.path)):
             holders = [data]
             for step in fault.path[:-1]:
                 last = holders[-1]

@@ -4,7 +4,6 @@ import functools
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -52,10 +51,10 @@ def _about(root: Path, entries: list[Stage], gone: dict[str, str]) -> Iterator[t
         return
     fingerprints = {entry.fingerprint for entry in entries}
     by_signature = {entry.signature: entry for entry in entries}
-    with git.blobs(root) as read_blob:
+    with trees.committed(root) as read:
         for path, commit in gone.items():
             with suppress(InputError):
-                content = read_blob(f"{commit}:./{path}", partial(trees.refuse_size, path)) or b""
+                content = read(commit, path)
                 if path.startswith(layout.HISTORY):
                     locking = store.parse(content, path, Locking)
                     named = fingerprints & {result.fingerprint for result in locking.results}
@@ -135,7 +134,7 @@ def _disk(
             # Years of use leave thousands of receipts, of which only these can matter.
             needed = {f"{layout.RECEIPTS}/{name}" for name in snapshot.receipt_files.values()}
             wanted = (p for p in tracked if p in needed or not p.startswith(layout.RECEIPTS))
-            in_git = PathIndex((path, path) for path in wanted)
+            in_git = PathIndex.of(wanted)
     except GitError as error:
         refusal = str(error)
     entries = [entry for versions in files(lineage).values() for entry in versions]
@@ -184,10 +183,10 @@ def _disk(
         },
         in_git=in_git,
         git_refusal=refusal,
-        absent=PathIndex((path, path) for path in absent),
+        absent=PathIndex.of(absent),
         has_data=has_data,
         submodules=submodules,
-        unpulled=PathIndex((path, path) for path in unpulled),
+        unpulled=PathIndex.of(unpulled),
         other_versions=frozenset(_other_versions(cache, stored, [now for _, now in differing])),
         converted=frozenset((entry.path, entry.digest) for entry in converted),
         incomplete=dict.fromkeys(lacking_files, "ignored")
@@ -216,7 +215,7 @@ def _other_versions(cache: Cache, stored: list[Entry], on_disk: list[Entry]) -> 
     """Yield the paths that `dvc checkout` can put right with no loss, as after `git checkout`."""
     if not on_disk:
         return
-    holders = PathIndex((entry.path, entry) for entry in stored)
+    holders = PathIndex.by_path(stored)
     listing = functools.cache(cache.listing)
     for now in filter(cache.file_of, on_disk):
         for holder in holders.holding(now.path):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 
@@ -47,9 +47,9 @@ class LockHistory:
         self.has_gap = False
 
     def _versions(self, commits: Iterable[str], max_bytes: int) -> Iterator[set[bytes]]:
-        with git.blobs(self._root) as read_blob:
+        with trees.committed(self._root) as read:
             for commit in commits:
-                content = _read(read_blob, commit, self._file)
+                content = read(commit, self._file)
                 yield _parts(content)
                 if (max_bytes := max_bytes - len(content)) < 0:
                     return
@@ -100,11 +100,11 @@ class LockHistory:
         # even if nobody added the rest to Git.
         wired = (stage.pipeline for stage in self._snapshot.wirings.values())
         signs = [*dict.fromkeys([*wired, wiring.FORMER_PIPELINE, self._file])]
-        with git.blobs(self._root) as read_blob:
+        with trees.committed(self._root) as read:
             unwired = [
                 commit
                 for commit in git.commits_on_any_ref(self._root, f":(literal){self._file}")
-                if not any(wiring.is_named_in(_read(read_blob, commit, path)) for path in signs)
+                if not any(wiring.is_named_in(read(commit, path)) for path in signs)
             ]
         return set(
             map(result_of, self._distinct(self._versions(unwired[:MAX_VERSIONS], MAX_BYTES)))
@@ -140,10 +140,6 @@ class LockHistory:
         # A shallow clone's oldest commit only seems to have added every file.
         if later and (not git.is_shallow(self._root) or git.commit_of(self._root, f"{later.id}^")):
             yield from ((result, later) for result in waiting)
-
-
-def _read(read_blob: git.ReadBlob, commit: str, path: str) -> bytes:
-    return read_blob(f"{commit}:./{path}", partial(trees.refuse_size, path)) or b""
 
 
 def _parts(content: bytes) -> set[bytes]:

@@ -27,8 +27,8 @@ from dvc_iso_lineage.model.lineage import STATUS, LinkStatus, Source, Stop
 from dvc_iso_lineage.model.paths import PathIndex, join, resolve, within
 from dvc_iso_lineage.model.snapshot import Tracked
 from dvc_iso_lineage.project import config, snapshots
-from dvc_iso_lineage.project.checkouts import LFS_POINTER, LINE_ENDINGS, converted_md5
-from dvc_iso_lineage.project.dvcfiles import dvc_imports, dvc_internals, hashing, tracked
+from dvc_iso_lineage.project.checkouts import LFS_POINTER, md5s
+from dvc_iso_lineage.project.dvcfiles import dvc_imports, dvc_internals, tracked
 from dvc_iso_lineage.project.opening import Project, masked_errors
 from dvc_iso_lineage.project.receipts import without_private_metrics
 from dvc_iso_lineage.text.verdicts import new_finding
@@ -80,8 +80,7 @@ class UpstreamFiles:
             content = None
         if content is None or content.startswith(LFS_POINTER):
             return _File(path, ())
-        converted = (converted_md5(content, ending) for ending in LINE_ENDINGS)
-        return _File(path, (hashing.md5_of(content), *converted))
+        return _File(path, md5s(content))
 
 
 # --- Find what a repository records of a path that was imported from it, and what it really holds.
@@ -99,9 +98,7 @@ def end_at(
     """
     path, config = wanted.path, project.config
     made = project.outputs.overlapping(path)
-    added = PathIndex(
-        (tracked.entry.path, tracked) for tracked in project.snapshot.tracked
-    ).overlapping(path)
+    added = PathIndex.by_path(project.snapshot.tracked).overlapping(path)
     records = [*(out for _, out in made), *(tracked.entry for tracked in added)]
     if not (records or tree.exists(path)):
         raise LineageError(f"It has no {path} at the locked revision.")
@@ -132,7 +129,7 @@ def end_at(
     for new in added:
         # Only the imported part of a directory is followed further.
         taken = new.entry if new.entry is not holder or path == holder.path else Entry(path, whole)
-        about = config.source(taken.path) or config.source(new.entry.path)
+        about = config.source(taken.path) or config.source(new.path)
         source = Source(taken, (), about, (new.file,), new.origins, new.desc, new.meta)
         ends.append(end(new.entry, source=source))
     if not records:
@@ -206,7 +203,7 @@ class Follower:
         border = self._border(imported, used, trees.Workspace(project.root), project.root)
         if not (part := border.part):
             return None
-        part = structs.replace(part, bound_to=imported.binding, imported_as=imported.entry.path)
+        part = structs.replace(part, bound_to=imported.binding, imported_as=imported.path)
         return project.mask_with(part.steps)(part)
 
     def _border(
@@ -312,7 +309,7 @@ class Follower:
             for (_, binding), border in borders.items()
             if border.part
         }
-        judged = project.with_(structs.replace(project.snapshot, parts=parts)) if parts else project
+        judged = project.replacing(parts=parts) if parts else project
         lineage = selection.narrowed(judged.lineage, ids, [path, *(end.entry.path for end in last)])
         findings = (structs.replace(f, advice=f.remedy) for f in (*faults, *lineage.findings))
         part = Part(
@@ -360,13 +357,13 @@ class Follower:
 
 def users(sources: Iterable[Source]) -> Callable[[Tracked], list[Source]]:
     """Make a function that lists the sources that come from an import."""
-    index = PathIndex((source.path, source) for source in sources)
-    return lambda it: [s for s in index.overlapping(it.entry.path) if it.file in s.tracked_by]
+    index = PathIndex.by_path(sources)
+    return lambda it: [s for s in index.overlapping(it.path) if it.file in s.tracked_by]
 
 
 def _read_in(imported: Tracked, sources: list[Source]) -> list[Entry]:
     """List what steps read inside an imported directory, by the paths within it."""
-    inside = ((within(imported.entry.path, source.path), source.entry.hash) for source in sources)
+    inside = ((within(imported.path, source.path), source.entry.hash) for source in sources)
     return [Entry(path, hash) for path, hash in inside if path]
 
 

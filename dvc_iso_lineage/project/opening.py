@@ -1,20 +1,20 @@
 """Open the project that a folder is in, and add files to its metadata."""
 
-import logging
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, structs
 
 from dvc_iso_lineage import git
 from dvc_iso_lineage.audit import rating
-from dvc_iso_lineage.errors import GitError, LineageError, needs_unicode
+from dvc_iso_lineage.errors import GitError, LineageError, log, needs_unicode
 from dvc_iso_lineage.files import store, trees
 from dvc_iso_lineage.graph import build, grafting, selection
 from dvc_iso_lineage.masking import masker
@@ -24,6 +24,7 @@ from dvc_iso_lineage.model.edition import Edition
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.snapshot import Snapshot
 from dvc_iso_lineage.project import config, receipts, snapshots
+from dvc_iso_lineage.project.dvcfiles import discovery
 from dvc_iso_lineage.project.history import GitHistory, stored_elsewhere
 from dvc_iso_lineage.text import verdicts, wording
 from dvc_iso_lineage.trust.judge import Judgement
@@ -33,8 +34,6 @@ from dvc_iso_lineage.trust.judge import Judgement
 Folder = str | os.PathLike[str]
 
 _MEMBER = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w")
-
-log = logging.getLogger("dvc_iso_lineage")
 
 
 class Project:
@@ -62,6 +61,19 @@ class Project:
         other = Project(self.root, self.folder, snapshot, self._tell)
         other._warned = self._warned
         return other
+
+    def replacing(self, **fields: Any) -> "Project":
+        """Give the same project with other values in its snapshot."""
+        return self.with_(structs.replace(self.snapshot, **fields))
+
+    def with_every_run(self) -> "Project":
+        """Add the receipts of failed and superseded runs, which no entry of the locks needs."""
+        return self.with_(receipts.holding(self.snapshot, receipts.every(self.root)))
+
+    @cached_property
+    def ignores(self) -> Callable[[str], bool]:
+        """Says whether Git or DVC ignores a file, also by rules that only this clone has."""
+        return partial(discovery.hides, discovery.as_dvc_sees(trees.Workspace(self.root)))
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -110,7 +122,7 @@ class Project:
         definitions = snapshot.definitions | {
             definition.id: definition for definition in snapshot.defined_after_ours
         }
-        return self.with_(structs.replace(snapshot, stages=stages, definitions=definitions))
+        return self.replacing(stages=stages, definitions=definitions)
 
     @cached_property
     def mask(self) -> masker.Masker:

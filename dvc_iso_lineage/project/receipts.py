@@ -94,7 +94,7 @@ class Shared:
         names = self._known.intersection(n for n, key in self._index.items() if key[-1] == _EDIT)
         if not names:
             return {}
-        runs = Runs(receipt for receipt in alike if receipt.basis != Basis.OBSERVED)
+        runs = Runs(receipt for receipt in alike if receipt.basis != Basis.NOTICED)
         unseen = {(o.path, o.digest) for e in entries if not runs.all_of(e) for o in e.outs}
         edits = self._read(names).values() if unseen else ()
         held = unseen & {(out.path, out.digest) for edit in edits for out in edit.unexplained_outs}

@@ -4,13 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from dvc_iso_lineage.errors import InputError
 from dvc_iso_lineage.files import atomic
-from dvc_iso_lineage.files.trees import Workspace
+from dvc_iso_lineage.files.trees import Workspace, links_in
 from dvc_iso_lineage.graph.build import scripts
 from dvc_iso_lineage.iso import encode
 from dvc_iso_lineage.model import layout
@@ -34,7 +33,7 @@ def data_paths(project: Project) -> Iterator[str]:
     """Yield the outputs of the user's stages and .dvc files."""
     snapshot = project.whole.snapshot
     yield from (out for stage in snapshot.definitions.values() for out in stage.outs)
-    yield from (tracked.entry.path for tracked in snapshot.tracked)
+    yield from (tracked.path for tracked in snapshot.tracked)
 
 
 def inputs(project: Project) -> Iterator[str]:
@@ -77,20 +76,6 @@ def places(root: Path, paths: Iterable[str], follow: bool = True) -> set[str]:
         if name in ("", ".", "..") or (follow and os.path.islink(place)):
             on_disk.add(os.path.realpath(place))
     return on_disk
-
-
-def linked_from(folders: Iterable[str]) -> Iterator[str]:
-    """Yield where the links in some folders lead. This walks through the data."""
-    return (os.path.realpath(link) for folder in folders for link in _links(folder))
-
-
-def _links(folder: str) -> Iterator[str]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_symlink():
-                yield entry.path
-            elif entry.is_dir():
-                yield from _links(entry.path)
 
 
 def _stages(project: Project) -> list[Definition]:
@@ -164,7 +149,8 @@ def _is_used(project: Project, file: Path, is_merge: bool) -> bool:
         return False
     # Our own files are here too, in case they are links.
     used = data | places(root, [*inputs(project), *_STORED, ".dvc/config"])
-    return not (holders.isdisjoint(used) and holders.isdisjoint(linked_from(used)))
+    linked = (os.path.realpath(link) for folder in used for link in links_in(folder))
+    return not (holders.isdisjoint(used) and holders.isdisjoint(linked))
 
 
 def refuse_to_replace(root: Path, path: str) -> None:

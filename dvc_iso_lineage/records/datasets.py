@@ -148,7 +148,7 @@ class Dataset:
 
         Other metrics describe other data, which may not be meant for this dataset's readers.
         """
-        own = PathIndex((item.path, item) for item in self.data)
+        own = PathIndex.by_path(self.data)
 
         def cut(receipt: Receipt | None) -> Receipt | None:
             if not (receipt and receipt.metrics):

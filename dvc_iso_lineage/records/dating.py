@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from pathlib import Path
 
-from dvc_iso_lineage import git
 from dvc_iso_lineage.errors import GitError, LineageError
 from dvc_iso_lineage.files import trees, xml
 from dvc_iso_lineage.iso import host
@@ -16,8 +14,8 @@ def written(file: Path) -> bytes:
     """Give a record as it stands. If it was deleted to be written anew, Git still has its date."""
     if file.is_file():
         return xml.read(file)
-    with suppress(GitError, OSError), git.blobs(file.parent.resolve()) as read:
-        return read(f"HEAD:./{file.name}", partial(trees.refuse_size, file.name)) or b""
+    with suppress(GitError, OSError), trees.committed(file.parent.resolve()) as read:
+        return read("HEAD", file.name)
     return b""
 
 

@@ -202,7 +202,7 @@ class Draft:
         section, gaps = self.dataset.section, []
         if not self.dataset.about.topics:
             gaps.append(("a topic category", f"Set `{section}.topics`."))
-        if about.distributions and not record._formats(about, geodata):
+        if about.distributions and not record.formats(about, geodata):
             gaps.append(("the format of a distribution", f"Set `{section}.format`."))
         if dialect == Dialect.MRL and "T" not in (about.metadata_created or ""):
             remedy = f"Set `{section}.metadata_created` to a time, like 2026-03-01T09:30:00Z."

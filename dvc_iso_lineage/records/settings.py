@@ -99,8 +99,9 @@ class Judge:
 
         `needs` names the keys that must be there. `published` stands for any date of the data.
         """
+        to_give = {key: what for key, what in _TO_GIVE.items() if key in needs}
         texts: dict[str, Any] = {
-            key: self.value(key, getattr(given, key), read, _TO_GIVE.get(key, "") * (key in needs))
+            key: self.value(key, getattr(given, key), read, to_give.get(key, ""))
             for key, read in _READERS.items()
         }
         if "published" in needs and not (given.created or given.published or given.revised):

@@ -87,7 +87,7 @@ def place(path: str) -> str:
 
 def differing(folder: Path, md5s: Mapping[str, str], entries: Iterable[Entry]) -> Iterator[str]:
     """Yield the paths whose copies in a bag lack their hashes. `md5s` are those of its files."""
-    names = PathIndex((name, name) for name in md5s)
+    names = PathIndex.of(md5s)
 
     def md5(name: str, kind: Hash) -> str:
         if not kind.is_legacy:
@@ -97,7 +97,7 @@ def differing(folder: Path, md5s: Mapping[str, str], entries: Iterable[Entry]) -
 
     for entry in entries:
         name, digest = place(entry.path), None
-        if entry.hash and entry.hash.value.endswith(".dir"):
+        if entry.hash and entry.is_directory:
             listing = ((n[len(name) + 1 :], md5(n, entry.hash)) for n in names.within(name))
             digest = dvc_internals.directory_md5(listing)
         elif entry.hash and name in md5s:
@@ -146,7 +146,7 @@ def _compare(bag: Bag, summary: Summary, graph: _Graph) -> list[str]:
     for path in claimed:
         refuse_path(place(path))
     made = {out.entry for step in graph.steps for out in step.outputs}
-    used, held = {source.entry for source in graph.sources}, PathIndex((n, n) for n in bag.md5s)
+    used, held = {source.entry for source in graph.sources}, PathIndex.of(bag.md5s)
     whole = [*made.intersection(brief(results)), *used.intersection(brief(sources))]
     parts = [
         result.path

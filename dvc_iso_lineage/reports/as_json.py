@@ -84,6 +84,7 @@ def trace(trail: Trace) -> str:
             and ({"id": branch.step.id} if branch.repeated else step(branch.step)),
             "findings": [*map(finding, branch.findings)],
             "stops": branch.stops,
+            "has_code": branch.has_code,
             **upstream(branch.source),
         }
         for branch in trail.branches

@@ -53,7 +53,11 @@ def verification(done: Verification) -> str:
             "",
             say(f"verify.{signature}", signer=done.signer),
             say("verify.files", files=done.files, results=compared),
-            *[say("verify.not_compared", paths=[*done.not_compared])] * bool(done.not_compared),
+            *(
+                [say("verify.not_compared", paths=[*done.not_compared])]
+                if done.not_compared
+                else []
+            ),
             *at_release(done.verdict),
             "",
             say(f"verify.{ending}")

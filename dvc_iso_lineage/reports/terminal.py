@@ -48,9 +48,9 @@ def joined(lines: Iterable[str]) -> str:
     return "".join(f"{wording.visible(line)}\n" for line in lines)
 
 
-def finding(receipt: Finding) -> Iterator[str]:
-    yield f"{facts.severity(receipt)}: {receipt.code}: {receipt.message}"
-    yield f"    {facts.advice(receipt)}"
+def finding(fault: Finding) -> Iterator[str]:
+    yield f"{facts.severity(fault)}: {fault.code}: {fault.message}"
+    yield f"    {facts.advice(fault)}"
 
 
 def not_checked(verdict: Verdict) -> Iterator[str]:
@@ -105,6 +105,8 @@ def _branch(branch: Branch) -> Iterator[str | Fact]:
         yield from (Fact("settings", facts.entry(setting)) for setting in step.settings)
         yield from (Fact("parameter", setting) for setting in wording.settings(step.params))
         yield from facts.of_runs(step)
+        if branch.has_code and step.locked_in:
+            yield say("trace.has_code", commit=step.locked_in.id[:12])
     elif branch.entry and branch.source:
         yield say("trace.source", entry=facts.entry(branch.entry))
         yield from facts.of_source(branch.source)
@@ -164,7 +166,7 @@ def _headline(first: Finding, others: list[Finding]) -> str:
 def _one_remedy(findings: list[Finding]) -> str:
     """The XML needs no remedy of its own, as `dvc repro` ends by writing it."""
     of_stages = [finding for finding in findings if finding.code != Code.OUTDATED_XML]
-    remedies = {stage.remedy for stage in of_stages or findings}
+    remedies = {fault.remedy for fault in of_stages or findings}
     if len(remedies) == 1:
         return remedies.pop()
     # Keep the option that takes DVC from the user's folder to the root.

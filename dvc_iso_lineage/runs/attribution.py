@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from dvc_iso_lineage.files.trees import links_in
 from dvc_iso_lineage.graph.build import looks_like_code
 from dvc_iso_lineage.graph.sidecars import sidecars
 from dvc_iso_lineage.model.content import Sight, in_project, parents
@@ -113,7 +114,8 @@ class Attribution:
         """The kernel names the file behind a link, which may be declared or seen as that link."""
         links = [path for path in self.read if len(self.read) < 1000]
         if left or not all(map(looks_like_code, self.read)):
-            links += [link for path in self._declared for link in (path, *self._links_in(path))]
+            inside = (link for path in self._declared for link in links_in(self._root + path))
+            links += [*self._declared, *(link.removeprefix(self._root) for link in inside)]
         real = ((link, os.path.realpath(self._root + link)) for link in links if in_project(link))
         behind = {
             place.removeprefix(self._root) for link, place in real if place != self._root + link
@@ -123,14 +125,6 @@ class Attribution:
         ]:
             left.discard(path)
             self.read.pop(path, None)
-
-    def _links_in(self, folder: str) -> Iterator[str]:
-        with suppress(OSError), os.scandir(self._root + folder) as entries:
-            for entry in entries:
-                if entry.is_symlink():
-                    yield f"{folder}/{entry.name}"
-                elif entry.is_dir():
-                    yield from self._links_in(f"{folder}/{entry.name}")
 
     def _files(self, path: str, is_made: bool) -> Iterator[str]:
         """Yield the file if it is still there and is of interest, or those in a new folder."""

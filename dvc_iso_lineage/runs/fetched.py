@@ -1,11 +1,11 @@
 """List the addresses that a run fetched, without what could be a key."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qs
 
 from dvc_iso_lineage.model.content import MASK, Entry, Sight
+from dvc_iso_lineage.model.paths import folded
 from dvc_iso_lineage.model.wiring import segments
 from dvc_iso_lineage.runs.mentions import programs
 from dvc_iso_lineage.runs.toolchain import GDAL, name_of
@@ -68,14 +68,6 @@ def cleaned(url: str) -> str:
 
 
 def _folded(urls: Iterable[str]) -> set[str]:
-    kept = {*filter(None, map(cleaned, urls))}
+    kept = filter(None, map(cleaned, urls))
     # The host ends before the third slash.
-    for depth in range(min(max((url.count("/") for url in kept), default=0), 20), 2, -1):
-        below = defaultdict(set)
-        for url in (url for url in kept if url.count("/") >= depth):
-            below["/".join(url.split("/")[:depth])].add(url)
-        for above, inside in below.items():
-            if len(inside) >= CROWD:
-                kept -= inside
-                kept.add(above)
-    return kept
+    return {*folded(kept, lambda _, inside: len(inside) >= CROWD, range(3, 21))}

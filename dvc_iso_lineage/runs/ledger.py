@@ -37,7 +37,7 @@ def adopt(project: Project) -> Project:
         Locking(commit=commit, adopted=True, results=(*results,))
         for commit, results in (groups or {None: []}).items()
     )
-    return store_history(project.with_(structs.replace(project.snapshot, unstored=lockings)))
+    return store_history(project.replacing(unstored=lockings))
 
 
 def _stashed(project: Project) -> list[Result]:
@@ -59,7 +59,7 @@ def store_history(project: Project) -> Project:
         path.rpartition("/")[2] for path in opening.add_metadata(project, layout.HISTORY, masked)
     )
     stored = snapshot.history | dict(zip(names, masked, strict=True))
-    return project.with_(structs.replace(snapshot, history=stored, unstored=()))
+    return project.replacing(history=stored, unstored=())
 
 
 # --- Note which runs went into each version of a `persist` output. The lock names only the last.
@@ -167,7 +167,7 @@ def settle(project: Project) -> Project:
         (root / layout.RECEIPTS / name).unlink(missing_ok=True)
     snapshot = project.snapshot
     left = (r for r in snapshot.receipts if snapshot.receipt_files[r.id] not in spare)
-    return project.with_(structs.replace(snapshot, receipts=(*left,)))
+    return project.replacing(receipts=(*left,))
 
 
 def _without_private_metrics(project: Project) -> Project:
@@ -184,7 +184,7 @@ def _without_private_metrics(project: Project) -> Project:
                 share(root, receipt, files[receipt.id])
                 (root / layout.RECEIPTS / old).unlink(missing_ok=True)
                 (Kept(root).folder / receipt.signature / old).unlink(missing_ok=True)
-    return project.with_(structs.replace(snapshot, receipt_files=files, withheld_runs=frozenset()))
+    return project.replacing(receipt_files=files, withheld_runs=frozenset())
 
 
 def _uncommitted(root: Path, paths: set[str]) -> set[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -24,7 +24,7 @@ from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
 from dvc_iso_lineage.model.receipt import MAX_METRICS, Basis, Receipt
 from dvc_iso_lineage.model.snapshot import Definition, Snapshot, Stage
 from dvc_iso_lineage.model.wiring import unwrapped
-from dvc_iso_lineage.project.dvcfiles import discovery, dvc_internals, metrics
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, metrics
 from dvc_iso_lineage.project.dvcfiles.hashing import Cache
 from dvc_iso_lineage.project.opening import Project
 
@@ -61,7 +61,7 @@ class CodeState:
         self._commit, changes = git.status(self._project.root, below_top, layout.RECEIPTS)
         # Any script may import any other, whether or not DVC is told.
         self._edited = any(tracked and looks_like_code(path) for path, tracked in changes.items())
-        self._changes = PathIndex((path, path) for path in changes if "__pycache__" not in path)
+        self._changes = PathIndex.of(path for path in changes if "__pycache__" not in path)
         self._times = times
 
     def _code_of(self, stage: Definition) -> list[str]:
@@ -78,7 +78,7 @@ class CodeState:
         root, stages = self._project.root, self._project.snapshot.definitions.values()
         declared = {path for stage in stages for path in self._code_of(stage)}
         index, tracked = (
-            PathIndex((path, path) for path in declared),
+            PathIndex.of(declared),
             git.tracked_files(root, ":/", f":!{layout.RECEIPTS}"),
         )
         inside = [path for path in tracked if index.holding(path)]
@@ -107,9 +107,9 @@ class Directories:
             if stage.id in snapshot.definitions:
                 self.locked(stage)
         paths = {path for definition in snapshot.definitions.values() for path in definition.deps}
-        self._read = PathIndex((path, path) for path in sorted(paths))
+        self._read = PathIndex.of(sorted(paths))
         paths = {path for definition in snapshot.definitions.values() for path in definition.outs}
-        self._written = PathIndex((path, path) for path in sorted(paths))
+        self._written = PathIndex.of(sorted(paths))
 
     def locked(self, stage: Stage) -> None:
         self._outputs |= {out.path: out for out in stage.outs}
@@ -245,8 +245,4 @@ class Clerk:
         root = self._project.root
         # Git holds a link, and not what it leads to.
         own = (file for file in sorted(files) if not (root / file).is_symlink())
-        return tuple(file for file in own if not discovery.hides(self._is_ignored, file))
-
-    @cached_property
-    def _is_ignored(self) -> Callable[[str], bool]:
-        return discovery.as_dvc_sees(Workspace(self._project.root))
+        return tuple(file for file in own if not self._project.ignores(file))

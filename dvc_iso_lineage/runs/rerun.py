@@ -86,7 +86,7 @@ def lay_out(
     The copy has none of the stages' outputs.
     """
     outs = [out.path for stage in stages for out in stage.outs]
-    made = PathIndex((path, path) for path in outs)
+    made = PathIndex.of(outs)
     paths = [path for stage in stages for path in (*(d.path for d in stage.deps), *stage.params)]
     relative = [path for path in paths if not is_url(path) and not is_absolute(path)]
     above = max(path.split("/").count("..") for path in (*wdirs, *relative))
@@ -116,7 +116,7 @@ def environment(root: Path, copy: Path, commands: tuple[str, ...]) -> dict[str, 
 
 def restore(cache: Cache, copy: Path, entry: Entry) -> None:
     """Put the locked version of a file in place, if DVC's cache still has it."""
-    if not (entry.digest or "").endswith(".dir") and (stored := cache.file_of(entry)):
+    if not entry.is_directory and (stored := cache.file_of(entry)):
         _copy(stored, copy / entry.path)
 
 
@@ -177,11 +177,11 @@ def unpinned(
     root: Path, copy: Path, deps: Iterable[Entry], progress: hashing.Progress | None
 ) -> list[str]:
     """Say which inputs of the copy are not the locked ones, after trying DVC's cache for them."""
-    wrong = [dep for dep in filter(can_hash, deps) if differences(copy, (dep,), progress)]
-    cache = Cache(root)
+    pairs = hashing.on_disk(copy, filter(can_hash, deps), progress).items()
+    wrong, cache = [dep for dep, now in pairs if not now or now.digest != dep.digest], Cache(root)
     for dep in (dep for dep in wrong if not is_absolute(dep.path)):
         restore(cache, copy, dep)
-    return differences(copy, tuple(wrong), progress)
+    return differences(copy, wrong, progress)
 
 
 def other_params(copy: Path, stage: Stage, definition: Definition) -> list[str]:
@@ -192,12 +192,10 @@ def other_params(copy: Path, stage: Stage, definition: Definition) -> list[str]:
 
 
 def differences(
-    root: Path, entries: tuple[Entry, ...], progress: hashing.Progress | None
+    root: Path, entries: Iterable[Entry], progress: hashing.Progress | None
 ) -> list[str]:
-    hashed = hashing.hash_all(root, map(hashing.like, entries), progress)
-    pairs = ((entry, hashed.get(hashing.like(entry))) for entry in entries)
     return [
         f"{entry.path} has {now.hash}, not {entry.digest}" if now else f"{entry.path} is missing"
-        for entry, now in pairs
+        for entry, now in hashing.on_disk(root, entries, progress).items()
         if not now or now.digest != entry.digest
     ]

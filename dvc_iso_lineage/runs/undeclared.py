@@ -2,19 +2,18 @@
 
 import os
 import re
-from collections import defaultdict
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.graph.build import looks_like_code
 from dvc_iso_lineage.graph.sidecars import sidecars
 from dvc_iso_lineage.masking import secrets
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Sight
-from dvc_iso_lineage.model.paths import PathIndex, within
-from dvc_iso_lineage.project.dvcfiles import discovery, dvc_internals, hashing
+from dvc_iso_lineage.model.paths import PathIndex, folded, within
+from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 from dvc_iso_lineage.project.opening import Project
 from dvc_iso_lineage.runs.attribution import Use
 
@@ -45,6 +44,11 @@ _NAME_OF_DATA = re.compile(
 )
 
 
+def _is_one_entry(folder: str, inside: list[str]) -> bool:
+    is_crowded = len(inside) > MAX_LISTED or len(inside) - len(sidecars(inside)) >= CROWD
+    return is_crowded or folder.lower().endswith(_ONE_DATASET)
+
+
 class Describer:
     def __init__(self, project: Project, large_md5: Callable[[str], str] | None) -> None:
         """`large_md5` hashes a large file, and spares reading one that it has hashed before."""
@@ -64,10 +68,8 @@ class Describer:
         private = {path for path in small if not looks_like_code(path) and self._tells(path)}
         # A file that is kept out of Git may hold nothing but a password, whatever its name.
         doubted = (path for path in small if not _NAME_OF_DATA.search(path))
-        unhashed = private.union(
-            path for path in doubted if discovery.hides(self._is_ignored, path)
-        )
-        written = PathIndex((path, path) for path in unsteady)
+        unhashed = private.union(filter(self._project.ignores, doubted))
+        written = PathIndex.of(unsteady)
         entries = []
         for path, files in groups.items():
             with suppress(OSError):  # It is gone, or only the run could read it.
@@ -81,19 +83,8 @@ class Describer:
         config, are_few = self._project.config, len(uses) <= MAX_ENTRIES
         own = (path for path in uses if are_few or path.endswith(".py"))
         alone = {path: [path] for path in own if looks_like_code(path) or config.source(path)}
-        groups = {path: [path] for path in uses if path not in alone}
-        for depth in range(max((path.count("/") for path in groups), default=0), 0, -1):
-            below = defaultdict(list)
-            for path in groups:
-                if len(parts := path.split("/", depth)) > depth:
-                    below[path[: -len(parts[-1]) - 1]].append(path)
-            for folder, inside in below.items():
-                is_crowded = (
-                    len(inside) > MAX_LISTED or len(inside) - len(sidecars(inside)) >= CROWD
-                )
-                if is_crowded or folder.lower().endswith(_ONE_DATASET):
-                    groups[folder] = [file for path in inside for file in groups.pop(path)]
-        return alone | groups
+        rest = (path for path in uses if path not in alone)
+        return alone | folded(rest, _is_one_entry, range(1, sys.maxsize))
 
     def _entry(self, path: str, used: dict[str, Use], unhashed: set[str], is_steady: bool) -> Entry:
         sight = (
@@ -145,10 +136,6 @@ class Describer:
         return bool(has_sign) or any(secret.name != "home folder" for secret in named)
 
     @cached_property
-    def _is_ignored(self) -> Callable[[str], bool]:
-        return discovery.as_dvc_sees(Workspace(self._project.root))
-
-    @cached_property
     def _find(self) -> Callable[..., Iterable[str]]:
         return dvc_internals.file_finder(self._project.root)
 
@@ -159,5 +146,5 @@ class Describer:
         paths = [
             path for stage in snapshot.definitions.values() for path in (*stage.outs, *stage.deps)
         ]
-        paths += [tracked.entry.path for tracked in snapshot.tracked]
-        return PathIndex((path, path) for path in paths if path != ".")
+        paths += [tracked.path for tracked in snapshot.tracked]
+        return PathIndex.of(path for path in paths if path != ".")

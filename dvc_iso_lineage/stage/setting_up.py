@@ -109,7 +109,7 @@ def refuse_shared_folder(project: Project) -> None:
     snapshot = project.whole.snapshot
     stages = snapshot.definitions.values()
     paths = [(path, stage.id) for stage in stages for path in (*stage.deps, *stage.outs)]
-    paths += [(tracked.entry.path, tracked.file) for tracked in snapshot.tracked]
+    paths += [(tracked.path, tracked.file) for tracked in snapshot.tracked]
     if users := PathIndex(paths).holding(layout.FOLDER):
         raise LineageError(
             f"{users[0]} uses all of {layout.FOLDER}/, where the lineage is kept. "

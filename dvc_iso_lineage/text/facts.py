@@ -231,10 +231,8 @@ def severity(finding: Finding) -> str:
     return say("disclosed") if finding.disclosure else finding.severity.value
 
 
-def finding(variable: Finding) -> str:
-    return say(
-        "remark.finding", code=variable.code, severity=severity(variable), message=variable.message
-    )
+def finding(fault: Finding) -> str:
+    return say("remark.finding", code=fault.code, severity=severity(fault), message=fault.message)
 
 
 def disclosure(disclosure: Disclosure) -> str:

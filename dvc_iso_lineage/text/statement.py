@@ -217,7 +217,7 @@ def _gaps(lineage: Lineage, language: Language) -> Iterator[str]:
     """Tell each kind of finding once and in plain words, the breaks first, then each disclosure."""
     short = _shortening(lineage)
     groups: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
-    for finding in sorted(lineage.findings, key=lambda candidate: not candidate.is_break):
+    for finding in sorted(lineage.findings, key=lambda finding: not finding.is_break):
         keys = (f"statement.of.{finding.code}.{finding.case}", f"statement.of.{finding.code}")
         if key := next(filter(language.has, keys), None):
             # The first few steps with a break get a sentence each, which says whose file is whose.

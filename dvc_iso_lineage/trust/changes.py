@@ -86,7 +86,7 @@ def since_last_run(earlier: Receipt | None, new: tuple[Change, ...]) -> tuple[Ch
 
 
 def unexplained(receipt: Receipt | None) -> tuple[Change, ...]:
-    if receipt and receipt.basis == Basis.OBSERVED and receipt.replaced:
+    if receipt and receipt.basis == Basis.NOTICED and receipt.replaced:
         return tuple(_of_files(ChangeKind.OUT, receipt.replaced, receipt.outs))
     return receipt.changes if receipt else ()
 

@@ -91,7 +91,7 @@ class Runs:
     def flaws(self, receipt: Receipt) -> tuple[bool, ...]:
         """List what a better receipt for the same entry could improve on, the gravest first."""
         return (
-            receipt.basis == Basis.OBSERVED,
+            receipt.basis == Basis.NOTICED,
             receipt.basis == Basis.LOCKED,
             bool(receipt.changes),
             self._require.container and not receipt.has_container_digest,
@@ -159,7 +159,7 @@ class Records:
         # A stage that fetches may give other outputs on every run.
         may_differ = is_measured or not definition or definition.fetches
         commits = (locking.commit for locking in lockings if locking.commit)
-        is_seen = receipt and receipt.basis != Basis.OBSERVED
+        is_seen = receipt and receipt.basis != Basis.NOTICED
         changes = receipt.changes if receipt and is_seen else (*self._kept_edits(stage, lockings),)
         return Evidence(
             receipt=receipt,

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
@@ -73,6 +75,13 @@ _REFERENCES = etree.XPath(
     "descendant::*/@xlink:href", namespaces={"xlink": namespaces.XLINK}, smart_strings=False
 )
 _HREF = f"{{{namespaces.XLINK}}}href"
+
+
+class Check(NamedTuple):
+    name: str
+    # Takes a file's path and root element, and returns its problems and its warnings.
+    run: Callable[[Path, etree._Element], tuple[list[Problem], list[Problem]]]
+    is_xsd: bool = False
 
 
 def problems(root: etree._Element) -> list[Problem]:

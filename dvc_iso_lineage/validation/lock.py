@@ -19,22 +19,6 @@ from dvc_iso_lineage.text import facts, identifiers, statement, wording
 from dvc_iso_lineage.text.language import ENGLISH, Language
 from dvc_iso_lineage.text.wording import prose
 
-# --- Find the lineage in a document, in any dialect.
-
-
-def dataset_lineages(root: etree._Element) -> list[etree._Element]:
-    """List the lineages of the data as a whole, leaving out those of a repository or a tile."""
-    every = list(root.iter("{*}LI_Lineage"))
-    return [lineage for lineage in every if _scope(lineage) in ("dataset", "series")] or every
-
-
-def _scope(lineage: etree._Element) -> str | None:
-    # In ISO 19139 the scope is on the enclosing quality section. In 19115-3 it is on the lineage.
-    holder = next(lineage.iterancestors("{*}DQ_DataQuality"), lineage)
-    code = holder.find("{*}scope/*/{*}level/*")
-    return "dataset" if code is None else code.get("codeListValue")
-
-
 # --- Compare the generated text and times in a document with what would be written now.
 
 _WORDING_REMEDY = "Write the file again, or name the --target that it was made for."
@@ -42,7 +26,7 @@ _METRICS = ("metric", "more_metrics")
 _TOOLS = "{*}processingInformation/*/{*}softwareReference/*/{*}otherCitationDetails"
 
 
-def _compare_wording(root: etree._Element, lineage: Lineage) -> tuple[list[Problem], list[Problem]]:
+def compare_wording(root: etree._Element, lineage: Lineage) -> tuple[list[Problem], list[Problem]]:
     """Return the problems, and warnings about what was not checked. `lineage` must be masked."""
     now = encode.encode(mapping.tree(lineage), dialects.of(Dialect.GMI).lineage)
     written, expected = generated.elements(root), generated.elements(now)

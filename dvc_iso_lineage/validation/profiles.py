@@ -12,7 +12,7 @@ from lxml import etree
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.model.dialect import PROFILES
 from dvc_iso_lineage.model.finding import Problem
-from dvc_iso_lineage.validation import bundle, lock
+from dvc_iso_lineage.validation import bundle
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.validation.schematron import Rules
@@ -28,7 +28,7 @@ _MESSAGES = {
 
 
 def _strict_problems(root: etree._Element, schema: etree.XMLSchema) -> list[Problem]:
-    lineages = lock.dataset_lineages(root)
+    lineages = _dataset_lineages(root)
     failures = [] if lineages else [("strict-lineage", root.sourceline)]
     for lineage in lineages:
         schema.validate(lineage)
@@ -37,6 +37,19 @@ def _strict_problems(root: etree._Element, schema: etree.XMLSchema) -> list[Prob
             for error in schema.error_log
         ]
     return [Problem(rule, _MESSAGES[rule], line) for rule, line in failures]
+
+
+def _dataset_lineages(root: etree._Element) -> list[etree._Element]:
+    """List the lineages of the data as a whole, leaving out those of a repository or a tile."""
+    every = list(root.iter("{*}LI_Lineage"))
+    return [lineage for lineage in every if _scope(lineage) in ("dataset", "series")] or every
+
+
+def _scope(lineage: etree._Element) -> str | None:
+    # In ISO 19139 the scope is on the enclosing quality section. In 19115-3 it is on the lineage.
+    holder = next(lineage.iterancestors("{*}DQ_DataQuality"), lineage)
+    code = holder.find("{*}scope/*/{*}level/*")
+    return "dataset" if code is None else code.get("codeListValue")
 
 
 def _rule(path: str, message: str) -> str:

@@ -251,7 +251,7 @@ def test_a_tool_is_blamed_only_if_both_measured_runs_used_it():
 
     assert blamed("jq . in.dvc > out", Basis.MEASURED) == ["jq"]
     assert blamed("dvc get . in && jq . in", Basis.MEASURED) == ["DVC", "jq"]
-    assert blamed("jq . in", Basis.OBSERVED) == blamed("jq . in", Basis.LOCKED) == []
+    assert blamed("jq . in", Basis.NOTICED) == blamed("jq . in", Basis.LOCKED) == []
 
 
 @pytest.mark.parametrize(

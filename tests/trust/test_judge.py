@@ -43,9 +43,9 @@ OTHER_OUTPUTS = {"other_outputs": OF_DATA}
         (seen(Basis.LOCKED, OF_DATA), Standing.CHANGED),
         (seen(Basis.LOCKED, OF_DATA) | {"is_watched": False}, Standing.CHANGED),
         (seen(Basis.LOCKED, OF_CODE), Standing.REWORDED),
-        (seen(Basis.OBSERVED), Standing.UNWITNESSED),
-        (seen(Basis.OBSERVED) | OTHER_OUTPUTS, Standing.CHANGED),
-        (seen(Basis.OBSERVED) | {"is_watched": False}, Standing.BEFORE_ADOPTION),
+        (seen(Basis.NOTICED), Standing.UNWITNESSED),
+        (seen(Basis.NOTICED) | OTHER_OUTPUTS, Standing.CHANGED),
+        (seen(Basis.NOTICED) | {"is_watched": False}, Standing.BEFORE_ADOPTION),
         (OTHER_OUTPUTS, Standing.CHANGED),
         (OTHER_OUTPUTS | {"is_adopted": True}, Standing.BEFORE_ADOPTION),
         ({"is_wrapped": True}, Standing.CHANGED),
@@ -60,7 +60,7 @@ def test_the_standing_that_evidence_gives(facts, standing):
 
 
 def test_only_a_run_that_was_seen_makes_an_entry_sound():
-    receipts = ({}, seen(Basis.OBSERVED), seen(Basis.LOCKED), seen(Basis.LOCKED, OF_CODE))
+    receipts = ({}, seen(Basis.NOTICED), seen(Basis.LOCKED), seen(Basis.LOCKED, OF_CODE))
     for known, *flags in product(receipts, *[(False, True)] * 3):
         facts = dict(zip(("is_adopted", "is_watched", "is_wrapped"), flags, strict=True))
         assert judge(Evidence(**known, **facts)).standing != Standing.SOUND

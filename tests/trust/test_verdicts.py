@@ -190,7 +190,20 @@ def test_a_squashed_run_names_a_commit_that_has_its_code(wired):
     wired.sh("git switch -qc side; echo true >> scale.sh; git commit -qam edit; dvc repro").commit()
     wired.sh("git switch -q main; git merge -q --squash side; git branch -qD side")
     squashed = wired.commit()
-    assert squashed[:7] in wired.clone(option="--no-local").tool("trace", "scaled.txt").stdout
+    trail = wired.clone(option="--no-local").tool("trace", "scaled.txt").stdout
+    assert f"Commit {squashed[:12]} has all of this software" in trail
+
+
+@pytest.mark.parametrize("is_edited_again", [False, True])
+def test_code_that_is_committed_after_its_run_is_found_there(wired, is_edited_again):
+    wired.write({"src/a.sh": "echo a\n"}).add_stage(
+        "a: {cmd: sh src/a.sh > a, deps: [src], outs: [a]}"
+    )
+    wired.sh("dvc repro" + ("; echo true >> src/a.sh" if is_edited_again else ""))
+    commit = wired.commit()
+    trail = wired.tool("trace", "a", "--rev", "HEAD").stdout
+    assert "with code that was not yet committed" in trail
+    assert (f"Commit {commit[:12]} has all of this software" in trail) != is_edited_again
 
 
 @pytest.mark.parametrize(("sizes", "is_stale"), [("[0, 2]", False), ("[1, 3]", True)])

@@ -85,9 +85,7 @@ def broken_links(step: Step, recorded: Recorded) -> Iterator[Finding]:
 def stale_sources(recorded: Recorded) -> Iterator[Finding]:
     """Compare the sources with their .dvc files, and datasets with their locks."""
     snapshot = recorded.snapshot
-    tracked = PathIndex(
-        (tracked.entry.path, tracked) for tracked in (*snapshot.tracked, *snapshot.pins)
-    )
+    tracked = PathIndex.by_path((*snapshot.tracked, *snapshot.pins))
     steps = {step.id: step for step in recorded.lineage.steps}
     for source in recorded.lineage.sources:
         for record in tracked.holding(source.path):
@@ -156,8 +154,8 @@ def _unaccounted(clone: Clone) -> dict[str, Role]:
     stages = (*snapshot.definitions.values(), *snapshot.own)
     outs = [path for stage in stages for path in stage.outs]
     outs += [wiring.output for wiring in snapshot.wirings.values()]
-    made = PathIndex((path, path) for path in (*outs, *snapshot.config.fresh_records))
-    tracked = PathIndex((tracked.entry.path, tracked) for tracked in snapshot.tracked)
+    made = PathIndex.of((*outs, *snapshot.config.fresh_records))
+    tracked = PathIndex.by_path(snapshot.tracked)
     deps = {
         Role.SOURCE: (source.entry for source in lineage.sources),
         Role.SOFTWARE: (entry for step in lineage.steps for entry in step.software),

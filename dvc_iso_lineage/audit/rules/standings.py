@@ -1,6 +1,7 @@
 """Put the judge's standings into words. Nothing here decides whether an entry is trusted."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from msgspec import structs
 
@@ -30,7 +31,10 @@ def untrusted(step: Step, recorded: Recorded) -> Iterator[Finding]:
         about = changes if is_minor else written or changes
         paths = (*(change.path for change in about if change.path),) if changes else (*outputs,)
         rerun = repro([stage], force=True, deleting=[p for p in paths if p in stage.persist])
-        values = {"changes": _told(changes), "frozen": say("frozen.locked") if stage.frozen else ""}
+        values: dict[str, Any] = {
+            "changes": _told(changes),
+            "frozen": say("frozen.locked") if stage.frozen else "",
+        }
         finding = new_finding(
             Code.UNRECORDED_CHANGE,
             step.id,
@@ -39,7 +43,7 @@ def untrusted(step: Step, recorded: Recorded) -> Iterator[Finding]:
             paths=paths,
             repro=rerun,
             receipts=layout.RECEIPTS,
-            **values,  # type: ignore[arg-type]
+            **values,
         )
         yield structs.replace(finding, is_minor=is_minor)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import structs
 
@@ -75,10 +76,14 @@ def import_mismatch(recorded: Recorded) -> Iterator[Finding]:
         here, part = border.entry, border.part
         if part and same_content(part.entry.hash, here.hash) is False:
             update = Command(("dvc", "update", "--rev", part.commit, border.file))
-            values = {"file": border.file, "here": here.hash, "there": part.entry.hash}
+            values: dict[str, Any] = {
+                "file": border.file,
+                "here": here.hash,
+                "there": part.entry.hash,
+            }
             # The finding is on what the steps read, because that is where a trace meets it.
             for path in dict.fromkeys(used[border.file] or [here.path]):
-                yield new_finding(Code.IMPORT_MISMATCH, path, update=update, **values)  # type: ignore[arg-type]
+                yield new_finding(Code.IMPORT_MISMATCH, path, update=update, **values)
 
 
 def lapsed_import(clone: Clone) -> Iterator[Finding]:
@@ -89,7 +94,7 @@ def lapsed_import(clone: Clone) -> Iterator[Finding]:
     bound = grafting.bound(snapshot, clone.lineage.sources)
     needed = {stored.get(binding) for binding, _ in bound}
     unfollowed = {path for binding, path in bound if binding not in stored}
-    used = PathIndex((source.path, source) for source in clone.lineage.sources)
+    used = PathIndex.by_path(clone.lineage.sources)
     is_whole = len(clone.lineage.steps) == len(snapshot.stages.keys() & snapshot.definitions)
     idle = {name: part.imported_as for name, part in snapshot.parts.items() if name not in needed}
     cases = {idle[n]: "events" if snapshot.parts[n].is_from_events else "found" for n in idle}

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import structs
 
@@ -82,7 +83,7 @@ def _of(code: Code, case: str, stage: Definition, entries: list[Entry]) -> Findi
     is_known = all(can_hash(part) for entry in entries for part in parts(entry))
     words = ("commit", "-f", stage.id) if is_known else ("repro", stage.id)
     lines = ", ".join(f"`- {_as_yaml(path, stage.wdir)}`" for path in paths if not is_url(path))
-    values = {"lines": lines, "pipeline": stage.pipeline, "config": layout.CONFIG}
+    values: dict[str, Any] = {"lines": lines, "pipeline": stage.pipeline, "config": layout.CONFIG}
     values["unless"] = say("undeclared-input.unless") if is_known else ""
     return new_finding(
         code,
@@ -92,7 +93,7 @@ def _of(code: Code, case: str, stage: Definition, entries: list[Entry]) -> Findi
         paths=(*paths,),
         files=Several(paths, _MOST_NAMED),
         command=Command(("dvc", *words)),
-        **values,  # type: ignore[arg-type]
+        **values,
     )
 
 
@@ -136,8 +137,8 @@ def _compared(entry: Entry, stage: Definition, clone: Clone, is_sure: bool) -> I
         else:
             is_in_git = disk.in_git and disk.in_git.holding(file.path)
             case = "in_git" if is_in_git else "undeclared"
-            values = {"user": stage.id, "repro": repro([stage], force=True)}
-            yield new_finding(Code.MISSING_FILE, file.path, case, step=stage.id, **values)  # type: ignore[arg-type]
+            values: dict[str, Any] = {"user": stage.id, "repro": repro([stage], force=True)}
+            yield new_finding(Code.MISSING_FILE, file.path, case, step=stage.id, **values)
 
 
 def _is_sure_data(entry: Entry, params: set[str], config: Config) -> bool:

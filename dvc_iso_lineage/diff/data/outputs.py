@@ -15,7 +15,7 @@ from typing import NamedTuple
 from dvc_iso_lineage.diff.causes import Side
 from dvc_iso_lineage.diff.data import datasets
 from dvc_iso_lineage.diff.data.contents import Contents, Progress, Table
-from dvc_iso_lineage.diff.data.versions import File, Versions, is_directory, link
+from dvc_iso_lineage.diff.data.versions import File, Versions, link
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import MAX_FILE_SIZE
 from dvc_iso_lineage.geodata import files, formats
@@ -85,7 +85,7 @@ class Outputs:
         sides: list[Members] = [{}, {}]
         for path in sorted({*before, *after}):
             outs = before.get(path), after.get(path)
-            if is_directory(outs[0] or after[path]) and (path in same or not all(outs)):
+            if (outs[0] or after[path]).is_directory and (path in same or not all(outs)):
                 continue
             try:
                 listed = [
@@ -105,7 +105,7 @@ class Outputs:
         for path in {*before, *after} - same - results.keys():
             inside = {pair.path: pair for pair in by_file.overlapping(path)}
             own = [compared[name] for name in inside if name in compared]
-            is_folder = is_directory(before.get(path) or after[path]) and path not in compared
+            is_folder = (before.get(path) or after[path]).is_directory and path not in compared
             if path in before and path in after and (is_folder or not own):
                 results[path] = _summed(path, [*inside.values()], compared)
             elif own:  # A sidecar may belong to several files.
@@ -158,7 +158,7 @@ class Outputs:
     def _members(self, path: str, side: Side | None) -> Members:
         members: Members = {}
         for out in _outputs(side).values() if side else ():
-            if side and (not is_directory(out) or out.path in (path, *parents(path))):
+            if side and (not out.is_directory or out.path in (path, *parents(path))):
                 members |= self._files(out, side)
         groups = _datasets(members)
         if path not in groups and any(name.startswith(f"{path}/") for name in members):

@@ -2,9 +2,7 @@
 
 import posixpath
 import stat
-from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -12,10 +10,11 @@ from typing import NamedTuple
 from dvc_iso_lineage import git
 from dvc_iso_lineage.diff import revisions
 from dvc_iso_lineage.errors import InputError
+from dvc_iso_lineage.files import trees
 from dvc_iso_lineage.files.trees import Tree
 from dvc_iso_lineage.geodata import files
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, can_hash, in_project
-from dvc_iso_lineage.project.checkouts import LINE_ENDINGS, converted_md5
+from dvc_iso_lineage.project import checkouts
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, hashing
 
 
@@ -26,10 +25,6 @@ class File(NamedTuple):
     output: Entry
     # None for the workspace.
     commit: str | None
-
-
-def is_directory(entry: Entry) -> bool:
-    return (entry.digest or "").endswith(".dir") or bool(entry.files)
 
 
 class Versions:
@@ -46,7 +41,7 @@ class Versions:
 
     def files(self, output: Entry, commit: str | None) -> dict[str, File] | None:
         """List an output's files by their paths, unless its list of them is not here."""
-        if not is_directory(output):
+        if not output.is_directory:
             return {output.path: File(output, output, commit)}
         md5s = {file.path: file.digest or "" for file in output.files} or (
             self._cache.listing(output)
@@ -117,15 +112,16 @@ class Versions:
         self._sought.add((output, commit))
         listings: list[dict[str, str]] = [{}, {}, {}]
         try:
-            for path, content in _contents(self._tree(commit), output.path):
-                md5s = [hashing.md5_of(content), *(converted_md5(content, e) for e in LINE_ENDINGS)]
+            tree = self._tree(commit)
+            for path, content in trees.contents(tree, output.path) if tree else ():
+                md5s = checkouts.md5s(content)
                 (copy := Path(self._scratch, md5s[0])).write_bytes(content)
                 for listing, md5 in zip(listings, md5s, strict=True):
                     listing[path[len(output.path) + 1 :]] = md5
                     self._hashed.setdefault(md5, copy)
         except InputError:  # A file is too large, and Git's answer is left half read.
             del self._trees[commit]
-        for listing in filter(None, listings) if is_directory(output) else ():
+        for listing in filter(None, listings) if output.is_directory else ():
             if dvc_internals.directory_md5(listing.items()) == output.digest:
                 return listing
         return None
@@ -139,11 +135,3 @@ def link(places: dict[str, Path], folder: str) -> list[str]:
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
         files.link(str(place), Path(folder, name))
     return [str(Path(folder, name)) for name in places]
-
-
-def _contents(tree: Tree | None, path: str) -> Iterator[tuple[str, bytes]]:
-    if tree and (content := tree.read(path)) is not None:
-        yield path, content
-    elif tree:
-        for name in chain(*tree.list(path)):
-            yield from _contents(tree, f"{path}/{name}")

@@ -27,7 +27,7 @@ def made_from(project: Project, verdict: Verdict) -> tuple[str, str]:
 def _differences(project: Project, verdict: Verdict, changes: dict[str, bool]) -> Iterator[str]:
     root, snapshot = project.root, project.whole.snapshot
     stages = snapshot.definitions.values()
-    used = PathIndex((path, path) for stage in stages for path in (*stage.deps, *stage.outs))
+    used = PathIndex.of(path for stage in stages for path in (*stage.deps, *stage.outs))
     for path, is_tracked in changes.items():
         # Otherwise each export would count the page that the one before it wrote.
         if is_tracked or used.overlapping(path) or not _holds_only_pages(root / path):
@@ -39,7 +39,7 @@ def _differences(project: Project, verdict: Verdict, changes: dict[str, bool]) -
         yield from git.ignored(root, present)
     if changed := [finding for finding in verdict.findings if finding.code == Code.HASH_MISMATCH]:
         in_git = PathIndex((project.mask.name(path), path) for path in git.tracked_files(root))
-        added = {(project.mask.name(t.entry.path), t.entry.digest) for t in snapshot.tracked}
+        added = {(project.mask.name(t.path), t.entry.digest) for t in snapshot.tracked}
         for finding in changed:
             if not (in_git.holding(finding.subject) or (finding.subject, finding.found) in added):
                 yield finding.subject

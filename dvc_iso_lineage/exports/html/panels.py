@@ -66,9 +66,8 @@ def _title(item: Item) -> str | None:
     if not isinstance(source := item.about, Source):
         return None
     title = facts.source_title(source)
-    notes = [title] * (title != item.name) + [say("page.undeclared")] * bool(
-        source.entry.undeclared
-    )
+    notes = [] if title == item.name else [title]
+    notes += [say("page.undeclared")] if source.entry.undeclared else []
     return " · ".join(notes) or None
 
 

@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from dvc_iso_lineage.exports import addresses
-from dvc_iso_lineage.exports.deposit import Deposit, Json, address, is_directory, known, md5
+from dvc_iso_lineage.exports.deposit import Deposit, Json, address, known, md5
 from dvc_iso_lineage.exports.subject import stale_inputs
 from dvc_iso_lineage.model.config import RecordConfig
 from dvc_iso_lineage.model.content import Entry, encodable
 from dvc_iso_lineage.model.lineage import WORST_FIRST, LinkStatus, Step, joined
+from dvc_iso_lineage.reports import as_json
 from dvc_iso_lineage.text import facts, identifiers, wording
 
 # The schema of each extension that we write, by its prefix or by its field if that has none.
@@ -122,15 +123,7 @@ def _step(step: Step, stale: set[tuple[str | None, str]]) -> Json:
 
 
 def _entry(entry: Entry) -> Json:
-    kind = entry.hash and entry.hash.kind
-    return known(
-        {
-            "path": entry.path,
-            "hash": entry.digest,
-            "hash_kind": kind,
-            "undeclared": entry.undeclared,
-        }
-    )
+    return known(as_json.entry(entry) | {"size": None})
 
 
 def links(deposit: Deposit) -> Iterator[Json]:
@@ -160,7 +153,7 @@ def _said(fact: facts.Fact) -> str:
 def file(deposit: Deposit, entry: Entry) -> Json:
     """Give the address of a file or a directory, and what the file extension can say of it."""
     href = addresses.of_path(deposit.from_here(entry.path))
-    if is_directory(entry):
+    if entry.is_directory:
         return {"href": f"{href}/"}
     # A multihash starts with the code of MD5 as a varint, and the digest's length.
     checksum = md5(entry) and f"d50110{md5(entry)}"

@@ -126,7 +126,7 @@ def read(
 
     typed = as_typed.convert({"stages": stages}, _Stages, content, pipeline, REMEDY).stages
     listed = listed_metrics(pipeline, file.metrics or [], file.vars or [], params.load)
-    metrics = PathIndex((path, path) for path in listed) if file.metrics else None
+    metrics = PathIndex.of(listed) if file.metrics else None
     places = {str(name): place for place, name in enumerate(file.stages or {})}
     names = sorted(typed, key=lambda name: places.get(name, places.get(name.partition("@")[0], 0)))
     return [_definition(pipeline, name, typed[name], metrics) for name in names]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from dvc_iso_lineage.model.content import Entry, Hash, HashKind, is_url
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind, can_hash, is_url
 from dvc_iso_lineage.project.dvcfiles import dvc_internals
 
 # --- DVC's cache of file contents.
@@ -116,6 +116,20 @@ def hash_all(
         )
 
     return {request: entry(request, files) for request, files in members.items()}
+
+
+def on_disk(
+    root: Path, entries: Iterable[Entry], progress: Progress | None = None
+) -> dict[Entry, Entry | None]:
+    """Give what each entry's path holds now, by the entry's own kind of hash."""
+    requests = {entry: like(entry) for entry in entries}
+    hashed = hash_all(root, requests.values(), progress)
+    return {entry: hashed.get(request) for entry, request in requests.items()}
+
+
+def unchanged(root: Path, entries: Iterable[Entry]) -> set[Entry]:
+    pairs = on_disk(root, filter(can_hash, entries)).items()
+    return {entry for entry, now in pairs if now and now.digest == entry.digest}
 
 
 def _md5s(

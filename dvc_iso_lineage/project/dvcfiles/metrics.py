@@ -2,15 +2,15 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from dvc_iso_lineage.errors import InputError
-from dvc_iso_lineage.files.trees import Tree
+from dvc_iso_lineage.files.trees import Tree, contents
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Values, leaves
-from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve
+from dvc_iso_lineage.model.paths import PathIndex, folder_of, resolve, within
 from dvc_iso_lineage.project.dvcfiles import dvc_internals, dvc_templates, params
 from dvc_iso_lineage.project.dvcfiles.hashing import Cache, md5_of
 
@@ -40,9 +40,9 @@ def read(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...], cache: Cac
 
 def in_folders(tree: Tree, files: tuple[str, ...], outs: tuple[Entry, ...], cache: Cache) -> Values:
     """Read the metrics files that are inside directory outputs."""
-    wanted, by_file = PathIndex((file, file) for file in files), {}
+    wanted, by_file = PathIndex.of(files), {}
     for out in outs:
-        if (out.digest or "").endswith(".dir") and wanted.overlapping(out.path):
+        if out.is_directory and wanted.overlapping(out.path):
             md5s = _listing(tree, out, cache)
             paths = {f"{out.path}/{name}": md5 for name, md5 in sorted(md5s.items())}
             for path in [*filter(wanted.holding, paths)][:MAX_FILES]:
@@ -57,23 +57,16 @@ def _listing(tree: Tree, out: Entry, cache: Cache) -> dict[str, str]:
         if (cached := cache.listing(out)) is not None:
             return cached
         if out.size is not None and out.size <= MAX_FILES * MAX_BYTES:  # Git may hold it.
-            paths = islice(_walk(tree, out.path), out.nfiles)
-            md5s = {path[len(out.path) + 1 :]: md5_of(tree.read(path) or b"") for path in paths}
+            files = islice(contents(tree, out.path), out.nfiles)
+            md5s = {within(out.path, path): md5_of(content) for path, content in files}
             if md5s and dvc_internals.directory_md5(md5s.items()) == out.digest:
                 return md5s
     return {}
 
 
-def _walk(tree: Tree, folder: str) -> Iterator[str]:
-    folders, files = tree.list(folder)
-    yield from (f"{folder}/{name}" for name in files)
-    for name in folders:
-        yield from _walk(tree, f"{folder}/{name}")
-
-
 def is_at_hand(tree: Tree, out: Entry, cache: Cache) -> bool:
     """Say whether an output's locked version can be read, whether or not it has values."""
-    if (out.digest or "").endswith(".dir"):
+    if out.is_directory:
         return bool(_listing(tree, out, cache))
     return _locked(tree, out, cache) is not None
 

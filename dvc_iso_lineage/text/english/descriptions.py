@@ -89,7 +89,7 @@ SENTENCES = {
     "run.failed": "The command ended with status {status}.",
     "where.unknown": "with no commit recorded",
     "where.commits": "on {commits:commit|commits} {commits}",
-    "where.uncommitted": "{where} with uncommitted code",
+    "where.uncommitted": "{where} with code that was not yet committed",
     "more_metrics": "any after the first {count} in {file} are not recorded",
     "tools.unknown": "not recorded",
     "tools.title": "Toolchain",

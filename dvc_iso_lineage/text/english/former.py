@@ -4,6 +4,7 @@ _STEPS, _FURTHER_STEPS = "{count:# step|# steps}", "{count:# further step|# furt
 _BY_DVC = "as recorded by its Data Version Control (DVC) pipeline"
 
 SENTENCES = {
+    "where.uncommitted.former": "{where} with uncommitted code",
     "label.tools.observed": "Tools present when recorded",
     "statement.former.made": (
         "{title} was made in {steps:# step|# steps} from {sources:# source|# sources}, " + _BY_DVC

@@ -52,6 +52,7 @@ SENTENCES = {
     "trace.step": "step {step}: {commands}",
     "trace.step.repeated": "step {step} (see above)",
     "trace.source": "source {entry}",
+    "trace.has_code": "Commit {commit} has all of this software, with the same hashes.",
     "trace.stops": "The trail stops here.",
     "trace.run": "Run {id} of {stage}",
     "trace.run.failed": "Run {id} of {stage}, which failed,",

@@ -16,7 +16,7 @@ from dvc_iso_lineage.trust import changes
 from dvc_iso_lineage.trust.evidence import agree
 
 
-def observe(project: Project, lineage: Lineage) -> Project:
+def notice(project: Project, lineage: Lineage) -> Project:
     """Give the project with the new receipts. Without Git, nothing shows which entries are new."""
     without = (step for step in lineage.steps if not (step.receipts or step.before_adoption))
     unknown = [project.snapshot.stages[step.id] for step in without]
@@ -32,7 +32,7 @@ def observe(project: Project, lineage: Lineage) -> Project:
     for stage, held in new:
         definition = project.snapshot.definitions[stage.id]
         replaced = changes.replaced(stage, held, Kept(project.root).of(stage.signature).values())
-        receipt = clerk.begin(Basis.OBSERVED, definition, replaced=replaced)
+        receipt = clerk.begin(Basis.NOTICED, definition, replaced=replaced)
         written.append(clerk.finish(receipt, stage, definition))
     return ledger.add(project, written)
 
