@@ -107,7 +107,7 @@ def _validate(
         checks.append(against_lock.check_for(project, targets, whole=False))
     else:
         log.warning("The lineage was not written from dvc.lock, and is not compared with it.")
-    validation = validate.judge(path, record, checks, iso_decides=True)
+    validation = validate.Judge(checks).record(path, record, str(path))
     if validation.error:
         raise LineageError(validation.error)
     problems = (*records.unpublishable(record), *validation.problems)

@@ -67,13 +67,7 @@ def validate(
     if left_out:
         names = wording.visible(listed(left_out, 3))
         log.warning("Left out as hidden, or as not named *.xml: %s.", names)
-    judged = [
-        _validate(entry, checks, iso_decides)
-        if isinstance(entry, Path)
-        else harvest.File(entry.file, [entry])
-        for entry in entries
-    ]
-    return [*harvest.results(judged)]
+    return [*harvest.results([*map(Judge(checks, iso_decides).file, entries)])]
 
 
 def profile_check(name: str) -> Check:
@@ -100,64 +94,70 @@ def read(path: Path) -> etree._Element:
     return responses.record_in(xml.parse(xml.read(path), str(path)).getroot(), str(path))
 
 
-def _validate(path: Path, checks: list[Check], iso_decides: bool) -> harvest.File:
-    file = str(path)
-    try:
-        root = xml.parse(xml.read(path), file).getroot()
-        held = responses.held(root, file)
-    except InputError as error:
-        return harvest.File(file, [Validation(file=file, error=str(error))])
-    results = []
-    for index, element in enumerate(held):
-        name, identifier = harvest.label(file, index, len(held)), host.identifier(element)
+class Judge:
+    def __init__(self, checks: list[Check], iso_decides: bool = True) -> None:
+        self._checks, self._iso_decides = checks, iso_decides
+        self._mask = Masker(Mask()).text
+
+    def file(self, path: Path | Validation) -> harvest.File:
+        if isinstance(path, Validation):
+            return harvest.File(path.file, [path])
+        file, results = str(path), []
         try:
-            result = judge(path, responses.alone(element, name), checks, iso_decides, name)
+            root = xml.parse(xml.read(path), file).getroot()
+            held = responses.held(root, file)
         except InputError as error:
-            result = Validation(file=file, error=str(error))
-        results.append(structs.replace(result, identifier=identifier or None))
-    return harvest.File(file, results, responses.page(root))
+            return harvest.File(file, [Validation(file=file, error=str(error))])
+        for index, element in enumerate(held):
+            name, identifier = harvest.label(file, index, len(held)), host.identifier(element)
+            try:
+                result = self.record(path, responses.alone(element, name), name)
+            except InputError as error:
+                result = Validation(file=file, error=str(error))
+            results.append(structs.replace(result, identifier=identifier or None))
+        return harvest.File(file, results, responses.page(root))
 
-
-def judge(
-    path: Path, root: etree._Element, checks: list[Check], iso_decides: bool, name: str = ""
-) -> Validation:
-    """Judge one record. Messages call it by `name`, or else by its file."""
-    name = name or str(path)
-    checked, errors = [], []
-    problems, warnings = document.beyond_schema(root), document.warnings(root)
-    try:
-        against_iso = document.against_schema(root)
-    except bundle.UnsupportedRootError as error:
-        if iso_decides:
-            return Validation(file=str(path), error=f"{name}: {error}")
-    else:
-        (problems if iso_decides else warnings).extend(against_iso)
-        if iso_decides or not against_iso:
-            checked.append(f"ISO {bundle.edition(root)}")
-    for check in checks:
+    def record(self, path: Path, root: etree._Element, name: str) -> Validation:
+        """Judge one record. Messages call it by `name`."""
+        checked, errors = [], []
+        problems, warnings = document.beyond_schema(root), document.warnings(root)
         try:
-            failed, advised = check.run(path, root)
-        except LineageError as error:
-            errors.append(str(error))
+            edition = bundle.edition(root)
+        except bundle.UnsupportedRootError as error:
+            if self._iso_decides:
+                return Validation(file=str(path), error=f"{name}: {error}")
         else:
-            checked.append(check.name)
-            problems += failed
-            warnings += advised
-    if not encode.has_notice(root):  # The config does not describe a record of the user's own.
-        problems = [structs.replace(problem, config_key=None) for problem in problems]
-        warnings = [structs.replace(warning, config_key=None) for warning in warnings]
-    return Validation(
-        file=str(path),
-        checked=tuple(checked),
-        problems=_shown(problems),
-        warnings=_shown(warnings),
-        error=f"{name}: {' '.join(errors)}" if errors else None,
-    )
+            against_iso = document.against_schema(root, edition)
+            (problems if self._iso_decides else warnings).extend(against_iso)
+            if self._iso_decides or not against_iso:
+                checked.append(f"ISO {edition}")
+        for check in self._checks:
+            try:
+                failed, advised = check.run(path, root)
+            except LineageError as error:
+                errors.append(str(error))
+            else:
+                checked.append(check.name)
+                problems += failed
+                warnings += advised
+        return Validation(
+            file=str(path),
+            checked=tuple(checked),
+            problems=self._shown(problems, root),
+            warnings=self._shown(warnings, root),
+            error=f"{name}: {' '.join(errors)}" if errors else None,
+        )
 
-
-def _shown(problems: list[Problem]) -> tuple[Problem, ...]:
-    """Sort the problems by line and mask them. They quote the file, which may hold a secret."""
-    return Masker(Mask())(tuple(sorted(problems, key=lambda problem: problem.line or 0)))
+    def _shown(self, problems: list[Problem], root: etree._Element) -> tuple[Problem, ...]:
+        """Sort the problems by line and mask them. They quote the file, which may hold a secret."""
+        # The config does not describe a record of the user's own.
+        is_ours = bool(problems) and encode.has_notice(root)
+        return tuple(
+            Problem(
+                self._mask(p.rule), self._mask(p.message), p.line, p.config_key if is_ours else None
+            )
+            for p in sorted(problems, key=lambda problem: problem.line or 0)
+        )
 
 
 def schema_paths() -> dict[str, Path]:

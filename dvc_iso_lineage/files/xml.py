@@ -27,9 +27,11 @@ _NO_ENTITIES = "Remove the DOCTYPE and write out what its entities stand for."
 
 def read(path: Path) -> bytes:
     """Read a file, or standard input for "-". Stop once past the size that `parse` refuses."""
-    piped = path == Path("-")
+    piped = str(path) == "-"
     try:
-        _check_size(0 if piped else path.stat().st_size, str(path))
+        _check_size(size := 0 if piped else path.stat().st_size, str(path))
+        if size:  # A pipe has none.
+            return path.read_bytes()
         content = bytearray()
         with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
             while len(content) <= MAX_BYTES and (chunk := file.read(1 << 20)):

@@ -105,6 +105,7 @@ def _first_used(root: etree._Element, *namespaces: str) -> str | None:
     return None if element is None else etree.QName(element).namespace
 
 
+@cache
 def path(edition: str) -> Path:
     return PROFILES / "iso" / f"{edition}.xsd"
 

@@ -48,13 +48,14 @@ _LISTS = {
     "MD_SpatialRepresentationTypeCode": "vector grid textTable tin stereoModel video",
 }
 _VALUES = {name: frozenset(values.split()) for name, values in _LISTS.items()}
+_CODED = [f"{{*}}{name}" for name in _VALUES]
 # A record may extend a list, by pointing `codeList` at a catalogue of its own.
 _OTHER_CATALOGUE = re.compile(r"\w+://(?!([\w-]+\.)*(isotc211|iso)\.org/)")
 
 
 def unknown_codes(within: etree._Element) -> Iterator[tuple[etree._Element, Problem]]:
-    for element in within.iter(*(f"{{*}}{name}" for name in _VALUES)):
-        name, value = etree.QName(element).localname, element.get("codeListValue")
+    for element in within.iter(_CODED):
+        name, value = str(element.tag).rpartition("}")[2], element.get("codeListValue")
         if value is None or value in _VALUES[name]:  # The XSD reports a missing value.
             continue
         if not _OTHER_CATALOGUE.match(element.get("codeList", "")):
@@ -86,12 +87,12 @@ class Check(NamedTuple):
 
 def problems(root: etree._Element) -> list[Problem]:
     """List what makes a document invalid. Raise `UnsupportedRootError` for an unknown root."""
-    faults = against_schema(root) + beyond_schema(root)
+    faults = against_schema(root, bundle.edition(root)) + beyond_schema(root)
     return sorted(faults, key=lambda problem: problem.line or 0)
 
 
-def against_schema(root: etree._Element) -> list[Problem]:
-    return xsd.problems(root, bundle.schema(bundle.path(bundle.edition(root))), "xsd")
+def against_schema(root: etree._Element, edition: str) -> list[Problem]:
+    return xsd.problems(root, bundle.schema(bundle.path(edition)), "xsd")
 
 
 def beyond_schema(root: etree._Element) -> list[Problem]:
@@ -125,9 +126,9 @@ def warnings(root: etree._Element) -> list[Problem]:
 
 
 def _dangling_references(root: etree._Element) -> Iterator[Problem]:
-    ids = {name.strip() for select in (_IDS, *_GML_IDS) for name in select(root)}
     # "#xpointer(...)" and the like are not ids, and a lone "#" is the document itself.
-    local = (h for h in set(_REFERENCES(root)) if h[:1] == "#" and h[1:] and "(" not in h)
+    local = [h for h in set(_REFERENCES(root)) if h[:1] == "#" and h[1:] and "(" not in h]
+    ids = {name.strip() for select in (_IDS, *_GML_IDS) for name in select(root)} if local else ()
     dangling = {href for href in local if unquote(href[1:]) not in ids}
     for element in root.iterdescendants("*") if dangling else ():
         if (href := element.get(_HREF)) in dangling:

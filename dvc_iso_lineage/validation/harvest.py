@@ -1,8 +1,9 @@
 """Find the files of a harvest, and judge what only its records together can show."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,17 +26,17 @@ class Listing(NamedTuple):
 
 def listing(names: Iterable[str]) -> Listing:
     """Replace each folder with the XML files below it, other than those that are listed already."""
-    whole, seen = Listing([], []), set[str]()
+    whole, seen, place_of = Listing([], []), set[str](), _places()
     for name in names:
         if name == "-" or not os.path.isdir(name):
             whole.entries.append(Path(name))
-            seen.add(_place(name))
+            seen.add(place_of(name))
             continue
         if not (entries := [*_below(Path(name), set(), whole.left_out)]):
             error = f"{name}: holds no file whose name ends in .xml. Give a folder of records."
             whole.entries.append(Validation(file=name, error=error))
         for entry in entries:
-            if (place := _place(entry if isinstance(entry, Path) else entry.file)) not in seen:
+            if (place := place_of(entry if isinstance(entry, Path) else entry.file)) not in seen:
                 whole.entries.append(entry)
                 seen.add(place)
     return whole
@@ -46,27 +47,36 @@ def _below(folder: Path, visited: set[str], left_out: list[str]) -> Iterator[Pat
         return
     visited.add(real)
     try:
-        paths = sorted(folder.iterdir())
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         yield Validation(file=str(folder), error=f"{folder}: cannot be read ({error.strerror}).")
         return
-    for path in paths:
+    for entry in entries:
+        path = folder / entry.name
         # A pipe would never end. A link that leads nowhere is kept, so that it is reported.
-        is_file = os.path.isfile(path) or not os.path.exists(path)
-        if path.name.startswith("."):
+        is_file = os.path.isfile(entry) or not os.path.exists(entry)
+        if entry.name.startswith("."):
             left_out.append(str(path))
-        elif os.path.isdir(path):
+        elif not is_file and os.path.isdir(entry):
             yield from _below(path, visited, left_out)
-        elif is_file and path.suffix.lower() == ".xml":
+        elif is_file and entry.name.lower().endswith(".xml"):
             yield path
         else:
             left_out.append(str(path))
 
 
-def _place(file: str | Path) -> str:
-    """Identify a file. Only its folder is resolved, as DVC may link equal files to one."""
-    folder, name = os.path.split(file)
-    return os.path.join(os.path.realpath(folder), name)
+def _places() -> Callable[[str | Path], str]:
+    """Make a function that identifies a file.
+
+    Only the file's folder is resolved, as DVC may link equal files to one.
+    """
+    real = cache(os.path.realpath)
+
+    def place_of(file: str | Path) -> str:
+        folder, name = os.path.split(file)
+        return os.path.join(real(folder), name)
+
+    return place_of
 
 
 # --- Judge the records of all files together, and give one result for each file.
@@ -84,9 +94,10 @@ def label(file: str, index: int, count: int) -> str:
 
 
 def results(files: Sequence[File]) -> Iterator[Validation]:
-    holders, counts, mask = _holders(files), _counts(files), Masker(Mask())
-    for file in files:
-        place, records = _place(file.name), []
+    placed = [*zip(map(_places(), (file.name for file in files)), files, strict=True)]
+    holders, counts, mask = _holders(placed), _counts(placed), Masker(Mask())
+    for place, file in placed:
+        records = []
         for index, record in enumerate(file.records):
             sharing = holders.get(record.identifier or "", {})
             record = structs.replace(record, identifier=mask(record.identifier))
@@ -99,14 +110,15 @@ def results(files: Sequence[File]) -> Iterator[Validation]:
                 warnings = (Problem("duplicate-identifier", message), *record.warnings)
                 record = structs.replace(record, warnings=warnings)
             records.append(record)
-        yield _summed(file.name, records, file.page.flaw or _shortfall(file, counts))
+        yield _summed(
+            file.name, records, file.page.flaw or _shortfall(file, counts[_search(place, file)])
+        )
 
 
-def _holders(files: Sequence[File]) -> dict[str, dict[tuple[str, int], str]]:
+def _holders(placed: list[tuple[str, File]]) -> dict[str, dict[tuple[str, int], str]]:
     """Map each identifier to its records, by place. A file that is named twice counts once."""
     holders: dict[str, dict[tuple[str, int], str]] = defaultdict(dict)
-    for file in files:
-        place = _place(file.name)
+    for place, file in placed:
         for index, record in enumerate(file.records):
             if record.identifier:
                 name = label(file.name, index, len(file.records))
@@ -114,26 +126,25 @@ def _holders(files: Sequence[File]) -> dict[str, dict[tuple[str, int], str]]:
     return holders
 
 
-def _search(file: File) -> tuple[str, int]:
+def _search(place: str, file: File) -> tuple[str, int]:
     """A page does not name its search. Those in one folder with one total are taken for one."""
-    return os.path.dirname(_place(file.name)), file.page.matched
+    return os.path.dirname(place), file.page.matched
 
 
-def _counts(files: Sequence[File]) -> dict[tuple[str, int], int]:
+def _counts(placed: list[tuple[str, File]]) -> Counter[tuple[str, int]]:
     """Count the different records that the pages of each search hold."""
     positions, names = defaultdict(set), defaultdict(set)
-    for file in files:
-        search = _search(file)
+    for place, file in placed:
+        search = _search(place, file)
         for index, record in enumerate(file.records if file.page.matched else ()):
             positions[search].add((file.page.next, index))
             # If the catalogue changes its order between pages, it repeats some and skips others.
             names[search].add(record.identifier or (file.page.next, index))
-    return {search: min(len(positions[search]), len(names[search])) for search in positions}
+    return Counter({key: min(len(positions[key]), len(names[key])) for key in positions})
 
 
-def _shortfall(file: File, counts: dict[tuple[str, int], int]) -> str | None:
-    count, matched = counts.get(_search(file), 0), file.page.matched
-    if max(count, len(file.records)) >= matched:
+def _shortfall(file: File, count: int) -> str | None:
+    if max(count, len(file.records)) >= (matched := file.page.matched):
         return None
     return (
         f"is one page of a search that matched {matched} records, and the pages given hold only "

@@ -27,7 +27,7 @@ from validation.edits import (
 from dvc_iso_lineage import api
 from dvc_iso_lineage.model.dialect import PROFILES
 from dvc_iso_lineage.reports import validation
-from dvc_iso_lineage.validation import document, profiles
+from dvc_iso_lineage.validation import bundle, document, profiles
 
 REGULATION = find(record(), "specification//title/*").text
 TITLE = "specification//title/*"
@@ -411,7 +411,7 @@ def test_rule(profile, rules, edits):
     assert {problem.rule for problem in found} == set(rules.split())
     assert all(problem.line for problem in found)
     # The XSD already asks for what MI-37a does.
-    assert bool(document.against_schema(root)) == rules.startswith("MI-37a")
+    assert bool(document.against_schema(root, bundle.edition(root))) == rules.startswith("MI-37a")
 
 
 def rules_of(profile):
