@@ -1,7 +1,7 @@
 """Trace a result of the past: at a revision, or from the bytes of a copy."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -96,12 +96,13 @@ def _trails_of(
     for digest, inside in chain(
         ((d, "") for d in sorted(digests)), _holders(project, digests, editions)
     ):
-        for then, lineage in _pasts(project, digest):
+        for commit, then, lineage in _pasts(project, digest, editions):
             outputs = ((out, step) for step in lineage.steps for out in step.outputs)
             starts: list[Start] = [(out, step) for out, step in outputs if out.digest == digest]
             sources = (source.entry for source in lineage.sources if source.entry.digest == digest)
             if starts := starts or [(entry, None) for entry in sources]:
                 subject = listed([entry.path for entry, _ in starts if entry])
+                subject = say("trace.at", revision=commit, subject=subject) if commit else subject
                 trail = _without_data(then, lineage, subject, starts)
                 told = " ".join(
                     [*_of_bytes(then, file, starts, inside, editions), trail.conclusion]
@@ -123,18 +124,28 @@ def _holders(
             yield from ((digest, f"/{name}") for name, md5 in listing.items() if md5 in digests)
 
 
-def _pasts(project: Project, digest: str) -> Iterator[tuple[Project, Lineage]]:
-    """Yield the lineage of now, and then those that may have had a hash."""
-    yield project, project.lineage
-    with project.if_git_refuses("Git's history was not searched for these bytes."):
-        for commit in git.commits_changing(project.root, digest, "*dvc.lock"):
+def _pasts(
+    project: Project, digest: str, editions: list[Edition]
+) -> Iterator[tuple[str | None, Project, Lineage]]:
+    """Yield the lineages that may have a hash, each with its commit if it is that of a commit.
+
+    Other sources can give the same bytes, so the trail that was first released comes first.
+    """
+
+    def at(commits: Iterable[str]) -> Iterator[tuple[str, Project, Lineage]]:
+        for commit in commits:
             with suppress(LineageError):  # Nobody can mend a lock in Git's history.
                 then, _ = _as_committed(project, Revision(commit[:12], commit))
-                yield then, then.lineage
+                yield commit[:12], then, then.lineage
+
+    yield from at(e.commit for e in editions if any(held.digest == digest for held in e.results))
+    yield None, project, project.lineage
+    with project.if_git_refuses("Git's history was not searched for these bytes."):
+        yield from at(git.commits_changing(project.root, digest, "*dvc.lock"))
     # The result may never have been committed, or the clone may be shallow.
     for run in project.snapshot.receipts:
         if run.stage and not run.failed and any(out.digest == digest for out in run.outs):
-            yield project, as_it_ran(project, run)
+            yield None, project, as_it_ran(project, run)
 
 
 def _of_bytes(
@@ -152,7 +163,9 @@ def _of_bytes(
         if any(same.holding(start.path + inside) for start, _ in starts if start):
             later = Release.among(editions, edition).later
             key = "trace.edition.superseded" if later else "trace.edition"
-            yield say(key, name=edition.name, later=later and later.name)
+            yield say(
+                key, name=edition.name, commit=edition.commit[:12], later=later and later.name
+            )
 
 
 def as_it_ran(project: Project, run: Receipt) -> Lineage:

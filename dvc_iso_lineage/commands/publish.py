@@ -134,7 +134,8 @@ def _earlier(project: Project, identifier: str) -> list[Edition]:
     for edition in reversed(project.editions):
         if any(newer.follows(edition) for newer in chain):
             chain.append(edition)
-    return chain[1:]
+    # Two clones that had not met may have given their editions one identifier.
+    return [edition for edition in chain if edition.identifier != identifier]
 
 
 def _warn_of_old_copy(project: Project, path: str, record: etree._Element) -> None:

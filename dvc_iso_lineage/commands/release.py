@@ -88,13 +88,14 @@ def release(
         _refuse_broken(dataset, Verdict(dataset.lineage.findings, (), 0, 0))
         said = (project.mask.prose(wording.prose(text or "")) for text in (reason, approved_by))
         entry = _edition(dataset, edition.strip(), commit, *said)
-        is_new = entry not in dataset.editions
         dataset = _as_of(dataset, entry)
+        # A branch that began before an edition gets its entry too, as the new record cites it.
+        lacking = [known for known in dataset.editions if known not in project.editions]
         with _drafted(Path(output)) as (writer, undo):
-            verdict = _fill(writer, project, dataset, sources, files, progress)
+            verdict = _fill(writer, project, dataset, commit, sources, files, progress)
             if sign:
                 signing.sign(writer.folder, Path(sign))
-            written = opening.add_metadata(project, layout.RELEASES, [entry] if is_new else [])
+            written = opening.add_metadata(project, layout.RELEASES, lacking)
             for path in written:
                 undo.callback((project.root / path).unlink)
     with opened(folder) as project:
@@ -213,7 +214,8 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
     project = dataset.project
     if not name or name != wording.line(name) or project.mask.prose(name) != name:
         raise LineageError("Give the edition a name of one line that holds no secret, such as 2.")
-    for same in (e for e in project.ever_released if dataset.owns(e) and e.name == name):
+    released = [*filter(dataset.owns, project.ever_released)]
+    for same in (edition for edition in released if edition.name == name):
         if not dataset.is_in(same):
             raise LineageError(
                 f"Edition {name} was released from commit {same.commit[:12]} with other results, "
@@ -225,7 +227,9 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
                 "never changed. Leave those options out, or release a new edition."
             )
         return same
-    earlier = dataset.editions[-1] if dataset.editions else None
+    if dataset.about.edition not in (None, name, *(edition.name for edition in released)):
+        project.warn(f"The record will say edition {name}, and not the config's `edition`.")
+    earlier = released[-1] if released else None
     if earlier and not reason:
         raise LineageError(f"This revises edition {earlier.name}. Say why with --reason.")
     (record,) = draft.render_records([dataset], outputs=[project.root / dataset.output])
@@ -234,7 +238,7 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
         given = host.identifier(xml.parse(record, dataset.into).getroot())
     if not (given := given.strip()):
         raise InputError(dataset.into or layout.CONFIG, "has no identifier", "Give it one.")
-    is_taken = any(edition.identifier == given for edition in dataset.editions)
+    is_taken = any(edition.identifier == given for edition in released)
     files = project.snapshot.open_metrics.intersection(entry.path for entry in dataset.outputs)
     tree, cache = trees.Workspace(project.root), Cache(project.root)
     now = datetime.now(UTC)
@@ -259,7 +263,7 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
 def _as_of(dataset: Dataset, edition: Edition) -> Dataset:
     """Give the dataset in a project whose newest edition is this one."""
     project = copy.copy(dataset.project)
-    known = project.editions
+    known = project.ever_released
     project.editions = (*(known[: known.index(edition)] if edition in known else known), edition)
     return Dataset(project, dataset.section, dataset.about)
 
@@ -291,6 +295,7 @@ def _fill(
     writer: bag.Writer,
     stored: Project,
     dataset: Dataset,
+    commit: str,
     sources: list[Entry],
     files: dict[str, str],
     progress: Progress | None,
@@ -327,6 +332,7 @@ def _fill(
         title=title,
         edition=release.edition,
         earlier=release.earlier,
+        rewritten_from=None if commit == release.edition.commit else commit,
         sources=brief((*sources,)),
         verdict=contents.for_strangers(rated),
     )
@@ -339,19 +345,22 @@ def _fill(
     for name, text in texts.items():
         writer.add(f"{bag.PAYLOAD}/{name}", text.encode(errors="backslashreplace"))
     writer.add(f"{bag.PAYLOAD}/{contents.RECORD}", record)
-    _close(writer, title, release, subject)
+    _close(writer, summary, release, subject)
     return rated
 
 
-def _close(writer: bag.Writer, title: str, release: Release, subject: Subject) -> None:
+def _close(
+    writer: bag.Writer, summary: contents.Summary, release: Release, subject: Subject
+) -> None:
     maker = subject.lineage.processor
     info = {
         "Source-Organization": wording.line(maker.organisation) if maker else "",
-        "External-Description": f"{title}, edition {release.edition.name}",
+        "External-Description": f"{summary.title}, edition {summary.edition.name}",
         # RO-Crate asks for a UUID here.
         "External-Identifier": uuid.uuid4().urn,
-        "Internal-Sender-Identifier": wording.line(release.edition.identifier),
+        "Internal-Sender-Identifier": wording.line(summary.edition.identifier),
         "Bagging-Date": datetime.now(UTC).date().isoformat(),
     }
-    summary = "\n".join([title, "", *editions.sentences(release)])
-    writer.close(info, {"README.txt": README.format(summary=summary, namespace=signing.NAMESPACE)})
+    told = editions.of_bag(release, summary.rewritten_from)
+    text = README.format(summary="\n".join([summary.title, "", *told]), namespace=signing.NAMESPACE)
+    writer.close(info, {"README.txt": text})

@@ -66,7 +66,11 @@ def trace_path(
         if not project.outputs.overlapping(path_of(project, path)) and orphans:
             _refuse_mistyped(project, path)
         subject, not_checked = "".join(scope.paths) or path, len(verdict.not_checked)
-        return trails.walk(project, lineage, verdict.findings, starts, subject, not_checked)
+        trail = trails.walk(project, lineage, verdict.findings, starts, subject, not_checked)
+        if is_stray and not trail.accounted_for:
+            told = f"{trail.conclusion} {say('trace.copy.unknown')}"
+            return structs.replace(trail, conclusion=told)
+        return trail
 
 
 def _of_source(project: Project, versions: list[Source], progress: Progress | None) -> Trace:

@@ -8,6 +8,7 @@ from dvc_iso_lineage.model.outcomes import Verification
 from dvc_iso_lineage.project.dvcfiles.hashing import Progress
 from dvc_iso_lineage.releases import contents, signing
 from dvc_iso_lineage.releases.bag import DECLARATION, MANIFEST, TAG_MANIFEST, Bag
+from dvc_iso_lineage.text.language import say
 
 
 def verify(
@@ -40,14 +41,21 @@ def verify(
     bag.check(progress)
     summary, parts = contents.examine(bag)
     if bag.faults or not summary:
-        return Verification(faults=(*dict.fromkeys(bag.faults),), is_signed=is_signed)
+        return Verification(faults=(*bag.faults,), likely_cause=_accident(bag), is_signed=is_signed)
     return Verification(
         faults=(),
         is_signed=is_signed,
         signer=signer,
         title=summary.title,
         release=Release(summary.edition, summary.earlier),
+        rewritten_from=summary.rewritten_from,
         files=len(bag.md5s),
         not_compared=(*parts,),
         verdict=contents.for_strangers(summary.verdict),
     )
+
+
+def _accident(bag: Bag) -> str | None:
+    if b"\r\n" in (bag.read(DECLARATION) or b""):
+        return say("verify.line_endings")
+    return say("verify.only_added") if {*bag.faults.values()} == {"unlisted"} else None

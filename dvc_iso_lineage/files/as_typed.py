@@ -91,6 +91,8 @@ _WORDS = {
     ", got": ", not",
 }
 
+UNKNOWN = "is not a known key"
+
 
 class Misfit(NamedTuple):
     path: Path
@@ -173,14 +175,27 @@ def _alternatives(shape: Any) -> list[Any]:
     return [alternative for member in shape.__args__ for alternative in _alternatives(member)]
 
 
+def places(shape: Any, key: object, path: Path = ()) -> Iterator[Path]:
+    """Yield the path of each section that has a key. NAME stands for any key of a map."""
+    for one in _alternatives(shape):
+        if hasattr(one, "__struct_fields__"):
+            for field in msgspec.structs.fields(one):
+                yield from [path] if field.encode_name == key else ()
+                yield from places(field.type, key, (*path, field.encode_name))
+        elif (holder := getattr(one, "__origin__", None)) is dict:
+            yield from places(one.__args__[1], key, (*path, "NAME"))
+        elif holder:
+            yield from places(one.__args__[0], key, path)
+
+
 def _unknown(key: object, known: list[str], path: Path) -> Misfit:
     from difflib import get_close_matches
 
-    meant = next(iter(get_close_matches(str(key).lower(), known, 1)), None)
+    meant = next(iter(get_close_matches(str(key).lower(), known, 1, 0.7)), None)
     hint = f"Did you mean `{meant}`?" if meant else f"The keys are: {', '.join(known)}."
     if "\xa0" in str(key):
         hint = "It has a no-break space in it: type an ordinary one."
-    return Misfit((*path, key), "is not a known key", hint, meant)
+    return Misfit((*path, key), UNKNOWN, hint, meant)
 
 
 def _misfit(cause: str, shape: Any, path: Path) -> Misfit:

@@ -46,7 +46,9 @@ def load(
     try:
         return _Builder(content, file, {} if lines is None else lines).document(typed)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
+        # A key's colon is missed only on the line after it.
+        mark = error.context_mark if "simple key" in str(error.context) else error.problem_mark
+        line = mark.line + 1 if mark else None
         if "nesting depth" in str(error.problem):  # libyaml reads ahead, and has a limit too.
             raise InputError(file, *_TOO_DEEP, line) from None
         if "Unicode character escape" in str(error.problem):  # DVC copies these from JSON params.
@@ -54,7 +56,10 @@ def load(
             remedy = "Type the character itself. For a lock, mend the parameter and rerun."
             raise InputError(file, cause, remedy, line) from None
         cause = " ".join(filter(None, ("is not valid YAML:", error.problem, error.context)))
-        remedy = "Indent with spaces, and quote any value that holds a colon or a backslash."
+        remedy = (
+            "Indent with spaces, put a space after the colon of each key, and quote any value "
+            "that holds a colon or a backslash."
+        )
         if any(b":\xc2\xa0" in line for line in content.splitlines()[: line or 0][-2:]):
             remedy = "A colon has a no-break space after it: type an ordinary one."
         raise InputError(file, cause, remedy, line) from None

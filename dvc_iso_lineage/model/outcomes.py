@@ -111,11 +111,15 @@ class Verification(Struct, frozen=True, kw_only=True):
     # What is wrong with the signature or the files. If anything is, the bag is not believed, and
     # the fields from `title` on are empty.
     faults: tuple[str, ...]
+    # An accident that would explain those faults.
+    likely_cause: str | None = None
     is_signed: bool
     # Who signed it. None if that was not checked, or if the check failed.
     signer: str | None = None
     title: str = ""
     release: Release | None = None
+    # The commit of the bag's record and lineage, if that is not the edition's own.
+    rewritten_from: str | None = None
     files: int = 0
     # The results that are parts of directories, for which the lineage has no hash of their own.
     not_compared: tuple[str, ...] = ()

@@ -1,7 +1,9 @@
 """Read and check the config, metadata/lineage.yaml."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from itertools import islice
+from operator import getitem
 from typing import Any
 
 import msgspec
@@ -21,6 +23,7 @@ REMEDY = "Correct it; the JSON Schema at `dvc-iso-lineage schemas config` has ev
 
 _MOST_FAULTS = 50
 _PATHS = frozenset({"deliverables", "targets", "output", "into"})
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 
 
 # Finds the faults of a config that matter only to some commands.
@@ -64,7 +67,7 @@ def read_foreign(tree: Tree) -> tuple[Config, bool]:
     """Read another repository's config without its faulty keys, and say whether it had any.
 
     A fault in `mask` is still an error, because we would publish what its author meant to hide.
-    One in `observe` turns that off, as `no` or a misspelt key was meant to.
+    One in `observe` turns that off, as a misspelt key or value was meant to.
     """
     data = as_typed.load(tree.read(layout.CONFIG) or b"", layout.CONFIG)
     config, faults = _sorted_out(data)
@@ -98,8 +101,21 @@ def _overlap(one: as_typed.Path, other: as_typed.Path) -> bool:
 
 def _sorted_out(data: Any) -> tuple[Config, list[Misfit]]:
     """Give the part of a config that fits its shape, and the faults of the rest."""
-    faults = [*islice(as_typed.misfits(data, Config), _MOST_FAULTS)]
+    for fault in [*islice(as_typed.misfits(data, Config), _MOST_FAULTS)]:
+        if fault.cause.startswith("should be true or false"):
+            holder, key = reduce(getitem, fault.path[:-1], data), fault.path[-1]
+            holder[key] = _SWITCHES.get(str(holder[key]).lower(), holder[key])
+    faults = [*map(_placed, islice(as_typed.misfits(data, Config), _MOST_FAULTS))]
     return _without(data, faults), faults
+
+
+def _placed(fault: Misfit) -> Misfit:
+    """Say where a key belongs that is known in another section."""
+    paths = as_typed.places(Config, fault.path[-1]) if fault.cause == as_typed.UNKNOWN else ()
+    if not (places := [f"under `{'.'.join(p)}`" if p else "at the top level" for p in paths]):
+        return fault
+    where = f"belongs {' or '.join(places[:3])}."
+    return fault._replace(hint=f"{fault.hint} If not, it {where}" if fault.meant else f"It {where}")
 
 
 def _without(data: Any, faults: list[Misfit]) -> Config:

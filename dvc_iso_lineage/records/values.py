@@ -84,8 +84,9 @@ def _letters(text: str) -> str:
 def theme(text: str) -> str:
     """Return a theme's English name, given that or its URI."""
     names = {uri: name for name, uri in vocabularies.THEME_URIS.items()}
+    uri = text.replace("https:", "http:").rstrip("/")
     try:
-        return names.get(text.replace("https:", "http:")) or one_of(vocabularies.THEME_NAMES, text)
+        return names.get(uri) or one_of(vocabularies.THEME_NAMES, text)
     except ValueError as error:
         title, day = vocabularies.THEMES
         raise ValueError(

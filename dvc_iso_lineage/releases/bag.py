@@ -141,7 +141,8 @@ def refuse_count(name: str, count: int) -> None:
 class Bag:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.faults: list[str] = []
+        # The sentence of each fault, with its kind.
+        self.faults: dict[str, str] = {}
         self.sizes = dict(self._walk())
         # By manifest, the digest of each file that it lists.
         self.listed: dict[str, dict[str, str]] = {}
@@ -153,7 +154,7 @@ class Bag:
         self._version, self._encoding = "1.0", "utf-8"
 
     def fault(self, key: str, name: str, **values: object) -> None:
-        self.faults.append(say(f"bag.{key}", name=name, **values))
+        self.faults[say(f"bag.{key}", name=name, **values)] = key
 
     def _walk(self) -> Iterator[tuple[str, int]]:
         waiting, count = [""], 0

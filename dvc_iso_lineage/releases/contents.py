@@ -43,6 +43,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     title: str
     edition: Edition
     earlier: Edition | None = None
+    # The commit of the record and the lineage, if that is not the edition's own.
+    rewritten_from: str | None = None
     # The sources that the bag holds.
     sources: tuple[Entry, ...] = ()
     # What `check` found when the bag was written, with the findings of followed repositories.

@@ -1,5 +1,6 @@
 """Sign a bag's tag manifest with OpenSSH, and check that signature, in the way that Git does."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from dvc_iso_lineage.releases.bag import TAG_MANIFEST, Bag
 # A signature counts only for this purpose, so that of a commit cannot stand in for it.
 NAMESPACE = "dvc-iso-lineage-release"
 SIGNATURE = f"{TAG_MANIFEST}.sig"
+# The start of a line of allowed signers: names, and then an option, or a key after its type.
+_SIGNER = re.compile(rb'\s*("[^"]*"|\S+)\s+(cert-authority|[\w-]+=|\S+\s+AAAA)', re.IGNORECASE)
 
 
 def _keygen(*words: str | Path, message: bytes | None = None) -> tuple[str | None, str]:
@@ -35,10 +38,10 @@ def signer(bag: Bag, signers: Path) -> str | None:
     if signers.resolve().is_relative_to(bag.folder.resolve()):
         cause = "is inside the release, so whoever changed that could have changed it too"
         raise InputError(str(signers), cause, "Get the signers from the makers by another way.")
-    lines = [line.split() for line in signers.read_text(errors="replace").splitlines()]
-    if not any(word.startswith("AAAA") for words in lines for word in words[2:]):
+    if not any(map(_SIGNER.match, signers.read_bytes().splitlines())):
         remedy = (
-            "Each line needs a name and then a public key: `data@example.org ssh-ed25519 AAAA...`."
+            "Save it as UTF-8. Each line needs a name with no space in it, and then a public key: "
+            "`data@example.org ssh-ed25519 AAAA...`."
         )
         raise InputError(str(signers), "names no signer", remedy)
     if bag.read(SIGNATURE) is None:

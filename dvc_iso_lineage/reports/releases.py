@@ -41,7 +41,7 @@ def verification(done: Verification) -> str:
         lines = [say("verify.fault", fault=fault) for fault in done.faults[:MOST_FAULTS]]
         if rest := len(done.faults[MOST_FAULTS:]):
             lines.append(say("verify.more_faults", count=rest))
-        return joined([*lines, say("verify.faulty")])
+        return joined(filter(None, [*lines, done.likely_cause, say("verify.faulty")]))
     signature = "signer" if done.signer else "signed" if done.is_signed else "unsigned"
     compared = len(done.release.edition.results) - len(done.not_compared)
     is_whole = done.signer and not (done.not_compared or done.verdict.not_checked)
@@ -49,7 +49,7 @@ def verification(done: Verification) -> str:
     return joined(
         [
             say("verify.title", title=done.title),
-            *editions.sentences(done.release),
+            *editions.of_bag(done.release, done.rewritten_from),
             "",
             say(f"verify.{signature}", signer=done.signer),
             say("verify.files", files=done.files, results=compared),

@@ -13,6 +13,11 @@ def sentences(release: Release) -> list[str]:
     return [*map(wording.visible, _sentences(*release))]
 
 
+def of_bag(release: Release, rewritten_from: str | None) -> list[str]:
+    again = [say("edition.rewritten", commit=rewritten_from[:12])] if rewritten_from else []
+    return [*sentences(release), *map(wording.visible, again)]
+
+
 def _sentences(edition: Edition, earlier: Edition | None, later: Edition | None) -> Iterator[str]:
     day = wording.moment(edition.time)[:10]
     yield say("edition", name=edition.name, date=day, commit=edition.commit[:12])

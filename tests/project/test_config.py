@@ -13,7 +13,7 @@ def despite_faults(folder, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "observe: no",
+        "observe: never",
         "obsreve: false",
         "observe:false",
         "title: a\ntools:\n  observe: false",
@@ -24,6 +24,14 @@ def despite_faults(folder, text):
 )
 def test_no_fault_turns_observing_on(folder, text):
     assert not despite_faults(folder, text)[0].observe
+
+
+def test_yes_and_no_are_switches_only_where_a_switch_belongs(folder):
+    text = "title: no\nobserve: Off\nsources: {a: {read_extent: yes}}\n"
+    text += "record: {conformity: [{conforms: NO}]}"
+    read = config.read(Workspace(folder.write({"metadata/lineage.yaml": text}).root))
+    assert (read.title, read.observe, read.sources["a"].read_extent) == ("no", False, True)
+    assert read.record.conformity[0].conforms is False
 
 
 def test_a_fault_elsewhere_leaves_observing_on(folder):

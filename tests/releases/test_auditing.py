@@ -1,5 +1,6 @@
 """What someone who has the repository can find out about a result that was handed over."""
 
+import re
 import shutil
 from datetime import UTC, datetime
 
@@ -21,10 +22,11 @@ def test_a_delivered_file_is_found_by_its_bytes(released):
     old, *_, new = (run["id"] for run in released.receipts() if run["stage"] == "report")
     said = conclusion(released.sh("cp ../1/data/files/report.json sent.json"), "sent.json")
     assert said.startswith(f"sent.json has the bytes of report.json from run {old} of report. ")
-    assert "Edition 1 holds them, and is superseded by edition 2." in said
+    first, second = (api.verify(released / f"../{n}").release.edition.commit[:12] for n in "12")
+    assert f"Edition 1, from commit {first}, holds them, and is superseded by edition 2." in said
     assert "traceable through 3 steps to 1 source" in said
     said = conclusion(released, released / "../2/data/files/report.json")
-    assert f"from run {new} of report. Edition 2 holds them. " in said
+    assert f"from run {new} of report. Edition 2, from commit {second}, holds them. " in said
     assert "has the bytes of tiles from run" in conclusion(released, "../1/data/files/tiles")
     assert "has the bytes of tiles/one from" in conclusion(released, "../2/data/files/tiles/one")
     assert "raw.txt is a source" in conclusion(released, "../2/data/files/raw.txt")
@@ -41,6 +43,18 @@ def test_other_bytes_are_still_an_orphan(released):
     for content in ("", '{"total": 1}\n'):
         trail = api.trace_path("sent", folder=released.write({"sent": content}).root)
         assert (trail.accounted_for, "orphan-output" in trail.conclusion) == (False, True)
+        assert "Nor was a result or a source found with its bytes" in trail.conclusion
+
+
+def test_bytes_that_were_made_again_have_the_trail_that_was_released(released):
+    released.sh("echo '# A note' >> scale.sh; dvc repro").commit()
+    trail = api.trace_path("../2/data/files/report.json", folder=released.root)
+    commit = api.verify(released / "../2").release.edition.commit
+    assert f"At {commit[:12]}, report.json is traceable" in trail.conclusion
+    then = api.trace_path("report.json", rev=commit, folder=released.root)
+    assert [b.step and b.step.software for b in trail.branches] == [
+        b.step and b.step.software for b in then.branches
+    ]
 
 
 def test_a_result_with_no_receipt_is_found_in_gits_history(ran):
@@ -120,7 +134,7 @@ def test_a_copy_is_told_with_the_disclosures_and_editions_of_other_branches(rele
     released.commit()
     released.git("checkout", "-q", "main")
     said = conclusion(released, "../3/data/files/report.json")
-    assert "Edition 3 holds them." in said
+    assert re.search(r"Edition 3, from commit \w+, holds them\.", said)
     assert "disclosed as: Rounded" in said
     assert "superseded by edition 3" in conclusion(released, "../2/data/files/report.json")
 

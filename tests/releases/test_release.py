@@ -124,11 +124,39 @@ def test_an_edition_stands_for_one_set_of_bytes(released):
     refused(released, "Say why with --reason", reason=" ")
     assert release(released, "2", reason=None).changed_files == ()
     assert api.verify(released / "../new").release.edition.reason == "Probe <drift>"
+    later = f"written later, from commit {released.git('rev-parse', 'HEAD')[:12]}"
+    assert later in released.tool("verify", "../new").stdout
+    assert later in released.read("../new/README.txt")
+    assert "written later" not in released.tool("verify", "../2").stdout
 
 
 def test_an_edition_of_another_branch_keeps_its_name(released):
     released.sh("git checkout -qb old first; dvc checkout")
     refused(released, "with other results", "2")
+
+
+def test_a_branch_that_lacks_the_earlier_editions_still_revises_them(released):
+    released.sh(
+        "git checkout -qb hotfix first~; echo 'factor: 7' > params.yaml; dvc repro"
+    ).commit()
+    refused(released, "This revises edition 2", reason=None)
+    done = release(released).release
+    records = (released / f"../{bag}/data/record.xml" for bag in ("1", "2", "new"))
+    assert len({told(record, "fileIdentifier") for record in records}) == 3
+    assert done.earlier.name == "2"
+    assert released.read("../new/data/record.xml") == released.read(RECORD)
+    released.commit()
+    # Their files are the same on both branches, so a merge has each edition once.
+    assert released.git("diff", "--name-status", "main", "--", "metadata/releases").split()[
+        ::2
+    ] == ["A"]
+
+
+def test_another_edition_in_the_config_is_pointed_out(released):
+    released.edit(CONFIG, "licence: MIT", "licence: MIT, edition: '2024'")
+    released.sh("dvc repro").commit()
+    said = released.tool("release", "3", "-o", "../new", "--reason", "Again").stderr
+    assert "will say edition 3, and not the config's" in said
 
 
 def test_a_part_of_a_directory_is_released_and_said_to_be_uncompared(released):

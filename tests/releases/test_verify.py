@@ -42,8 +42,10 @@ def test_it_passes_bagit_and_the_commands_in_its_own_text(bag):
     script = script.replace("NAME", "data@example.org").replace("allowed_signers", "signers")
     good, *folders = bag.run("bash", "-ec", script).stdout.splitlines()
     assert good.startswith("Good")
-    assert [name for name in folders if not (bag / name).is_dir()] == []
-    assert "data/more" in bag.write({"data/more": ""}).run("bash", "-ec", script).stdout
+    files = [name for name in folders if not (bag / name).is_dir()]
+    assert files == [bags.TAG_MANIFEST, f"{bags.TAG_MANIFEST}.sig"]
+    said = bag.write({"data/more": "", "NOTICE": ""}).run("bash", "-ec", script).stdout
+    assert {"data/more", "NOTICE"} < {*said.splitlines()}
     bag.write({RESULT: "{}"}).run("bash", "-ec", script, status=1)
 
 
@@ -105,6 +107,13 @@ def test_new_manifests_hide_nothing(bag, edit, said):
     assert "not a good signature" in faults(bag, signers=bag / "../signers")
 
 
+def test_an_accident_is_named_only_if_it_explains_the_faults(bag):
+    said = bag.sh("touch .DS_Store data/files/Thumbs.db").tool("verify", ".", status=1).stdout
+    assert "Every listed file has its checksum" in said
+    assert api.verify(bag.sh(f"echo >> {RESULT}").root).likely_cause is None
+    assert "CRLF" in api.verify(bag.sh(r"sed -i 's/$/\r/' *.txt").root).likely_cause
+
+
 def test_only_a_trusted_signature_for_a_release_passes(bag):
     signers = bag / "../signers"
     assert faults(bag, signers=signers) == ""
@@ -119,8 +128,12 @@ def test_only_a_trusted_signature_for_a_release_passes(bag):
 
 
 def test_a_file_of_signers_that_proves_nothing_is_refused(bag):
-    with pytest.raises(InputError, match="names no signer"):
-        api.verify(bag.root, signers=bag / "../key.pub")
+    key = bag.read("../key.pub")
+    for text in (key, f"Data Team {key}", f"data@example.org {key}".encode("utf-16")):
+        with pytest.raises(InputError, match="names no signer"):
+            api.verify(bag.root, signers=bag.write({"../odd": text}) / "../odd")
+    bag.write({"../odd": f'# Ours\r\n"Data Team" namespaces="dvc-iso-*" {key}'})
+    assert api.verify(bag.root, signers=bag / "../odd").signer == "Data Team"
     with pytest.raises(InputError, match="is inside the release"):
         api.verify(bag.root, signers=bag.sh("cp ../signers .") / "signers")
 

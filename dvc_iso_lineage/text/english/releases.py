@@ -19,10 +19,12 @@ It has a line with their name and their public key. Put that name in the place o
   ssh-keygen -Y verify -f ../allowed_signers -I NAME -n {namespace} \\
     -s tagmanifest-sha512.txt.sig < tagmanifest-sha512.txt
   sha512sum --strict --quiet -c tagmanifest-sha512.txt manifest-sha512.txt
-  du -al data | cut -f2- | sort | comm -23 - <(cut -c131- manifest-sha512.txt | sort)
+  du -al . | cut -f2- | cut -c3- | sort |
+    comm -23 - <(cut -c131- tagmanifest-sha512.txt manifest-sha512.txt | sort)
 
 The first must say that the signature is good. Without one, the other two show damage, but not a
-forgery. The second must print nothing. The third must print only folders, or a file was added.
+forgery. The second must print nothing. The third must print only folders, the tag manifest and
+its signature. Any other file was added.
 
 This does the same, compares the data with the lineage, and gives the verdict on the trail:
 
@@ -31,6 +33,10 @@ This does the same, compares the data with the lineage, and gives the verdict on
 
 SENTENCES = {
     "edition": "Edition {name} was released on {date}, from commit {commit}.",
+    "edition.rewritten": (
+        "This folder was written later, from commit {commit}. It has the edition's results, and "
+        "the record and the lineage of that commit."
+    ),
     "edition.revises": "It revises edition {name}, whose record is {identifier}.",
     "edition.superseded": "It is superseded by edition {name}, whose record is {identifier}.",
     "edition.reason": "Reason: {reason}",
@@ -71,6 +77,14 @@ SENTENCES = {
     "bag.no_results": "{name} names no result, or names one twice",
     "verify.fault": "error: {fault}",
     "verify.more_faults": "and {count} more, which --format json lists",
+    "verify.only_added": (
+        "Every listed file has its checksum. A file manager or a GIS may have left the others, so "
+        "move them away and verify again."
+    ),
+    "verify.line_endings": (
+        "Line endings were converted to CRLF, as Git or a text transfer can do. Get the release "
+        "again, as an archive."
+    ),
     "verify.faulty": "Failed: this is not a release as its makers wrote it.",
     "verify.title": "Release of: {title}",
     "verify.signer": "Signature: good, by {signer}.",
@@ -95,8 +109,15 @@ SENTENCES = {
     # What `trace` says of a file that it found by its bytes.
     "trace.copy": "{file} has the bytes of {path}.",
     "trace.copy.run": "{file} has the bytes of {path} from run {id} of {stage}.",
-    "trace.edition": "Edition {name} holds them.",
-    "trace.edition.superseded": "Edition {name} holds them, and is superseded by edition {later}.",
+    "trace.edition": "Edition {name}, from commit {commit}, holds them.",
+    "trace.edition.superseded": (
+        "Edition {name}, from commit {commit}, holds them, and is superseded by edition {later}."
+    ),
+    "trace.copy.unknown": (
+        "Nor was a result or a source found with its bytes. A copy has other bytes if it was saved "
+        "again or its line endings were converted. A file of a directory is found only if DVC's "
+        "cache lists that directory, so try `dvc fetch`."
+    ),
     "trace.no_data": "The data along the trail was not read.",
     "trace.at": "At {revision}, {subject}",
 }
