@@ -105,7 +105,7 @@ _TELLING_SIGNS = (
     ),
     Sign("ERDAS Imagine", rb"EHFA_HEADER_TAG"),
     Sign("JPEG 2000", rb"\0\0\0\x0cjP  "),
-    Sign("Esri ASCII grid", rb"(?:ncols|NCOLS|nrows|NROWS)\s+\d+\s+(?i:nrows|ncols)\s+\d+\s+[xX]"),
+    Sign("Esri ASCII grid", rb"(?i:(?:ncols|nrows|[xy]llc\w+|cellsize|d[xy])\s+[-+.\d]\S*\s+){3}"),
     Sign("VRT", _ROOT + rb"(?:VRTDataset|OGRVRTDataSource)\b"),
     Sign("NetCDF", rb"CDF[\x01\x02\x05]"),
     Sign("NetCDF", _HDF5, sniffing.is_netcdf4),
@@ -163,3 +163,9 @@ _TELLING, _ANY = _any_of(_TELLING_SIGNS), _any_of(_SIGNS)
 def signs(start: bytes) -> list[Sign]:
     """List the formats whose files can start with these bytes."""
     return [s for s in _SIGNS if re.match(s.start, start, re.DOTALL)] if _ANY.match(start) else []
+
+
+def fits(start: bytes, form: formats.Format) -> bool:
+    """Say whether a file of this format can start with these bytes."""
+    own = [sign.start for sign in _SIGNS if sign.name == form.name]
+    return form.starts_freely or not own or bool(re.match(b"|".join(own), start, re.DOTALL))

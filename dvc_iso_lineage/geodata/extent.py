@@ -1,5 +1,6 @@
 """Gather the box of points, lines and polygons, a batch at a time and in bounded memory."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -122,13 +123,15 @@ class Extent:
         return placing.described(self._crs, representation, around(boxes))
 
 
-def of_grid(crs: CRS | None, transform: Sequence[float], columns: int, rows: int) -> Geodata:
+def of_grid(crs: CRS | None, transform: Sequence[float], rows: int, columns: int) -> Geodata:
     """Place a grid by GDAL's geotransform: left, width, rotation, top, rotation, height."""
     left, a, b, top, d, e = transform
     corners = [(0, 0), (columns, 0), (columns, rows), (0, rows)]
     outline = shapely.Polygon([(left + a * i + b * j, top + d * i + e * j) for i, j in corners])
-    if not (b or d):
-        return placing.placed(crs, outline.bounds, "grid", abs(e))
-    extent = Extent(crs)  # The envelope of a turned grid has empty corners.
-    extent.add_shapes(np.array([outline]))
-    return extent.placed("grid")
+    if b or d:  # The envelope of a turned grid has empty corners.
+        extent = Extent(crs)
+        extent.add_shapes(np.array([outline]))
+        geodata = extent.placed("grid")
+    else:
+        geodata = placing.placed(crs, outline.bounds, "grid", abs(e))
+    return placing.with_resolutions(geodata, crs, math.hypot(a, d), math.hypot(b, e))

@@ -1,15 +1,22 @@
-"""Group files into datasets, and let a reader see only the files that were hashed."""
+"""Group files into datasets, and read each with a reader that sees only the hashed files."""
 
 import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
+from dvc_iso_lineage.errors import needs_extra
 from dvc_iso_lineage.geodata import content, formats, sniffing
 from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
+from dvc_iso_lineage.graph.sidecars import SUFFIXES
+from dvc_iso_lineage.model.geodata import Geodata, combined
 
 ZARR_FILES = (".zgroup", ".zarray", "zarr.json")
 # The sidecars that a file may have if its name does not say what it is.
@@ -49,7 +56,7 @@ def datasets(hashed: Sequence[str], top: str) -> Iterator[Dataset]:
 def _dataset(path: str, hashed: set[str]) -> Dataset | None:
     """Go by the name if the content agrees, and else by the content."""
     suffix = formats.suffix_of(path)
-    if suffix in formats.COMPANIONS or not os.path.isfile(path):
+    if suffix in SUFFIXES or not os.path.isfile(path):
         return None
     try:
         start = sniffing.head(path)
@@ -59,7 +66,7 @@ def _dataset(path: str, hashed: set[str]) -> Dataset | None:
     for form in formats.candidates(path):
         paths = _with_sidecars(path, form, hashed)
         if suffix not in form.ambiguous or form.looks_right(paths):
-            if start.startswith(form.signatures):
+            if content.fits(start, form):
                 return Dataset(paths, form)
             damaged = damaged or Dataset(paths, form)
     unread = formats.unread_by_name(path) or _placed_by_sidecar(path, hashed)
@@ -112,6 +119,25 @@ def sidecars(path: str, form: Format | None = None) -> list[str]:
     return [stem + spelt for s in dict.fromkeys(suffixes) for spelt in (s, s.upper())]
 
 
+def read(dataset: Dataset, progress: Progress = lambda _: None) -> Geodata:
+    """Read its facts with the reader that `FORMATS` names. Raise ValueError if it is damaged."""
+    from pyproj.exceptions import ProjError
+
+    paths, form, kind = dataset
+    if not form:
+        return formats.not_read(kind)
+    with apart(paths, form) as path:
+        with needs_extra("geo"):
+            reader = import_module(f"{__package__}.{form.reader}")
+        errors: tuple[type[Exception], ...] = (*reader.ERRORS, ProjError)
+        try:
+            parts = reader.read(path, form, progress)
+        except errors as error:
+            raise ValueError(str(error).replace(path, os.path.basename(paths[0]))) from error
+    geodata = combined(parts)
+    return structs.replace(geodata, formats=geodata.formats or (form.name,)) if parts else geodata
+
+
 @contextmanager
 def apart(files: Sequence[str], form: Format) -> Iterator[str]:
     """Link the files into an empty temporary folder, and yield the path of the first link.
@@ -120,6 +146,9 @@ def apart(files: Sequence[str], form: Format) -> Iterator[str]:
     GDAL cannot mistake the path for a URL or an archive. They get a suffix of their format, because
     some drivers go by that.
     """
+    # GDAL picks a driver by content, and some formats would send it to a server.
+    if os.path.isfile(files[0]) and not content.fits(sniffing.head(files[0]), form):
+        raise ValueError(formats.MISNAMED)
     stem, own = os.path.splitext(files[0])
     suffix = own if own.lower() in form.suffixes else form.suffixes[0]
     renamed = {own + end: suffix + end for end in ("", ".aux.xml", ".hdr")}

@@ -1,5 +1,6 @@
 """Name a reference system, and convert bounds in that system to a box in WGS 84."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from pyproj import CRS, Transformer, network
 from pyproj.exceptions import ProjError
 
@@ -36,6 +38,15 @@ def known(text: str | None) -> CRS | None:
     """Parse a reference system. Return None if it is missing, undefined or has no geodetic base."""
     crs = CRS.from_user_input(text) if text else None
     return crs if crs and crs.geodetic_crs and not crs.name.startswith("Undefined") else None
+
+
+def declared(value: Any) -> CRS | None:
+    """Parse what metadata gives as a system, if it is one: text, PROJJSON or a number of EPSG's."""
+    text = json.dumps(value) if isinstance(value, dict) else str(value or "").strip()
+    try:
+        return known(f"EPSG:{text}" if text.isdigit() else text)
+    except ProjError:
+        return None
 
 
 @lru_cache(maxsize=64)
@@ -85,12 +96,20 @@ def described(
     )
 
 
+def with_resolutions(geodata: Geodata, crs: CRS | None, *steps: float) -> Geodata:
+    """Add the sizes of a grid's cells, which are in the units of its system, or 0 if unknown."""
+    if not (crs and geodata.crs):
+        return geodata
+    sizes = {_resolution(crs, step) for step in steps if step}
+    return structs.replace(geodata, resolutions=tuple(sorted(sizes)))
+
+
 def unit(crs: CRS) -> float:
     """Give the size of a coordinate's unit, in metres or radians."""
     return float(crs.axis_info[0].unit_conversion_factor)
 
 
-def resolution(crs: CRS, size: float) -> Resolution:
+def _resolution(crs: CRS, size: float) -> Resolution:
     size *= unit(crs)
     name, value = ("deg", math.degrees(size)) if crs.is_geographic else ("m", size)
     return Resolution(name, float(f"{value:.6g}"))

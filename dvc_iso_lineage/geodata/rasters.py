@@ -1,24 +1,21 @@
 """Read raster data with rasterio's GDAL."""
 
-import math
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import rasterio
-from msgspec import structs
-from pyproj import CRS
 from rasterio.errors import CRSError, RasterioError
 
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.geodata import extent, placing
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
 ERRORS = (RasterioError, CRSError)
 
 BY_SENSOR = "is placed only by control points or a sensor model"
-NO_TRANSFORM = "has a reference system but no geotransform"
 
 
 def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
@@ -57,16 +54,8 @@ def grids(path: str, form: Format, in_parts: bool = False, **options: str) -> It
 def placed(grid: Any) -> Iterator[Geodata]:
     crs = placing.known(grid.crs and grid.crs.to_wkt(version="WKT2_2019"))
     if not grid.transform.is_identity:  # GDAL returns the identity if there is no geotransform.
-        yield by_transform(crs, grid.transform, grid.width, grid.height)
+        yield extent.of_grid(crs, grid.transform.to_gdal(), grid.height, grid.width)
     elif grid.gcps[0] or grid.rpcs or grid.tags(ns="GEOLOCATION"):
         yield unplaced(BY_SENSOR, "grid")
     elif crs:
-        yield unplaced(NO_TRANSFORM, "grid")
-
-
-def by_transform(crs: CRS | None, cell: Any, width: int, height: int) -> Geodata:
-    geodata = extent.of_grid(crs, cell.to_gdal(), width, height)
-    if not (crs and geodata.crs):
-        return geodata
-    sizes = (math.hypot(cell.a, cell.d), math.hypot(cell.b, cell.e))
-    return structs.replace(geodata, resolutions=tuple(placing.resolution(crs, s) for s in sizes))
+        yield unplaced("has a reference system but no geotransform", "grid")

@@ -112,12 +112,15 @@ def is_netcdf4(paths: Sequence[str]) -> bool:
     return bool(re.search(rb"_NCProperties|_Netcdf4", head(paths[0], 2**20)))
 
 
+def selected(path: str, query: str) -> set[str]:
+    """Ask an SQLite file for one column. If it is immutable, no journal is put beside it."""
+    with closing(sqlite3.connect(f"{Path(path).as_uri()}?immutable=1", uri=True)) as database:
+        return {value for (value,) in database.execute(query)}
+
+
 def tables(path: str) -> set[str]:
-    """List the tables of an SQLite file. If it is immutable, no journal is put beside it."""
     try:
-        with closing(sqlite3.connect(f"{Path(path).as_uri()}?immutable=1", uri=True)) as database:
-            query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
-            return {name for (name,) in database.execute(query)}
+        return selected(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
     except sqlite3.Error:
         return set()
 

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
-from itertools import accumulate
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import structs
@@ -12,6 +11,7 @@ from dvc_iso_lineage.errors import LineageError, log
 from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.geodata import files, formats
+from dvc_iso_lineage.geodata.progress import Meter
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import Entry, Hash, HashKind, can_hash
 from dvc_iso_lineage.model.geodata import Geodata, Survey, combined, unread
@@ -157,7 +157,7 @@ class Surveys:
 
     def _keep(self, item: Item, datasets: list[files.Dataset]) -> None:
         try:
-            geodata = combined([*self._read(datasets)] if datasets else [])
+            geodata = combined([*self._read(datasets)])
         except ValueError as error:
             self._project.warn(str(error))
             self.damaged.add(item)
@@ -173,22 +173,13 @@ class Surveys:
         self._known[item.content, item.within] = survey
 
     def _read(self, datasets: list[files.Dataset]) -> Iterator[Geodata]:
-        from dvc_iso_lineage.geodata import reading
-
         sizes = [os.path.getsize(dataset.paths[0]) or 1 for dataset in datasets]
-        total, done = sum(sizes), 0
-
-        def advance(size: int, until: int, share: float) -> None:
-            nonlocal done
-            if self._progress and (count := min(int(size * share), until - done)):
-                self._progress(count, total)
-                done += count
-
-        for dataset, size, until in zip(datasets, sizes, accumulate(sizes), strict=True):
-            try:
-                yield reading.read(dataset, partial(advance, size, until))
-            except ValueError as error:
-                advance(total, total, 1)
-                path = path_of(self._project, dataset.paths[0])
-                raise ValueError(f"{path} was not read: {error}") from None
-            advance(size, until, 1)
+        meter = Meter(self._progress, sum(sizes))
+        with meter.part(sum(sizes)):  # So the bar ends, even if a dataset cannot be read.
+            for dataset, size in zip(datasets, sizes, strict=True):
+                try:
+                    with meter.part(size) as advance:
+                        yield files.read(dataset, advance)
+                except ValueError as error:
+                    path = path_of(self._project, dataset.paths[0])
+                    raise ValueError(f"{path} was not read: {error}") from None

@@ -15,7 +15,8 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from dvc_iso_lineage.geodata import placing
 from dvc_iso_lineage.geodata.extent import BATCH, Extent
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata
 
 ERRORS = (
@@ -56,13 +57,14 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
         names = [name for name, shape in pyogrio.list_layers(path) if shape]
         layers = {name: pyogrio.read_info(path, layer=name) for name in names}
         total = sum(max(layer["features"], 0) for layer in layers.values())
-        parts = []
+        parts, done = [], 0
         for name, about in layers.items():
             # Go by the features, as the extent in a file's header may be out of date.
             extent = Extent(placing.known(about["crs"]))
             for shapes in _batches(path, name):
                 extent.add_shapes(shapes)
-                progress(len(shapes) / total if total else 0)
+                done += len(shapes)
+                progress(done / total if total else 0)
             parts.append(extent.placed("vector"))
         return parts
 

@@ -3,12 +3,16 @@
 import posixpath
 from collections.abc import Iterable
 
-# These are added to the whole name, as in dem.tif.aux.xml.
-_ADDED = (".aux.xml", ".ovr", ".msk", ".xml", ".hdr", "-wal", "-shm")
-# These take the place of its suffix.
-_INSTEAD = frozenset(
-    ".cpg .dbf .hdr .jgw .pgw .prj .qix .sbn .sbx .shx .tfw .wld .gfs .xsd".split()
-)
+# These say where a picture lies.
+WORLD_FILES = (".blw", ".j2w", ".jgw", ".pgw", ".tfw", ".wld")
+# A file with one of these is never a dataset by itself, although an index or an overview starts as
+# one does. The suffix takes the place of the dataset's, or is added to it, as in dem.tif.ovr.
+SUFFIXES = frozenset(
+    """.aux .clr .cpg .dbf .enp .gfs .hdr .msk .ovr .prj .qix .qpj .rrd .sbn .sbx .shx .sta .stx
+    .xsd""".split()
+).union(WORLD_FILES)
+# These make a sidecar only when they are added to a dataset's whole name.
+_ADDED = (".aux.xml", ".xml", "-wal", "-shm")
 _WITH_SIDECARS = frozenset(
     ".asc .bil .bip .bsq .dat .gml .img .jp2 .jpg .png .shp .tif .tiff".split()
 )
@@ -23,8 +27,9 @@ def sidecars(paths: Iterable[str], others: Iterable[str] = ()) -> dict[str, str]
     datasets = {}
     for path in wanted:
         stem, suffix = posixpath.splitext(path)
-        shorter = (path[: -len(end)] for end in _ADDED if path.lower().endswith(end))
-        named = next((name for name in shorter if name in known), None)
-        if dataset := named or (suffix.lower() in _INSTEAD and by_stem.get(stem)):
+        names = [path[: -len(end)] for end in _ADDED if path.lower().endswith(end)]
+        if suffix.lower() in SUFFIXES:
+            names += [stem, by_stem.get(stem, stem)]
+        if dataset := next((name for name in names if name in known), None):
             datasets[path] = dataset
     return datasets

@@ -20,7 +20,7 @@ from pyarrow import parquet
 from pyogrio import raw
 from pyproj import CRS, Transformer
 
-from dvc_iso_lineage.geodata import files, formats, reading
+from dvc_iso_lineage.geodata import files, formats
 from dvc_iso_lineage.model.geodata import Box, Geodata, around
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -47,7 +47,7 @@ def geojson(path, geometry, **members):
 
 def read(*paths):
     [dataset] = datasets(*paths)
-    return reading.read(dataset)
+    return files.read(dataset)
 
 
 def datasets(*paths):

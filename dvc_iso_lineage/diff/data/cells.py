@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from dvc_iso_lineage.diff.data.contents import Grid, Index, Progress
+from dvc_iso_lineage.diff.data.contents import Grid, Index
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.changes import Cells
 
 # A block grows to about the first number of cells, and is cut if its chunks have over the second.

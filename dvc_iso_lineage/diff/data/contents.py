@@ -7,8 +7,6 @@ Index = tuple[slice, ...]
 Spans = dict[str, list[Any]]
 # Among a layer's properties, the ending of a key whose value is compared as a reference system.
 CRS = "reference system"
-# Called with the share of a layer that has been compared so far.
-Progress = Callable[[float], None]
 
 
 class Grid(NamedTuple):

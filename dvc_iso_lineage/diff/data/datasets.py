@@ -7,9 +7,10 @@ from importlib import import_module
 from operator import or_
 from typing import Any
 
-from dvc_iso_lineage.diff.data.contents import CRS, Contents, Grid, Progress, Table
+from dvc_iso_lineage.diff.data.contents import CRS, Contents, Grid, Table
 from dvc_iso_lineage.errors import needs_extra
 from dvc_iso_lineage.geodata import files, formats, sniffing
+from dvc_iso_lineage.geodata.progress import Progress, nth
 from dvc_iso_lineage.model.changes import DataChange, Layer, changed_values
 from dvc_iso_lineage.text.language import say
 
@@ -55,8 +56,6 @@ def opened(top: str, paths: Sequence[str]) -> Iterator[Contents]:
         name = "parquet" if os.path.isfile(top) and sniffing.head(top, 4) == b"PAR1" else None
     if not name:
         raise ValueError(say("data.unread.format"))
-    if form and os.path.isfile(top) and not sniffing.head(top).startswith(form.signatures):
-        raise ValueError("it is not in the format that its name says")
     used = dataset.paths if dataset and form else [top]
     if form == formats.SHAPEFILE:
         used = [top, *(path for path in paths if path != top)]
@@ -68,8 +67,9 @@ def opened(top: str, paths: Sequence[str]) -> Iterator[Contents]:
         path = stack.enter_context(files.apart(used, form)) if form else top
         try:
             contents = stack.enter_context(reader.opened(path, form))
-            has_more = os.path.isfile(top) and len(used) < len(paths)
-            yield contents._replace(unread=(*contents.unread, *["sidecars"] * has_more))
+            if os.path.isfile(top) and len(used) < len(paths):
+                contents = contents._replace(unread=(*contents.unread, "sidecars"))
+            yield contents
         except errors as error:
             raise ValueError(str(error).replace(path, os.path.basename(top))) from None
 
@@ -79,11 +79,8 @@ def compare(
 ) -> DataChange:
     both = [name for name in new.layers if type(old.layers.get(name)) is type(new.layers[name])]
     layers = []
-    for done, name in enumerate(both):
-
-        def advance(share: float, done: int = done) -> None:
-            progress((done + share) / len(both))
-
+    for place, name in enumerate(both):
+        advance = nth(progress, place, len(both))
         layers.append(_layer(name, old.layers[name], new.layers[name], key, advance))
     added, removed = ((*(n for n in side.layers if n not in both),) for side in (new, old))
     reasons = tuple(say(f"data.unread.{why}") for why in sorted({*old.unread, *new.unread}))
@@ -140,6 +137,7 @@ def _systems(old: str | None, new: str | None) -> tuple[str | None, ...]:
         was, now = (CRS(text) if text else None for text in (old, new))
         if was and now and was.equals(now, ignore_axis_order=True):
             return None, None
-        if len({*(names := tuple(placing.name(crs) if crs else None for crs in (was, now)))}) > 1:
-            return names
+        old_name, new_name = (placing.name(crs) if crs else None for crs in (was, now))
+        if old_name != new_name:
+            return old_name, new_name
     return old, new

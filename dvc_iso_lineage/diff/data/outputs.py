@@ -7,18 +7,19 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from operator import ior
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from dvc_iso_lineage.diff.causes import Side
 from dvc_iso_lineage.diff.data import datasets
-from dvc_iso_lineage.diff.data.contents import Contents, Progress, Table
+from dvc_iso_lineage.diff.data.contents import Contents, Table
 from dvc_iso_lineage.diff.data.versions import File, Versions, link
 from dvc_iso_lineage.errors import LineageError
 from dvc_iso_lineage.files.trees import MAX_FILE_SIZE
 from dvc_iso_lineage.geodata import files, formats
+from dvc_iso_lineage.geodata.progress import Meter
+from dvc_iso_lineage.graph import sidecars
 from dvc_iso_lineage.model.changes import DataChange
 from dvc_iso_lineage.model.content import Entry, can_hash, parents
 from dvc_iso_lineage.model.finding import Command
@@ -56,7 +57,7 @@ def _datasets(members: Members) -> dict[str, Members]:
         groups[store or path][path] = file
     attached: set[str] = set()
     for path in groups.keys() & members.keys():
-        if formats.suffix_of(path) not in formats.COMPANIONS:
+        if formats.suffix_of(path) not in sidecars.SUFFIXES:
             beside = {one: members[one] for one in datasets.sidecars(path) if one in members}
             groups[path] |= beside
             attached |= beside.keys()
@@ -94,7 +95,8 @@ class Outputs:
             except _NotCompared as error:
                 results[path] = _not_compared(path, error)
                 continue
-            sides = [*map(ior, sides, listed)]
+            for members, more in zip(sides, listed, strict=True):
+                members.update(more)
         were, are = map(_datasets, sides)
         pairs = [
             _Pair(path, were.get(path, {}), are.get(path, {})) for path in sorted({*were, *are})
@@ -120,7 +122,7 @@ class Outputs:
             except _NotCompared as error:
                 results[pair.path] = _not_compared(pair.path, error)
         sizes = {path: sum(map(_size, sides)) for path, sides in placed.items()}
-        meter = _Meter(self._progress, sum(sizes.values()))
+        meter = Meter(self._progress, sum(sizes.values()))
         for pair in (pair for pair in pairs if pair.path in placed):
             was, now = placed[pair.path]
             try:
@@ -135,7 +137,11 @@ class Outputs:
         # An edit through a hard link changes the cache, and two versions may then look alike.
         for pair in (pair for pair in pairs if results[pair.path].same_data):
             sides = zip(pair[1:], placed[pair.path], strict=True)
-            if not all(self._versions.is_sound(side[n], at[n]) for side, at in sides for n in side):
+            if not all(
+                self._versions.is_sound(file, places[name])
+                for members, places in sides
+                for name, file in members.items()
+            ):
                 damaged = _NotCompared(say("data.unread.damaged"))
                 results[pair.path] = _not_compared(pair.path, damaged)
         return results
@@ -153,13 +159,15 @@ class Outputs:
         empty = {name: t._replace(batches=lambda: iter(())) for name, t in (was | now).items()}
         before, after = Contents({**empty, **was}, {}), Contents({**empty, **now}, {})
         is_one_row = all(table.length == 1 for table in (*was.values(), *now.values()))
-        return datasets.compare(path, before, after, [*where] * is_one_row, lambda _: None)
+        key = [*where] if is_one_row else []
+        return datasets.compare(path, before, after, key, lambda _: None)
 
     def _members(self, path: str, side: Side | None) -> Members:
         members: Members = {}
-        for out in _outputs(side).values() if side else ():
-            if side and (not out.is_directory or out.path in (path, *parents(path))):
-                members |= self._files(out, side)
+        if side:
+            for out in _outputs(side).values():
+                if not out.is_directory or out.path in (path, *parents(path)):
+                    members |= self._files(out, side)
         groups = _datasets(members)
         if path not in groups and any(name.startswith(f"{path}/") for name in members):
             raise LineageError(f"`{path}` is a directory. Give the table in it.")
@@ -171,7 +179,7 @@ class Outputs:
         version = tuple(file.entry.digest for file in members.values())
         if members and version not in self._matches:
             places = self._places(path, members)
-            meter = _Meter(self._progress, size := _size(places))
+            meter = Meter(self._progress, size := _size(places))
             with meter.part(size) as advance, self._opened(path, places) as contents:
                 tables = {n: t for n, t in contents.layers.items() if isinstance(t, Table)}
                 if not tables:
@@ -208,7 +216,8 @@ class Outputs:
         if self._versions.is_left_to_git(output, commit):
             return _NotCompared(say("data.unread.git", version=version, most=MAX_FILE_SIZE >> 20))
         paths = (os.path.relpath(self._root / path, self._start) for path in sorted(beside))
-        command = Command(("dvc", "fetch", *["--all-commits"] * bool(commit), *paths))
+        options = ["--all-commits"] if commit else []
+        command = Command(("dvc", "fetch", *options, *paths))
         return _NotCompared(say("data.unread.absent", version=version), command)
 
     @contextmanager
@@ -251,25 +260,3 @@ def _summed(path: str, pairs: list[_Pair], compared: dict[str, DataChange]) -> D
     verdicts = {change.same_data for change in inside}
     same = False if added or removed or False in verdicts else None if None in verdicts else True
     return DataChange(path, same, files=inside, added=added, removed=removed)
-
-
-class _Meter:
-    """Turn the shares of several datasets into the bytes that a progress bar counts."""
-
-    def __init__(self, progress: hashing.Progress | None, total: int) -> None:
-        self._progress, self._total, self._done = progress, total, 0
-
-    @contextmanager
-    def part(self, size: int) -> Iterator[Progress]:
-        start = self._done
-
-        def advance(share: float) -> None:
-            # It never goes back, although a table is read again if a key fails.
-            if self._progress and (count := start + int(size * share) - self._done) > 0:
-                self._done += count
-                self._progress(count, self._total)
-
-        try:
-            yield advance
-        finally:
-            advance(1)

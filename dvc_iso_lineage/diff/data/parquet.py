@@ -28,7 +28,8 @@ def opened(path: str, form: Format | None) -> Iterator[Contents]:
             for name, (crs, encoding, is_planar) in geoparquet.geometry_columns(file).items():
                 properties[f"{name}: {CRS}"] = json.dumps(crs) if isinstance(crs, dict) else crs
                 properties[f"{name}: edges"] = "planar" if is_planar else "curved"
-                shapes |= {name} if encoding == "wkb" else set()
+                if encoding == "wkb":
+                    shapes.add(name)
         about, schema = file.metadata, file.schema_arrow
         # pandas stores an index such as a run of years only as its range.
         for index in (schema.pandas_metadata or {}).get("index_columns", ()):

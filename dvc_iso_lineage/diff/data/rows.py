@@ -19,9 +19,10 @@ import pyarrow
 from msgspec import structs
 
 from dvc_iso_lineage.diff.data import columns
-from dvc_iso_lineage.diff.data.contents import Progress, Table
+from dvc_iso_lineage.diff.data.contents import Table
 from dvc_iso_lineage.diff.data.spilling import Spill, together
 from dvc_iso_lineage.errors import LineageError
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.changes import Column, Row, Rows
 
 # Of each of changed, removed and added rows.
@@ -256,7 +257,8 @@ def matching(table: Table, where: dict[str, str], progress: Progress) -> Table:
         for name, text in where.items():
             column = columns.plain(batch.column(places[name]), kinds[name])
             batch = batch.filter(columns.spelt(column, text))
-        matches += [batch] if len(batch) else []
+        if len(batch):
+            matches.append(batch)
         if sum(map(len, matches)) > MOST_MATCHES:
             raise LineageError(
                 f"Over {MOST_MATCHES:,} rows match. Add --where for each column of the row's key."

@@ -64,9 +64,9 @@ def _table(open_layer: Any, about: dict[str, Any]) -> Table:
     with open_layer() as (_, reader):
         fields = [*reader.schema]
     # The geometry comes last, under a name that depends on the driver.
-    shapes = [] if about["geometry_type"] is None else ["geometry"]
-    if shapes:
-        shapes[0] += " (WKB)" * ("geometry" in about["fields"])
+    shapes = []
+    if about["geometry_type"] is not None:
+        shapes = ["geometry (WKB)" if "geometry" in about["fields"] else "geometry"]
         fields[-1] = fields[-1].with_name(shapes[0])
 
     def batches() -> Iterator[Any]:

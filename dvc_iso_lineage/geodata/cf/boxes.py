@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import structs
 from pyproj import CRS
 
-from dvc_iso_lineage.geodata import extent, placing
+from dvc_iso_lineage.geodata import placing
 from dvc_iso_lineage.geodata.cf import variables
 from dvc_iso_lineage.geodata.cf.coordinates import Pair
 from dvc_iso_lineage.geodata.cf.variables import Dataset, Index, Unplaceable, Variable
 from dvc_iso_lineage.geodata.extent import Extent
 from dvc_iso_lineage.model.geodata import Geodata, narrowest
 
-# --- Place a grid that has an axis for x and an axis for y, or only a geotransform.
+# --- Place a grid that has an axis for x and an axis for y.
 
 # An axis is read whole. One around the Earth in steps of ten metres is shorter than this.
 _LONGEST = 10_000_000
@@ -37,19 +36,7 @@ def on_axes(dataset: Dataset, pair: Pair, crs: CRS, transform: list[float] | Non
     x = _span(dataset, pair.x, variables.factor(pair.x, crs), width, turn)
     y = _span(dataset, pair.y, variables.factor(pair.y, crs), height, pole=turn / 4)
     geodata = placing.placed(crs, (x.low, y.low, x.high, y.high), "grid")
-    return _with_resolutions(geodata, crs, x.step, y.step)
-
-
-def by_geotransform(shape: tuple[int, ...], crs: CRS, transform: list[float]) -> Geodata:
-    _, a, b, _, d, e = transform
-    rows, columns = shape[-2:]
-    geodata = extent.of_grid(crs, transform, columns, rows)
-    return _with_resolutions(geodata, crs, math.hypot(a, d), math.hypot(b, e))
-
-
-def _with_resolutions(geodata: Geodata, crs: CRS, *steps: float) -> Geodata:
-    sizes = {placing.resolution(crs, step) for step in steps if step and geodata.crs}
-    return structs.replace(geodata, resolutions=tuple(sorted(sizes)))
+    return placing.with_resolutions(geodata, crs, x.step, y.step)
 
 
 def _span(

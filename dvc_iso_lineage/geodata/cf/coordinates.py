@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
@@ -226,12 +225,9 @@ def _defined(attrs: Attributes, keys: list[str]) -> CRS | None:
     for key in keys:
         value = attrs.get(key)
         if isinstance(value, dict):  # GDAL's `_CRS`. PROJ reads a URL as a name, with no request.
-            value = value.get("wkt") or value.get("url") or json.dumps(value.get("projjson", value))
-        if isinstance(value, str | int | np.integer):
-            words = str(value).strip()
-            with suppress(ProjError):
-                if crs := placing.known(f"EPSG:{words}" if words.isdigit() else words):
-                    return crs
+            value = value.get("wkt") or value.get("url") or value.get("projjson", value)
+        if isinstance(value, str | int | np.integer | dict) and (crs := placing.declared(value)):
+            return crs
     return None
 
 

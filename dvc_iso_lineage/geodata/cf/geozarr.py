@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from pyproj import CRS
 
-from dvc_iso_lineage.geodata import placing
-from dvc_iso_lineage.geodata.cf import boxes
+from dvc_iso_lineage.geodata import extent, placing
 from dvc_iso_lineage.geodata.cf.variables import Attributes, Variable, numbers, upwards
 from dvc_iso_lineage.model.geodata import Geodata
 
@@ -78,7 +77,7 @@ def placed(variable: Variable, crs: CRS | None) -> Geodata:
     if size and 0 in size:
         return placing.described(crs, "grid")
     if size and (transform := _geotransform(variable, *size)):
-        return boxes.by_geotransform(size, crs, transform)
+        return extent.of_grid(crs, transform, *size)
     return placing.described(crs, "grid", why="has a `spatial:transform` that cannot be used")
 
 

@@ -14,7 +14,7 @@ from msgspec import structs
 from pyproj import CRS
 from pyproj.exceptions import ProjError
 
-from dvc_iso_lineage.geodata import placing
+from dvc_iso_lineage.geodata import extent, placing
 from dvc_iso_lineage.geodata.cf import boxes, coordinates, geozarr
 from dvc_iso_lineage.geodata.cf.coordinates import Pair
 from dvc_iso_lineage.geodata.cf.variables import Attributes, Dataset, Unplaceable, Variable
@@ -246,7 +246,7 @@ def _unlocated(dataset: Dataset, located: set[str]) -> Iterator[Geodata]:
         for attrs in given:
             crs, transform = coordinates.system(attrs), coordinates.geotransform(attrs)
             if crs and transform:
-                yield boxes.by_geotransform(variable.shape, crs, transform)
+                yield extent.of_grid(crs, transform, *variable.shape[-2:])
             else:
                 why = "has a reference system but no coordinates"
                 yield placing.described(crs, "grid", why=why)

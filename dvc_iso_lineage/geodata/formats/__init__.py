@@ -2,7 +2,7 @@
 
 A format that GDAL reads without help needs only a row. Any other also needs a module in this
 folder, with `read(path, form, progress)` and `ERRORS`, the exceptions that mean a damaged file.
-A row in `content` finds its files under any other name.
+A row in `content` says how its files start, and so finds them under any other name.
 """
 
 import os
@@ -11,30 +11,28 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dvc_iso_lineage.geodata import sniffing
+from dvc_iso_lineage.graph import sidecars
 from dvc_iso_lineage.model.geodata import Geodata, unread
-
-# Called with the share of a file that was just read.
-Progress = Callable[[float], None]
 
 
 class Format(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
-    # The bytes that its files start with. We check them because GDAL picks a driver by content, and
-    # some formats would send it to a server.
-    signatures: tuple[bytes, ...]
     # The module that reads the format, relative to `geodata`.
     reader: str
     driver: str = ""
-    # The suffixes of the files that accompany the main file, such as .prj.
+    # The suffixes of the sidecars that place it, such as .prj. A stored survey is found by the
+    # hashes of those files, in this order.
     sidecars: tuple[str, ...] = ()
     # Suffixes that usually mean another format. Such a file is told by its content, or else by
     # `looks_right`, which tests it and its sidecars.
     ambiguous: tuple[str, ...] = ()
     looks_right: Callable[[Sequence[str]], bool] = lambda _: False
+    # Whether anything may come before its sign in `content`. Its reader then checks the format.
+    starts_freely: bool = False
 
 
-_ANY = (b"",)
+MISNAMED = "it is not in the format that its name says"
 _PARQUET = (".parquet", ".parq", ".pq")
 RAW = (".dat", ".bil", ".bip", ".bsq", ".img", ".bin", ".raw", ".flt", ".envi", "")
 
@@ -43,93 +41,69 @@ def _only_if(test: Callable[[Sequence[str]], bool], form: Format) -> Format:
     return form._replace(ambiguous=form.suffixes, looks_right=test)
 
 
-def _picture(name: str, suffixes: tuple[str, ...], signature: bytes, world: str) -> Format:
+def _picture(name: str, suffixes: tuple[str, ...], world: str) -> Format:
     """A picture is a map only if a sidecar places it."""
-    sidecars = (world, ".wld", *(suffix + end for suffix in suffixes for end in ("w", ".aux.xml")))
-    form = Format(name, suffixes, (signature,), "rasters", name, sidecars)
+    placing = (world, ".wld", *(suffix + end for suffix in suffixes for end in ("w", ".aux.xml")))
+    form = Format(name, suffixes, "rasters", name, placing)
     return _only_if(lambda paths: len(paths) > 1, form)
 
 
 def _raw(name: str, driver: str, has_envi_header: bool) -> Format:
     """Bare numbers, which are a map only if a header beside them says so."""
-    sidecars = (".prj", *(f"{suffix}.hdr" for suffix in RAW))
-    form = Format(name, RAW, _ANY, "rasters", driver, sidecars)
+    form = Format(name, RAW, "rasters", driver, (".prj", *(f"{suffix}.hdr" for suffix in RAW)))
     return _only_if(lambda paths: sniffing.has_header(paths, has_envi_header), form)
 
 
 # Folders that are one dataset.
-ZARR = Format("Zarr", (".zarr",), _ANY, "formats.zarr")
-GEODATABASE = Format("Esri file geodatabase", (".gdb",), _ANY, "vectors", "OpenFileGDB")
-SHAPEFILE = Format(
-    "ESRI Shapefile", (".shp",), (b"\0\0\x27\x0a",), "vectors", "ESRI Shapefile", (".shx", ".prj")
-)
+ZARR = Format("Zarr", (".zarr",), "formats.zarr")
+GEODATABASE = Format("Esri file geodatabase", (".gdb",), "vectors", "OpenFileGDB")
+
+SHAPEFILE = Format("ESRI Shapefile", (".shp",), "vectors", "ESRI Shapefile", (".shx", ".prj"))
 
 # The first that fits a file is taken.
 FORMATS = (
     Format(
         "GeoTIFF",
         (".tif", ".tiff", ".gtiff", ".geotiff"),
-        (b"II", b"MM"),
         "rasters",
         "GTiff",
         (".tfw", ".wld", ".tif.aux.xml", ".tiff.aux.xml"),
     ),
     _raw("ENVI", "ENVI", has_envi_header=True),
     _raw("Esri raster with a header", "EHdr", has_envi_header=False),
-    Format("ERDAS Imagine", (".img",), (b"EHFA_HEADER_TAG",), "rasters", "HFA", (".img.aux.xml",)),
-    Format(
-        "JPEG 2000",
-        (".jp2",),
-        (b"\0\0\0\x0cjP",),
-        "rasters",
-        "JP2OpenJPEG",
-        (".j2w", ".wld", ".jp2.aux.xml"),
-    ),
-    _picture("PNG", (".png",), b"\x89PNG", ".pgw"),
-    _picture("JPEG", (".jpg", ".jpeg"), b"\xff\xd8", ".jgw"),
+    Format("ERDAS Imagine", (".img",), "rasters", "HFA", (".img.aux.xml",)),
+    Format("JPEG 2000", (".jp2",), "rasters", "JP2OpenJPEG", (".j2w", ".wld", ".jp2.aux.xml")),
+    _picture("PNG", (".png",), ".pgw"),
+    _picture("JPEG", (".jpg", ".jpeg"), ".jgw"),
     _only_if(
         lambda paths: suffix_of(paths[0]) == ".asc" and b"ncols" in sniffing.head(paths[0]).lower(),
-        Format(
-            "Esri ASCII grid",
-            (".asc", ".txt"),
-            (b"ncols", b"NCOLS", b"nrows", b"NROWS"),
-            "rasters",
-            "AAIGrid",
-            (".prj",),
-        ),
+        Format("Esri ASCII grid", (".asc", ".txt"), "rasters", "AAIGrid", (".prj",)),
     ),
-    Format("VRT", (".vrt",), _ANY, "formats.vrt"),
-    Format("NetCDF", (".nc", ".nc4"), (b"CDF", b"\x89HDF"), "formats.netcdf"),
-    # HDF5 may begin with a block of the user's own.
-    Format("HDF5", (".h5", ".hdf5", ".he5"), _ANY, "formats.netcdf"),
+    Format("VRT", (".vrt",), "formats.vrt", starts_freely=True),
+    Format("NetCDF", (".nc", ".nc4"), "formats.netcdf"),
+    Format("HDF5", (".h5", ".hdf5", ".he5"), "formats.netcdf", starts_freely=True),
     ZARR,
-    Format("LAS", (".las",), (b"LASF",), "formats.las"),
-    Format("LAZ", (".laz",), (b"LASF",), "formats.las"),
-    Format("FlatGeobuf", (".fgb",), (b"fgb\x03",), "vectors", "FlatGeobuf"),
-    Format("GeoPackage", (".gpkg",), (b"SQLite format 3",), "formats.geopackage", "GPKG"),
+    Format("LAS", (".las",), "formats.las"),
+    Format("LAZ", (".laz",), "formats.las"),
+    Format("FlatGeobuf", (".fgb",), "vectors", "FlatGeobuf"),
+    Format("GeoPackage", (".gpkg",), "formats.geopackage", "GPKG"),
     SHAPEFILE,
     GEODATABASE,
-    Format(
-        "GeoParquet",
-        (".geoparquet", *_PARQUET),
-        (b"PAR1",),
-        "formats.geoparquet",
-        ambiguous=_PARQUET,
-    ),
-    # GeoJSON has no signature, so its reader forces the driver with a prefix on the path.
+    Format("GeoParquet", (".geoparquet", *_PARQUET), "formats.geoparquet", ambiguous=_PARQUET),
+    # Its reader forces the driver with a prefix on the path.
     Format(
         "GeoJSON",
         (".geojson", ".json"),
-        _ANY,
         "formats.geojson",
         "GeoJSON",
         ambiguous=(".json",),
         looks_right=sniffing.is_geojson,
+        starts_freely=True,
     ),
-    Format("KML", (".kml",), _ANY, "formats.markup", "KML"),
-    Format("GML", (".gml",), _ANY, "formats.markup", "GML"),
+    Format("KML", (".kml",), "formats.markup", "KML", starts_freely=True),
+    Format("GML", (".gml",), "formats.markup", "GML", starts_freely=True),
     # Its reader names the format of what it holds.
-    Format("ZIP", (".shz", ".zip"), (b"PK",), "formats.archive", ambiguous=(".zip",)),
+    Format("ZIP", (".shz", ".zip"), "formats.archive", ambiguous=(".zip",)),
 )
 BY_NAME = {form.name: form for form in FORMATS}
 
@@ -140,16 +114,12 @@ _NOT_READ = frozenset(
     .osm .pbf .pmtiles .rdc .sdat .sid .topojson .zarray""".split()
 )
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz")
-# Parts of other datasets. Some start as geodata does, such as an index or an overview.
-COMPANIONS = frozenset(
-    """.aux .blw .clr .cpg .dbf .enp .gfs .hdr .j2w .jgw .msk .ovr .pgw .prj .qix .qmd .qml .qpj
-    .rrd .sbn .sbx .shx .sld .sta .stx .tfw .wld .xsd""".split()
-)
-# Text, code, figures, documents and trained models.
-_PLAIN = COMPANIONS | frozenset(
+# Text, code, styles, figures, documents and trained models.
+_PLAIN = sidecars.SUFFIXES | frozenset(
     """.bib .ckpt .css .csv .docx .eps .gif .htm .html .ipynb .jl .joblib .jpeg .jpg .js .keras .log
-    .md .mp4 .npy .npz .ods .odt .onnx .pdf .pickle .pkl .png .pptx .pt .pth .py .qgs .qgz .r .rdata
-    .rds .rmd .safetensors .sh .sql .svg .tex .toml .tsv .txt .webp .xls .xlsx .yaml .yml""".split()
+    .md .mp4 .npy .npz .ods .odt .onnx .pdf .pickle .pkl .png .pptx .pt .pth .py .qgs .qgz .qmd .qml
+    .r .rdata .rds .rmd .safetensors .sh .sld .sql .svg .tex .toml .tsv .txt .webp .xls .xlsx .yaml
+    .yml""".split()
 )
 
 

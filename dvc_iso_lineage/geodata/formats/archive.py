@@ -5,8 +5,9 @@ import zipfile
 
 from msgspec import structs
 
-from dvc_iso_lineage.geodata import content, formats, vectors
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata import content, formats, sniffing, vectors
+from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress, nth
 from dvc_iso_lineage.model.geodata import Geodata, unread
 
 ERRORS = (*vectors.ERRORS, zipfile.BadZipFile, RuntimeError)  # The last is for a password.
@@ -20,7 +21,7 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
         for name in names:
             suffix, folder = formats.suffix_of(name), posixpath.dirname(name)
             with archive.open(name) as member:
-                is_shapefile = member.read(4) in formats.SHAPEFILE.signatures
+                is_shapefile = content.fits(member.read(sniffing.START), formats.SHAPEFILE)
             if suffix == ".shp" and is_shapefile:
                 datasets[name] = formats.SHAPEFILE
             elif suffix == ".gdbtable" and formats.suffix_of(folder) == ".gdb":
@@ -28,11 +29,8 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
             else:
                 kind = suffix or "no suffix"
                 of_members.append(unread(f"holds a format that is not read in a zip ({kind})"))
-    for name, inner in datasets.items():
-        parts = vectors.read(
-            f"/vsizip/{{{path}}}/{name}",
-            inner,
-            lambda share: progress(share / len(datasets)),
-        )
+    for place, (name, inner) in enumerate(datasets.items()):
+        advance = nth(progress, place, len(datasets))
+        parts = vectors.read(f"/vsizip/{{{path}}}/{name}", inner, advance)
         of_members += [structs.replace(part, formats=(inner.name,)) for part in parts]
     return of_members

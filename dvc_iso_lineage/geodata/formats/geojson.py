@@ -1,7 +1,8 @@
 """GeoJSON. A reference system that is a link is refused, because GDAL would follow it."""
 
 from dvc_iso_lineage.geodata import sniffing, vectors
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
 ERRORS = vectors.ERRORS

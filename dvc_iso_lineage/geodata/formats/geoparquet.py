@@ -12,12 +12,11 @@ import pyarrow
 import shapely
 from msgspec import structs
 from pyarrow import parquet
-from pyproj import CRS
-from pyproj.exceptions import ProjError
 
 from dvc_iso_lineage.geodata import placing, sniffing
 from dvc_iso_lineage.geodata.extent import BATCH, Extent
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
 ERRORS = (
@@ -44,17 +43,18 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     with parquet.ParquetFile(path, buffer_size=2**20) as file:
         metadata, columns = file.metadata.metadata or {}, geometry_columns(file)
         total = file.metadata.num_rows * len(columns)
-        parts = []
+        parts, done = [], 0
         for name, column in columns.items():
             if column.encoding not in ("wkb", *_SHAPES):
                 return [unplaced("has geometry in an encoding that is not read", "vector")]
-            extent = Extent(_system(column.crs))
+            extent = Extent(placing.declared(column.crs))
             for batch in file.iter_batches(BATCH, columns=[name]):
                 shapes = _shapes(batch.column(0), column.encoding)
                 if not column.is_planar and (shapely.get_dimensions(shapes) > 0).any():
                     return [unplaced("has edges that follow great circles", "vector")]
                 extent.add_shapes(shapes)
-                progress(len(batch) / total)
+                done += len(batch)
+                progress(done / total)
             parts.append(extent.placed("vector"))
     names = () if b"geo" in metadata else ("Parquet",)
     return [structs.replace(part, formats=names) for part in parts]
@@ -95,14 +95,6 @@ def _of_arrow(file: Any) -> Iterator[tuple[str, _Column]]:
             about = json.loads(text or "{}")
             is_planar = about.get("edges", "planar") == "planar"
             yield field.name, _Column(about.get("crs"), name.removeprefix("geoarrow."), is_planar)
-
-
-def _system(crs: Any) -> CRS | None:
-    text = json.dumps(crs) if isinstance(crs, dict) else str(crs or "")
-    try:
-        return placing.known(f"EPSG:{text}" if text.isdigit() else text)
-    except ProjError:
-        return None
 
 
 def _shapes(column: Any, encoding: str) -> Any:

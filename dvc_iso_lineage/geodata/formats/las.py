@@ -3,7 +3,8 @@
 import laspy
 
 from dvc_iso_lineage.geodata import placing
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata
 
 ERRORS = (laspy.LaspyException, EOFError)

@@ -3,7 +3,8 @@
 import re
 
 from dvc_iso_lineage.geodata import sniffing, vectors
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata.formats import MISNAMED, Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
 ERRORS = vectors.ERRORS
@@ -20,7 +21,7 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     if form.driver == "GML" and not is_xml:  # The Graph Modelling Language has the same suffix.
         return []
     if not is_xml or re.search(_OTHER, start) or not re.search(_OWN[form.driver], start):
-        raise ValueError("it is not in the format that its name says")
+        raise ValueError(MISNAMED)
     if form.driver == "KML" and sniffing.holds(path, rb"<(?:\w+:)?(?:GroundOverlay|NetworkLink)\b"):
         return [unplaced("has overlays or links to other files, which are not read", "vector")]
     return vectors.read(path, form, progress)

@@ -5,7 +5,7 @@ import os
 import posixpath
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -16,6 +16,7 @@ import numpy as np
 from dvc_iso_lineage.geodata.cf import reading
 from dvc_iso_lineage.geodata.cf.variables import Attributes, Dataset, Index, Variable, unnamed
 from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata
 
 # netCDF4 picks among these by what it was doing when the library failed.
@@ -25,7 +26,7 @@ ERRORS = (OSError, RuntimeError, AttributeError, IndexError, ValueError)
 _LOCK = threading.RLock()
 
 
-def read(path: str, form: Format, progress: Callable[[float], None]) -> list[Geodata]:
+def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     with warnings.catch_warnings(action="ignore"), opened(path) as dataset:
         return reading.read(dataset)
 

@@ -1,13 +1,13 @@
 """A VRT mosaic. Its own XML places it, so GDAL never opens the files or servers that it names."""
 
 from lxml import etree
-from rasterio import Affine
 
-from dvc_iso_lineage.geodata import placing, rasters
-from dvc_iso_lineage.geodata.formats import Format, Progress
+from dvc_iso_lineage.geodata import extent, placing, rasters
+from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
-ERRORS = (etree.XMLSyntaxError, TypeError, ValueError)
+ERRORS = (etree.XMLSyntaxError, ValueError)
 
 
 def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
@@ -16,8 +16,8 @@ def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
         return [unplaced("is a VRT of features, which is not read", "vector")]
     crs = placing.known(root.findtext("SRS"))
     if numbers := root.findtext("GeoTransform"):
-        cell = Affine.from_gdal(*map(float, numbers.split(",")))
-        width, height = (int(root.get(f"raster{axis}Size", "")) for axis in "XY")
-        return [rasters.by_transform(crs, cell, width, height)]
+        transform = [float(number) for number in numbers.split(",")]
+        rows, columns = (int(root.get(f"raster{axis}Size", "")) for axis in "YX")
+        return [extent.of_grid(crs, transform, rows, columns)]
     is_by_sensor = root.find("GCPList") is not None
     return [unplaced(rasters.BY_SENSOR if is_by_sensor else "has no geotransform", "grid")]

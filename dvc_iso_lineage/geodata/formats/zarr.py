@@ -31,6 +31,7 @@ from dvc_iso_lineage.geodata.cf.variables import (
     upwards,
 )
 from dvc_iso_lineage.geodata.formats import Format
+from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata
 
 # Metadata of the wrong shape, and each codec's way to refuse a chunk.
@@ -55,7 +56,7 @@ class _Node(NamedTuple):
     attrs: dict[str, Any]
 
 
-def read(path: str, form: Format, progress: Callable[[float], None]) -> list[Geodata]:
+def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     with warnings.catch_warnings(action="ignore"), opened(path) as dataset:
         return reading.read(dataset)
 
