@@ -14,6 +14,7 @@ from dvc_iso_lineage.geodata.formats import zarr as zarr_format
 from dvc_iso_lineage.model.geodata import combined
 
 EAST, NORTH = {"units": "degrees_east"}, {"units": "degrees_north"}
+DAYS = {"units": "days since 2020-01-01"}
 UTM, LAEA = CRS(32633), CRS(3035)
 # The grid in UTM that `on_map` writes.
 EDGES = (400e3, 5000e3, 420e3, 5010e3)
@@ -296,6 +297,14 @@ def test_period(read, units, calendar, bounds, period):
     "given",
     [
         {"year": ("year", [1960, 1961], {})},
+        {"time_counter": ("time_counter", [5, 6], {})},
+        {"z": ("z", [5, 6], {"calendar": "noleap"})},
+        {"valid_time": ("", 5, {})},
+        {"time": ("lat lon", np.zeros((2, 3)), {})},
+        {"time": ("time", [np.nan], DAYS)},
+        {"obs_time": ("obs", [5, 6], DAYS)},
+        {"time": ("time", [0, 1], DAYS), "time2": ("time2", [5, 6], {})},
+        {"time": ("time", [0, 1], DAYS), "later/time": ("obs", [5, 6], {})},
         {"rain": ("Time lat lon", np.zeros((2, 2, 3)), {})},
         {"time": ("", 19600101.5, {"units": "day as %Y%m%d.%f"})},
         {
@@ -308,6 +317,15 @@ def test_times_that_are_not_dates_leave_the_period_unknown(read, given):
     dated = read(on_globe() | {"time": ("time", [0], {"units": "days since 2020-01-01"})})
     assert combined([dated, read(on_globe())]).period == ("2020-01-01", "2020-01-01")
     assert combined([dated, read(on_globe() | given)]).period is None
+
+
+def test_data_about_time_is_no_time_axis(read):
+    data = {name: ("lat lon", np.ones((2, 3)), {}) for name in ("t", "travel_time", "year")}
+    assert not read(on_globe() | data).undated
+    data["time"] = ("", 0, DAYS | {"bounds": "ends"})
+    data["ends"] = ("two", [0, 2], {"standard_name": "time"})
+    data["time_of_peak"] = ("lat lon", np.ones((2, 3)), DAYS)
+    assert read(on_globe() | data).period == ("2020-01-01", "2020-01-02")
 
 
 DEGREES = {"proj:code": "EPSG:4326"}

@@ -23,7 +23,9 @@ from dvc_iso_lineage.model.geodata import Geodata, unplaced
 # --- Read the first and the last day of the time axes.
 
 _SINCE = re.compile(r"(?i)\s*(\w+)\s+since\s+(.+)")
-_NAMES = re.compile(r"(?i)t|(valid_|date_?)?times?|dates?")
+_TIME = r"(valid_|date_?|x)?time(s|stamps?)?|dates?"
+_NAMES = re.compile(rf"(?i)t|{_TIME}")
+_OF_TIME = re.compile(rf"(?i)(?<![a-z])({_TIME})(?![a-z])")
 _REFERENCE = re.compile(r"(?i)(forecast_)?(ref(erence)?|init)_?time\d*")
 # Calendars whose days are real days. In the others, a date is only a label.
 _REAL = ("standard", "gregorian", "julian")
@@ -69,19 +71,33 @@ def period(dataset: Dataset) -> Geodata:
     return Geodata(period=(min(days).isoformat(), max(days).isoformat()) if days else None)
 
 
+def _is_temporal(variable: Variable) -> bool:
+    """Say whether a variable is meant to give the times of the data, whatever its units are."""
+    kind, name = variable.text("standard_name"), variable.name.lower()
+    if kind in ("time", "forecast_period") or variable.text("axis") == "T" or name == "time":
+        return True
+    if variable.is_axis:
+        words = f"{name} {variable.text('long_name')}"
+        return bool(_OF_TIME.search(words) or variable.text("calendar"))
+    # Other variables are more often data, such as a temperature `t` or a map of `travel_time`.
+    if is_time(variable):
+        return bool(_OF_TIME.search(name))
+    return len(variable.dims) < 2 and bool(_OF_TIME.fullmatch(name))
+
+
 def _has_other_times(dataset: Dataset, axes: list[Variable], valid: list[Variable]) -> bool:
     """Say whether the data runs through times that the axes do not give, such as dates in text."""
     dated = {dim for axis in axes for dim in axis.dims}
     for variable in dataset.variables:
-        kind = variable.text("standard_name")
-        is_declared = kind == "time" or variable.text("axis") == "T"
-        is_named = len(variable.dims) < 2 and variable.name.lower() in ("time", "date")
-        is_temporal = is_declared or is_named or kind == "forecast_period"
-        if is_temporal and not (valid or is_time(variable)):
+        is_temporal = _is_temporal(variable)
+        if is_temporal and not (axes if is_time(variable) else valid):
             return True
-        is_axis = is_declared and variable.is_axis
+        # Bounds and the characters of a date have a dimension that is no step.
+        is_series = is_temporal and (variable.is_axis or variable in dataset.coordinates)
         for dim, size in zip(variable.dims, variable.shape, strict=False):
-            is_step = is_axis or _STEPS.fullmatch(posixpath.basename(dim))
+            is_step = (is_series and not is_time(variable)) or _STEPS.fullmatch(
+                posixpath.basename(dim)
+            )
             # One step of time may be dated by a variable with no dimension.
             if is_step and dim not in dated and size > bool(valid):
                 return True
@@ -94,7 +110,9 @@ def _days(axis: Variable, bounds: Variable | None) -> list[date]:
         # An interval that ends at midnight has nothing of the day that starts then.
         is_open = last > first and (last.hour, last.minute, last.second) == (0, 0, 0)
         return [_day(first), _day(last, is_open)]
-    return [_day(end) for end in _ends(axis, axis)]
+    if not (ends := _ends(axis, axis)) and all(axis.shape):
+        raise ValueError("its values are missing")
+    return [_day(end) for end in ends]
 
 
 def _ends(variable: Variable, axis: Variable) -> list[Any]:
