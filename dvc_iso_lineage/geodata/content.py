@@ -2,17 +2,18 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import re
+import sqlite3
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 from dvc_iso_lineage.geodata import formats, sniffing
+from dvc_iso_lineage.graph import sidecars
 
 
 class Sign(NamedTuple):
@@ -21,7 +22,14 @@ class Sign(NamedTuple):
     # A pattern for the start of the file.
     start: bytes
     # Tests the file and its sidecars, if other data starts in the same way.
-    confirms: Callable[[Sequence[str]], bool] = bool
+    test: Callable[[Sequence[str]], bool] = bool
+
+    def confirms(self, paths: Sequence[str]) -> bool:
+        """A file that cannot be looked into may be geodata, so a box must not leave it out."""
+        try:
+            return self.test(paths)
+        except UNREADABLE:
+            return True
 
 
 _BOM = rb"(?:\xef\xbb\xbf)?"
@@ -37,9 +45,16 @@ _PACKERS: dict[bytes, Callable[[str], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+# Python cannot unpack Zstandard, LZ4, 7z, RAR or what `compress` writes.
+_CLOSED = rb"\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|7z\xbc\xaf|Rar!\x1a|\x1f\x9d"
 _TAR = rb".{257}ustar"
+# Text in UTF-16 or UTF-32 starts with a byte order mark, or has zeros around its first character.
+_WIDE = rb"\xff\xfe|(?:\0\0)?\xfe\xff|[{<]\0|\0{1,3}[{<]"
 # RuntimeError is for a password, or for a way to compress that Python lacks.
-_UNPACKING = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError)
+UNREADABLE = (
+    *(OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError),
+    *(tarfile.TarError, zipfile.BadZipFile, sqlite3.Error),
+)
 # To list a compressed tar is to unpack it, so we stop after this many bytes.
 _MAX_UNPACKED = 2**26
 
@@ -52,48 +67,66 @@ def _has_tables(*names: str) -> Callable[[Sequence[str]], bool]:
     return lambda paths: sniffing.tables(paths[0]).issuperset(names)
 
 
-def _is_geodata_inside(name: str, start: Callable[[], bytes]) -> bool:
+def _narrowed(start: bytes) -> bytes:
+    """Put the start of a text into UTF-8, which the signs are written for."""
+    if not re.match(_WIDE, start):
+        return start
+    return start.decode(json.detect_encoding(start), "ignore").replace("\0", "").encode()
+
+
+def _is_wide_geodata(paths: Sequence[str]) -> bool:
+    return bool(signs(_narrowed(sniffing.head(paths[0]))))
+
+
+def _may_be_geodata(name: str, start: bytes) -> bool:
     """A packed file is judged by its name and its start alone."""
+    suffix = formats.suffix_of(name)
+    if suffix in sidecars.SUFFIXES:
+        return suffix in sidecars.WORLD_FILES
     if formats.is_named_as_geodata(name) or name.endswith("zarr.json"):
         return True
-    return not formats.is_plain(name) and bool(_TELLING.match(start()))
+    return bool((_TELLING if formats.is_plain(name) else _ANY).match(_narrowed(start)))
 
 
-def zipped(path: str) -> Iterator[str]:
-    """List the geodata in a zip."""
-    if names := sniffing.members(path):
-        with zipfile.ZipFile(path) as archive:
-
-            def start(name: str) -> bytes:
-                with suppress(*_UNPACKING, zipfile.BadZipFile), archive.open(name) as member:
-                    return member.read(sniffing.START)
-                return b""
-
-            yield from (n for n in names if _is_geodata_inside(n, partial(start, n)))
+def zipped(archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:
+    """List what may be geodata in a zip, each with its start."""
+    for name in archive.namelist():
+        if not name.endswith("/") and "__MACOSX/" not in name:
+            with archive.open(name) as member:
+                start = member.read(sniffing.START)
+            if _may_be_geodata(name, start):
+                yield name, start
 
 
 def _is_zipped_geodata(paths: Sequence[str]) -> bool:
     # Documents and trained models are zips too, and some of them hold HDF5.
-    return not formats.is_plain(paths[0]) and any(zipped(paths[0]))
+    if formats.is_plain(paths[0]):
+        return False
+    with zipfile.ZipFile(paths[0]) as archive:
+        return any(zipped(archive))
 
 
 def _is_packed_geodata(paths: Sequence[str]) -> bool:
     start = sniffing.head(paths[0])
     unpack = next((how for mark, how in _PACKERS.items() if start.startswith(mark)), None)
-    with suppress(*_UNPACKING, tarfile.TarError):
-        if unpack:
-            with unpack(paths[0]) as file:
-                start = file.read(sniffing.START)
-        if not re.match(_TAR, start, re.DOTALL):
-            return bool(_TELLING.match(start))
-        with tarfile.open(paths[0]) as archive:
-            for member in archive:
-                file = archive.extractfile(member) if member.isfile() else None
-                if file and _is_geodata_inside(member.name, partial(file.read, sniffing.START)):
-                    return True
-                if unpack and member.offset_data + member.size > _MAX_UNPACKED:
-                    break
+    if unpack:
+        with unpack(paths[0]) as file:
+            start = file.read(sniffing.START)
+    if not re.match(_TAR, start, re.DOTALL):
+        return _may_be_geodata(paths[0], start)
+    with tarfile.open(paths[0]) as archive:
+        for member in archive:
+            if unpack and member.offset_data + member.size > _MAX_UNPACKED:
+                return True
+            file = archive.extractfile(member) if member.isfile() else None
+            if file and _may_be_geodata(member.name, file.read(sniffing.START)):
+                return True
     return False
+
+
+def _column(names: bytes) -> bytes:
+    """Make a pattern that looks ahead for one of these names in the heading of a table."""
+    return rb'(?=(?:[^\n{<\0]*?[,;\t|])? ?"?(?i:%s)"?[,;\t|\r\n])' % names
 
 
 # The first that fits a file is taken. For these, the start alone makes geodata likely.
@@ -138,6 +171,10 @@ _TELLING_SIGNS = (
     Sign("PCRaster", rb"RUU CROSS SYSTEM MAP FORMAT"),
     Sign("PMTiles", rb"PMTiles\x03"),
     Sign("E57", rb"ASTM-E57"),
+    Sign(
+        "a table with coordinates",
+        _BOM + _column(rb"lon|lng|long|longitude|easting") + _column(rb"lat|latitude|northing"),
+    ),
 )
 _SIGNS = (
     *_TELLING_SIGNS,
@@ -148,8 +185,11 @@ _SIGNS = (
     Sign("MBTiles", _SQLITE, _has_tables("tiles", "metadata")),
     Sign("PNG", rb"\x89PNG", _has_sidecars),
     Sign("JPEG", rb"\xff\xd8\xff", _has_sidecars),
+    Sign("GIF", rb"GIF8[79]a", _has_sidecars),
+    Sign("BMP", rb"BM.{4}\0{4}", _has_sidecars),
+    Sign("text in UTF-16 or UTF-32", _WIDE, _is_wide_geodata),
     Sign("ZIP", _ZIP, _is_zipped_geodata),
-    Sign("packed geodata", b"|".join([*map(re.escape, _PACKERS), _TAR]), _is_packed_geodata),
+    Sign("packed data", b"|".join([*map(re.escape, _PACKERS), _CLOSED, _TAR]), _is_packed_geodata),
 )
 
 

@@ -8,18 +8,22 @@ import rasterio
 from rasterio.errors import CRSError, RasterioError
 
 from dvc_iso_lineage.errors import LineageError
-from dvc_iso_lineage.geodata import extent, placing
+from dvc_iso_lineage.geodata import extent, placing, sniffing
 from dvc_iso_lineage.geodata.formats import Format
 from dvc_iso_lineage.geodata.progress import Progress
 from dvc_iso_lineage.model.geodata import Geodata, unplaced
 
-ERRORS = (RasterioError, CRSError)
+ERRORS = (RasterioError, CRSError, EOFError)
 
 BY_SENSOR = "is placed only by control points or a sensor model"
 
 
 def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
-    return [part for grid in grids(path, form) for part in placed(grid)]
+    parts = [part for grid in grids(path, form) for part in placed(grid)]
+    # GDAL passes over a damaged tag, and then sees a plain picture.
+    if not parts and form.driver == "GTiff" and sniffing.has_geotiff_tags(path):
+        return [unplaced("has GeoTIFF tags that cannot be read", "grid")]
+    return parts
 
 
 def _require_database() -> None:

@@ -6,7 +6,6 @@ import mmap
 import os
 import re
 import sqlite3
-import zipfile
 from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import closing
@@ -78,7 +77,7 @@ def _footer(path: str) -> bytes:
         file.seek(max(size - 8, 0))
         footer = min(int.from_bytes(file.read(4), "little"), 1 << 26)
         if file.read() != b"PAR1":
-            return b""
+            raise EOFError("it has no footer")
         file.seek(max(size - 8 - footer, 0))
         return file.read()
 
@@ -103,8 +102,10 @@ def has_geotiff_tags(path: str) -> bool:
         offset = int.from_bytes(start[8:] if is_big else start[4:8], order)
         file.seek(min(offset, os.path.getsize(path)))
         count = int.from_bytes(file.read(8 if is_big else 2), order)
-        entries = (file.read(20 if is_big else 12) for _ in range(min(count, 1000)))
-        return any(int.from_bytes(entry[:2], order) in _GEOTIFF_TAGS for entry in entries)
+        entries = [file.read(20 if is_big else 12) for _ in range(min(count, 1000))]
+    if not (entries and all(entries)):
+        raise EOFError("its directory is cut short")
+    return any(int.from_bytes(entry[:2], order) in _GEOTIFF_TAGS for entry in entries)
 
 
 def is_netcdf4(paths: Sequence[str]) -> bool:
@@ -119,10 +120,7 @@ def selected(path: str, query: str) -> set[str]:
 
 
 def tables(path: str) -> set[str]:
-    try:
-        return selected(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
-    except sqlite3.Error:
-        return set()
+    return selected(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
 
 
 def has_header(paths: Sequence[str], is_envi: bool) -> bool:
@@ -136,15 +134,3 @@ def fills_envi_header(paths: Sequence[str]) -> bool:
     sizes = dict(re.findall(rb"(?m)^\s*(samples|lines|bands)\s*=\s*(\d{1,12})", header.lower()))
     is_envi = bool(sizes) and has_header(paths, is_envi=True)
     return is_envi and os.path.getsize(paths[0]) >= math.prod(map(int, sizes.values()))
-
-
-def members(path: str) -> list[str]:
-    """List the files in a zip, other than those that macOS adds."""
-    if not zipfile.is_zipfile(path):
-        return []
-    try:
-        with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
-    except zipfile.BadZipFile:
-        return []
-    return [name for name in names if not name.endswith("/") and "__MACOSX/" not in name]

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable
 
 # These say where a picture lies.
-WORLD_FILES = (".blw", ".j2w", ".jgw", ".pgw", ".tfw", ".wld")
+WORLD_FILES = (".blw", ".bpw", ".gfw", ".j2w", ".jgw", ".pgw", ".tfw", ".wld")
 # A file with one of these is never a dataset by itself, although an index or an overview starts as
 # one does. The suffix takes the place of the dataset's, or is added to it, as in dem.tif.ovr.
 SUFFIXES = frozenset(
@@ -14,7 +14,7 @@ SUFFIXES = frozenset(
 # These make a sidecar only when they are added to a dataset's whole name.
 _ADDED = (".aux.xml", ".xml", "-wal", "-shm")
 _WITH_SIDECARS = frozenset(
-    ".asc .bil .bip .bsq .dat .gml .img .jp2 .jpg .png .shp .tif .tiff".split()
+    ".asc .bil .bip .bmp .bsq .dat .gif .gml .img .jp2 .jpg .png .shp .tif .tiff".split()
 )
 
 

@@ -11,8 +11,8 @@ from dvc_iso_lineage.geodata import files
 )
 def test_a_picture_that_its_sidecar_places_is_unread_geodata(folder, sidecar, is_geodata):
     folder.write(
-        {"a.bmp": b"BM" + bytes(60), "a.bmp.aux.xml": f"<PAMDataset>{sidecar}</PAMDataset>"}
+        {"a.pnm": b"P5" + bytes(60), "a.pnm.aux.xml": f"<PAMDataset>{sidecar}</PAMDataset>"}
     )
-    hashed = [str(folder / name) for name in ("a.bmp", "a.bmp.aux.xml")]
+    hashed = [str(folder / name) for name in ("a.pnm", "a.pnm.aux.xml")]
     forms = [dataset.form for dataset in files.datasets(hashed, str(folder.root))]
     assert forms == ([None] if is_geodata else [])

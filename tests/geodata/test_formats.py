@@ -1,12 +1,13 @@
 """What real GDAL makes of files in each format."""
 
 import gzip
+import io
 import json
 import sqlite3
 import struct
 import tarfile
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import laspy
@@ -20,7 +21,7 @@ from pyarrow import parquet
 from pyogrio import raw
 from pyproj import CRS, Transformer
 
-from dvc_iso_lineage.geodata import files, formats
+from dvc_iso_lineage.geodata import content, files, formats
 from dvc_iso_lineage.model.geodata import Box, Geodata, around
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -472,8 +473,15 @@ def test_a_grid_under_another_name_keeps_its_sidecars(tmp_path, name, options):
 POINT = b'{"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2]}}\n'
 
 
+def zipped(members):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, stored in members.items():
+            archive.writestr(zipfile.ZipInfo(name), stored)
+    return stream.getvalue()
+
+
 @pytest.mark.parametrize(
-    ("name", "content"),
+    ("name", "stored"),
     [
         ("gfs.t00z.f003", b"GRIB\0\0\0\2"),
         ("a.jsonl", POINT * 2),
@@ -481,11 +489,71 @@ POINT = b'{"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2
         ("a.geojson", POINT * 2),
         ("a.xml", b'<?xml version="1.0"?>\n<gpx version="1.1"/>'),
         ("a.gz", gzip.compress(b"CDF\1", mtime=0)),
+        ("a.xyz", b"1 2 3\n2 2 3\n"),
+        ("a.csv", b'id;"Latitude";"Longitude"\r\n'),
+        ("a.csv.gz", gzip.compress(b"lon,lat\n", mtime=0)),
+        *(("a.json", POINT.decode().encode(way)) for way in ("utf-16", "utf-16-be", "utf-32")),
+        ("a.zst", pyarrow.compress(b"II*\0", "zstd", asbytes=True)),
+        ("a.7z", b"7z\xbc\xaf\x27\x1c"),
+        ("a.gz", gzip.compress(b"PAR1", mtime=0)),
+        ("cut.gz", b"\x1f\x8b"),
+        ("a.zip", zipped({"b.zip": zipped({"a.tif": b""})})),
+        ("a.zip", zipped({"a.png": b"\x89PNG", "a.pgw": b""})),
+        ("a.zip", zipped({"a.txt": b"ncols 1\nnrows 1\nxllcorner 1\n"})),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_what_is_not_read_is_told_by_its_content(tmp_path, name, content):
-    (tmp_path / name).write_bytes(content)
-    assert "is in a format that is not read" in read(tmp_path / name).why[0]
+def test_what_is_not_read_is_told_by_its_content(tmp_path, name, stored):
+    (tmp_path / name).write_bytes(stored)
+    assert "a format that is not read" in read(tmp_path / name).why[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("a.zip", b"PK\3\4"),
+        ("a.parquet", b"PAR1" + bytes(20)),
+        ("a.db", b"SQLite format 3\0" + bytes(99)),
+        ("a.gml", '<FeatureCollection xmlns="http://www.opengis.net/gml"/>'.encode("utf-16")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_looked_into_is_not_passed_over(tmp_path, name, stored):
+    (tmp_path / name).write_bytes(stored)
+    with pytest.raises(ValueError, match=r"zip file|Parquet|database|format"):
+        read(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.dat"])
+def test_a_geotiff_that_is_cut_short_is_never_taken_for_a_picture(tmp_path, name):
+    # An update moves the directory and its tags to the end of the file.
+    with rasterio.open(path := grid(tmp_path / name, None, None), "r+") as file:
+        file.crs, file.transform = "EPSG:4326", rasterio.transform.from_bounds(1, 2, 3, 4, 10, 10)
+    whole = path.read_bytes()
+    for size in range(4, len(whole), 20):
+        path.write_bytes(whole[:size])
+        with suppress(ValueError):
+            assert read(path) != Geodata()
+        assert datasets(path)
+
+
+def test_a_tar_that_is_too_long_to_list_may_hold_geodata(tmp_path, monkeypatch):
+    (notes := tmp_path / "notes.txt").write_text("a" * 999)
+    with tarfile.open(tmp_path / "a.tgz", "w:gz") as tar:
+        tar.add(notes, notes.name)
+    assert datasets(tmp_path / "a.tgz") == []
+    monkeypatch.setattr(content, "_MAX_UNPACKED", 999)
+    assert read(tmp_path / "a.tgz").unplaced
+
+
+@pytest.mark.parametrize(
+    ("name", "driver", "world"),
+    [("a.bmp", "BMP", "a.bpw"), ("a.gif", "GIF", "a.wld"), ("a.tif", "GTiff", "a.tifw")],
+)
+def test_a_picture_with_a_world_file_is_geodata(tmp_path, name, driver, world):
+    grid(tmp_path / name, None, None, driver=driver)
+    (tmp_path / world).write_text("1\n0\n0\n-1\n5\n50\n")
+    assert read(tmp_path).why == ("has no usable reference system",)
 
 
 def test_an_archive_is_told_by_its_members(tmp_path):
@@ -500,16 +568,19 @@ def test_other_data_is_not_taken_for_geodata(tmp_path):
     grid(tmp_path / "slide.svs", None, None)
     with closing(sqlite3.connect(tmp_path / "a.db")) as database:
         database.execute("CREATE TABLE runs (n)")
-    for name, content in {
+    for name, stored in {
         "empty": b"",
         "notes": b"GRIB and CDF are formats.",
         "posts.jsonl": b'{"geo": {"type": "Point", "coordinates": [1, 2]}}\n' * 2,
         "record.xml": b'<MD_Metadata xmlns:gml="http://www.opengis.net/gml"/>',
         "a.csv.gz": gzip.compress(b"a,b\n"),
-        "cut.gz": b"\x1f\x8b",
-        "cut.zip": b"PK\3\4",
+        "a.csv.zst": pyarrow.compress(b"a,b\n", "zstd", asbytes=True),
+        "tables.zip": zipped({"a.csv.gz": gzip.compress(b"a,b\n"), "a.png": b"\x89PNG"}),
+        "wide.json": '{"type": "total"}'.encode("utf-16"),
+        "counts.bin": struct.pack("<3i", 60, 0, 0),
+        "sizes.csv": b"long,flat,latency\nlon,lat,1\n",
     }.items():
-        (tmp_path / name).write_bytes(content)
+        (tmp_path / name).write_bytes(stored)
     assert datasets(tmp_path) == []
 
 

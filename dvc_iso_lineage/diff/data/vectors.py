@@ -4,6 +4,7 @@ import json
 import mmap
 import os
 import re
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,7 +19,7 @@ from dvc_iso_lineage.geodata import formats, sniffing, vectors
 from dvc_iso_lineage.geodata.extent import BATCH
 from dvc_iso_lineage.geodata.formats import Format, geojson
 
-ERRORS = vectors.ERRORS
+ERRORS = (*vectors.ERRORS, sqlite3.Error)
 
 _FEATURE_IDS = ("", "fid", "id", "objectid", "ogc_fid")
 _OWN_TABLES = ("gpkg_", "rtree_", "sqlite_")

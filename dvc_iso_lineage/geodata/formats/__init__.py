@@ -67,7 +67,7 @@ FORMATS = (
         (".tif", ".tiff", ".gtiff", ".geotiff"),
         "rasters",
         "GTiff",
-        (".tfw", ".wld", ".tif.aux.xml", ".tiff.aux.xml"),
+        (".tfw", ".wld", ".tif.aux.xml", ".tiff.aux.xml", ".tifw", ".tiffw"),
     ),
     _raw("ENVI", "ENVI", has_envi_header=True),
     _raw("Esri raster with a header", "EHdr", has_envi_header=False),
@@ -75,6 +75,8 @@ FORMATS = (
     Format("JPEG 2000", (".jp2",), "rasters", "JP2OpenJPEG", (".j2w", ".wld", ".jp2.aux.xml")),
     _picture("PNG", (".png",), ".pgw"),
     _picture("JPEG", (".jpg", ".jpeg"), ".jgw"),
+    _picture("GIF", (".gif",), ".gfw"),
+    _picture("BMP", (".bmp",), ".bpw"),
     _only_if(
         lambda paths: suffix_of(paths[0]) == ".asc" and b"ncols" in sniffing.head(paths[0]).lower(),
         Format("Esri ASCII grid", (".asc", ".txt"), "rasters", "AAIGrid", (".prj",)),
@@ -109,17 +111,18 @@ BY_NAME = {form.name: form for form in FORMATS}
 
 # Geodata that we do not read. A box that left it out could be too small.
 _NOT_READ = frozenset(
-    """.adf .bil .bip .bsq .dem .dt0 .dt1 .dt2 .dxf .e00 .e57 .ecw .ers .gdbtable .geojsonl
-    .geojsons .gpx .grb .grb2 .grd .grib .grib2 .h4 .hdf .hdf4 .hgt .kmz .mbtiles .mif .mpr .ntf
-    .osm .pbf .pmtiles .rdc .sdat .sid .topojson .zarray""".split()
+    """.adf .bil .bip .bsq .dem .dgn .dt0 .dt1 .dt2 .dwg .dxf .e00 .e57 .ecw .ers .gdbtable
+    .geojsonl .geojsons .gpx .grb .grb2 .grd .grib .grib2 .gtx .gxf .h4 .hdf .hdf4 .hgt .kmz
+    .mbtiles .mif .mpr .mrf .mvt .ntf .osm .pbf .pmtiles .rdc .sdat .sid .topojson .wkb .xyz
+    .zarray""".split()
 )
-_PACKED = (".gz", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz")
+_PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".br", ".z", ".7z", ".tar", ".tgz")
 # Text, code, styles, figures, documents and trained models.
 _PLAIN = sidecars.SUFFIXES | frozenset(
-    """.bib .ckpt .css .csv .docx .eps .gif .htm .html .ipynb .jl .joblib .jpeg .jpg .js .keras .log
-    .md .mp4 .npy .npz .ods .odt .onnx .pdf .pickle .pkl .png .pptx .pt .pth .py .qgs .qgz .qmd .qml
-    .r .rdata .rds .rmd .safetensors .sh .sld .sql .svg .tex .toml .tsv .txt .webp .xls .xlsx .yaml
-    .yml""".split()
+    """.bib .bmp .ckpt .css .csv .docx .eps .gif .htm .html .ipynb .jl .joblib .jpeg .jpg .js .keras
+    .log .md .mp4 .npy .npz .ods .odt .onnx .pdf .pickle .pkl .png .pptx .pt .pth .py .qgs .qgz .qmd
+    .qml .r .rdata .rds .rmd .safetensors .sh .sld .sql .svg .tex .toml .tsv .txt .webp .xls .xlsx
+    .yaml .yml""".split()
 )
 
 
@@ -139,7 +142,9 @@ def _with_suffix(suffix: str) -> Sequence[Format]:
 
 def is_plain(path: str) -> bool:
     """Say whether a name is enough to take a file that we cannot look at for other than geodata."""
-    return suffix_of(path) in _PLAIN or path.lower().endswith(".aux.xml")
+    if (suffix := suffix_of(path)) in _PACKED:
+        return is_plain(path[: -len(suffix)])
+    return suffix in _PLAIN or path.lower().endswith(".aux.xml")
 
 
 def is_read_by_name(path: str) -> bool:

@@ -5,24 +5,21 @@ import zipfile
 
 from msgspec import structs
 
-from dvc_iso_lineage.geodata import content, formats, sniffing, vectors
+from dvc_iso_lineage.geodata import content, formats, vectors
 from dvc_iso_lineage.geodata.formats import Format
 from dvc_iso_lineage.geodata.progress import Progress, nth
 from dvc_iso_lineage.model.geodata import Geodata, unread
 
-ERRORS = (*vectors.ERRORS, zipfile.BadZipFile, RuntimeError)  # The last is for a password.
+ERRORS = (*vectors.ERRORS, *content.UNREADABLE)
 
 
 def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
-    names = [*content.zipped(path)]
     datasets: dict[str, Format] = {}
     of_members = []
     with zipfile.ZipFile(path) as archive:
-        for name in names:
+        for name, start in content.zipped(archive):
             suffix, folder = formats.suffix_of(name), posixpath.dirname(name)
-            with archive.open(name) as member:
-                is_shapefile = content.fits(member.read(sniffing.START), formats.SHAPEFILE)
-            if suffix == ".shp" and is_shapefile:
+            if suffix == ".shp" and content.fits(start, formats.SHAPEFILE):
                 datasets[name] = formats.SHAPEFILE
             elif suffix == ".gdbtable" and formats.suffix_of(folder) == ".gdb":
                 datasets[folder] = formats.GEODATABASE

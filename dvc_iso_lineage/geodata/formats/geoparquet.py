@@ -23,6 +23,7 @@ ERRORS = (
     pyarrow.ArrowException,
     shapely.errors.GEOSException,
     AttributeError,
+    EOFError,
     LookupError,
     OSError,
 )

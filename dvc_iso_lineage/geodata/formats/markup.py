@@ -18,7 +18,8 @@ _OTHER = (
 def read(path: str, form: Format, progress: Progress) -> list[Geodata]:
     start = sniffing.head(path, 2**16)
     is_xml = start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<")
-    if form.driver == "GML" and not is_xml:  # The Graph Modelling Language has the same suffix.
+    # The Graph Modelling Language has the same suffix.
+    if form.driver == "GML" and not is_xml and re.search(rb"\bgraph\s*\[", start):
         return []
     if not is_xml or re.search(_OTHER, start) or not re.search(_OWN[form.driver], start):
         raise ValueError(MISNAMED)
