@@ -91,7 +91,7 @@ class Extent:
         """An outline of the world can have points just beyond the edge of its map."""
         assert self._crs
         if box := placing.box(self._crs, (*points.min(axis=1), *points.max(axis=1))):
-            east = box.east + 360 * (box.east < box.west)
+            east = box.east + 360 if box.east < box.west else box.east
             self._join(np.array([[box.west, east]]), np.array([box.south, box.north]))
         else:
             self._why = placing.OFF_EARTH
@@ -103,7 +103,8 @@ class Extent:
             max(self._north, latitudes.max()),
         )
         spans = placing.snapped(spans)
-        turns = np.floor((spans[:, :1] + 180) / 360) - (spans[:, :1] == 180) * (spans[:, 1:] == 180)
+        is_at_edge = (spans == 180).all(axis=1, keepdims=True)
+        turns = np.where(is_at_edge, 0, np.floor((spans[:, :1] + 180) / 360))
         spans = np.concatenate([self._spans, spans - 360 * turns])
         west, east = spans[np.argsort(spans[:, 0])].T
         reached = np.maximum.accumulate(east)
@@ -117,7 +118,7 @@ class Extent:
         boxes = [
             placing.rounded(-180, self._south, 180, self._north)
             if east - west > 359.999  # Rounding outwards would make its ends meet.
-            else placing.rounded(west, self._south, east - 360 * (east > 180), self._north)
+            else placing.rounded(west, self._south, east - 360 if east > 180 else east, self._north)
             for west, east in self._spans
         ]
         return placing.described(self._crs, representation, around(boxes))

@@ -53,14 +53,16 @@ _AFTER_USER = re.compile(
     r"(?i:[?&;]u|uid|user|username|login)=[^\s&;,]{1,100}+[&;,]"
     r"""(?P<name>\w{1,4})=(?P<e>[^\s&;,"']++)"""
 )
+# A longer value is not searched again, which keeps the time linear.
+_MAX_RESCAN = 500
 
 
 def find(text: str) -> Iterator[Secret]:
-    covered = 0
+    skip_to = 0
     for named in _NAMED.finditer(text):
-        if named.start() >= covered and rank(named["name"]) and (value := _value(text, named)):
+        if named.start() >= skip_to and rank(named["name"]) and (value := _value(text, named)):
             # A short value may hold another name, as in `key=a/password=b`.
-            covered = value.end() if len(value[0]) > 500 else 0
+            skip_to = value.end() if len(value[0]) > _MAX_RESCAN else 0
             secret = in_match(value, named["name"])
             if _is_secret(named, text[secret.start : secret.end], text[secret.start - 1]):
                 yield secret

@@ -25,6 +25,8 @@ _QUOTED = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _WORD = re.compile(rf"(?P<end>[;&|\n]+)|(?:{_QUOTED.pattern}|\\.|[^\s;&|<>])++", re.DOTALL)
 _OPTION = re.compile(r"--.*|-[a-zA-Z]{0,2}|-[a-z_]+(?:=.*)?")
 _NAME = re.compile(r"-{0,2}[^\W\d][\w.-]*")
+# In `python -u run.py`, the option takes no user, so it is left out of the words.
+_UNBUFFERED = re.compile(r"""-u\s+[^\s;&|]+\.py["']?(?![^\s;&|<>])""")
 # How often to look for a command within quotes, as in `ssh host "sh -c '...'"`.
 _DEPTH = 3
 
@@ -43,29 +45,19 @@ _LOGIN_SIGN = {"curl": ":", "http": ":", "https": ":", "lftp": ",", "smbclient":
 _LOGIN_OPTION = re.compile(r"(?:-[a-zA-Z]{0,5}[uU]|-a|--(?:proxy-)?user)$|-[uU]|--user=")
 _SIGNS_IN = frozenset("alias auth authenticate login signin".split())
 
-# What comes before a user's name, in any program and in each of our languages.
-_USERS = """account benutzer benutzername email gebruiker gebruikersnaam login user username usuario
-    utente utilisateur""".split()
-_BEFORE_USER = rf"-[uU]|(?i:(?:--[\w-]{{0,30}}?|[/-])?(?:{'|'.join(_USERS)}))"
+# The words for a user, in each of our languages.
+_USERS = """benutzer benutzername gebruiker gebruikersnaam login user username usuario utente
+    utilisateur""".split()
+_NAME_OF_USER = rf"(?i:(?<![a-z])(?:{'|'.join(_USERS)}|uid|user[_ -]?(?:name|id)))"
+# A password may follow the values of these too, although they need not be private.
+_ACCOUNTS = [*_USERS, "account", "email"]
+_BEFORE_USER = rf"-[uU]|(?i:(?:--[\w-]{{0,30}}?|[/-])?(?:{'|'.join(_ACCOUNTS)}))"
 # After `-u USER -p`, these are more often another option, a port or a mode.
 _NO_PASSWORD = r"-.*|[\d:.]{,21}|[a-z]{,8}|EPSG:\d+"
 # A user's name and a password often follow a host, or a script with such a name.
 _BEFORE_LOGIN = (
     r"[\w+]+://[^/]+/?|(?:[\w-]+\.)+(?:org|com|net|edu|gov|int|internal|local|lan)(?::\d+)?"
     r"|(?=.*(?:download|fetch|get_|upload|login|connect))\S+\.\w{1,3}"
-)
-
-HINTS = frozenset(
-    [
-        *_LOGIN_SIGN,
-        *_SIGNS_IN,
-        *(f" -{letter}" for letter in "ahkptuw"),
-        '"-u',
-        "/user",
-        *(f"-{name}" for name in _USERS),
-        # Our own fields have some of these names, so the sign after them is part of the hint.
-        *(name + sign for name in _USERS for sign in " =:"),
-    ]
 )
 
 
@@ -92,8 +84,11 @@ def _find_in_words(text: str, offset: int = 0, depth: int = _DEPTH) -> Iterator[
     piped = set()
     for match in _WORD.finditer(text):
         if match["end"]:
-            piped |= {len(commands) - 1} if match["end"].strip() == "|" else set()
+            if match["end"].strip() == "|":
+                piped.add(len(commands) - 1)
             commands.append([])
+            continue
+        if _UNBUFFERED.match(text, match.start()):
             continue
         commands[-1].append(_word(match[0], offset + match.start()))
         for quoted in _QUOTED.finditer(match[0]) if depth and " " in match[0] else ():
@@ -132,7 +127,6 @@ def _after_names(words: list[_Word]) -> Iterator[Secret]:
 def _beside_users(words: list[_Word]) -> Iterator[Secret]:
     """Find the password in `-u USER X`, `HOST USER X`, `USER@HOST -p X` and `--login USER:X`."""
     texts = ["", "", "", *(word.text for word in words)]
-    texts = [a if a != "-u" or _is_user_option(a, b) else "" for a, b in pairwise([*texts, ""])]
     has_login = any(_is_login(text) or text in ("-h", "-H", "--host") for text in texts)
     is_joined = any(text.rpartition("/")[2].startswith(_JOINED) for text in texts)
     options = ["-p"] if "mkdir" not in texts and not is_joined else []
@@ -152,17 +146,13 @@ def _beside_users(words: list[_Word]) -> Iterator[Secret]:
             elif "." in before:  # An address is a user's name, but a file is none.
                 is_beside = "@" in before and not earlier[-1].endswith(("mail", "ssh"))
             else:
-                near = (*earlier[before != "using" :], before, *texts[place + 4 : place + 5])
+                reach = earlier if before == "using" else earlier[1:]
+                near = (*reach, before, *texts[place + 4 : place + 5])
                 is_beside = any(map(_is_login, near)) or bool(
                     re.fullmatch(_BEFORE_LOGIN, earlier[-1])
                 )
             if is_beside:
                 yield word.secret("password")
-
-
-def _is_user_option(option: str, value: str) -> bool:
-    """In `python -u run.py`, the option takes no user."""
-    return option in ("-u", "-U", "--user", "--username") and not value.endswith(".py")
 
 
 def _is_login(word: str) -> bool:
@@ -171,7 +161,7 @@ def _is_login(word: str) -> bool:
 
 def _of_programs(words: list[_Word]) -> Iterator[Secret]:
     """Find the secrets that only the program, or the options around them, give away."""
-    command = _Command(any(_is_user_option(a.text, b.text) for a, b in pairwise(words)))
+    command = _Command(any(word.text in ("-u", "-U", "--user", "--username") for word in words))
     for before, word in pairwise([_Word("", 0, ""), *words]):
         yield from command.secrets_in(word, before.text)
         command.note(word.text.rpartition("/")[2])
@@ -312,7 +302,13 @@ _OF_FORMS = """:// oci: odbc: georaster: thin: sqlplus sqlldr expdp @tcp identif
     /bot /api/ home users akia asia aiza ya. plak eyj xox ghp_ gho_ ghs_ ghu_ ghr_ pypi- _live_ hf_
     npm_ dapi sk- -stdin run/media ~ ! # % \\ :*: | <<< connect ftp client""".split()
 # What has no name and is not random holds one of these, once its digits are taken out.
-_HINTS = {*_OF_FORMS, *HINTS, *addresses.HINTS}
+_HINTS = {
+    *(*_OF_FORMS, *addresses.HINTS, *_LOGIN_SIGN, *_SIGNS_IN, '"-u', "/user"),
+    *(f" -{letter}" for letter in "ahkptuw"),
+    *(f"-{name}" for name in _ACCOUNTS),
+    # Our own fields have some of these names, so the sign after them is part of the hint.
+    *(name + sign for name in _ACCOUNTS for sign in " =:"),
+}
 # A line of .pgpass, and a word with a capital and digits after a user's name.
 _FORM_HINT = re.compile(r":\d{4,5}:[A-Za-z*]|[a-z][ /:]\"?[A-Z][A-Za-z]{3,40}+\d\d")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
@@ -329,10 +325,6 @@ def may_hold_one(text: str) -> bool:
     )
 
 
-_NAME_OF_USER = (
-    r"(?i:(?<![a-z])(?:benutzer(?:name)?|gebruiker(?:snaam)?|login|uid|user(?:[_ -]?(?:name|id))?"
-    r"|usuario|utente|utilisateur))"
-)
 _USER = r"(?P<e>[^\W\d][\w@\\-]{1,100}+(?:\.(?!py|sh)[\w@-]{1,40}+){0,4}+)"
 _USER_FORMS = (
     rf"""(?:(?<!\S)(?:-[uU]|--[\w-]{{0,30}}?{_NAME_OF_USER}) +|{_NAME_OF_USER}(?:=|["']: ?))"""

@@ -112,9 +112,7 @@ def _sums(counted: Iterable[Cells | Rows], fields: int) -> list[Any]:
 
 
 def _properties(layer: Layer, quote: Quote, most: int) -> Iterator[str]:
-    for name, was, now in [*zip(layer.old, layer.old.values(), layer.new.values(), strict=True)][
-        :most
-    ]:
+    for (name, was), now in islice(zip(layer.old.items(), layer.new.values(), strict=True), most):
         old, new = map(quote, values.pair(was, now))
         yield say("data.property", name=quote(name), old=old, new=new)
     yield from _rest(len(layer.old), most)
@@ -127,17 +125,15 @@ def _layer(layer: Layer, quote: Quote, most: int) -> Iterator[str]:
     if cells := layer.cells:
         yield _cells(cells)
         for key, spans in filter(itemgetter(1), (("window", cells.window), ("box", cells.box))):
-            told = (
-                say(f"data.span{'.one' * (a == z)}", name=quote(name), a=_number(a), z=_number(z))
-                for name, (a, z) in spans.items()
-            )
+            told = (_span(quote(name), *ends) for name, ends in spans.items())
             yield say(f"data.{key}", spans=", ".join(told))
     if rows := layer.rows:
         yield from _rows(rows, quote, most)
 
 
-def _number(value: Any) -> str:
-    return value if value == MASK else f"{value:.10g}"
+def _span(name: str, first: Any, last: Any) -> str:
+    a, z = (end if end == MASK else f"{end:.10g}" for end in (first, last))
+    return say("data.span.one" if first == last else "data.span", name=name, a=a, z=z)
 
 
 def _cells(cells: Cells) -> str:
@@ -183,9 +179,8 @@ def _examples(rows: Rows, quote: Quote, most: int) -> Iterator[str]:
 
 def _row(row: Row, key: Sequence[str], quote: Quote, most: int) -> str:
     def joined(texts: list[str]) -> str:
-        return ", ".join(
-            [*texts[:most], *([say("list.more", count=len(texts) - most)] if texts[most:] else [])]
-        )
+        rest = [say("list.more", count=len(texts) - most)] if texts[most:] else []
+        return ", ".join(texts[:most] + rest)
 
     def fields(items: Iterable[tuple[str, Any]]) -> str:
         return joined(

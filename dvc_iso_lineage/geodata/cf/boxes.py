@@ -53,7 +53,7 @@ def _span(
         raise Unplaceable(NO_VALUES)
     if turn and (start := _after_gap(centres, turn)) is not None:
         given = np.where(given < start, given + turn, given)
-        given -= turn * (start > turn / 2)
+        given -= turn if start > turn / 2 else 0
         centres = np.unique(given[np.isfinite(given)])
     steps = np.diff(centres) if centres.size > 1 else np.array([cell])
     low, high = centres[0] - steps[0] / 2, centres[-1] + steps[-1] / 2
@@ -135,7 +135,9 @@ def _around(spans: list[tuple[float, float]]) -> tuple[float, float]:
     if any(east - west >= 360 for west, east in spans):
         return -180, 180
     ends = placing.snapped(np.array(spans)).tolist()
-    return narrowest(((west, east - 360 * (east > 180)) for west, east in ends), _LEAST_GAP)
+    return narrowest(
+        ((west, east - 360 if east > 180 else east) for west, east in ends), _LEAST_GAP
+    )
 
 
 def _wrapped(degrees: Any) -> Any:

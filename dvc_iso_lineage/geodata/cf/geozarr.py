@@ -94,4 +94,6 @@ def _geotransform(variable: Variable, rows: int, columns: int) -> list[float] | 
     if not is_affine or terms.size not in (6, 9) or not np.isfinite(terms).all():
         return None
     a, b, left, d, e, top = terms[:6].tolist()
-    return [left - is_by_node * (a + b) / 2, a, b, top - is_by_node * (d + e) / 2, d, e]
+    if is_by_node:
+        left, top = left - (a + b) / 2, top - (d + e) / 2
+    return [left, a, b, top, d, e]

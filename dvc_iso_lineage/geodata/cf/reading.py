@@ -99,7 +99,7 @@ def _has_other_times(dataset: Dataset, axes: list[Variable], valid: list[Variabl
                 posixpath.basename(dim)
             )
             # One step of time may be dated by a variable with no dimension.
-            if is_step and dim not in dated and size > bool(valid):
+            if is_step and dim not in dated and size > (1 if valid else 0):
                 return True
     return False
 
