@@ -81,7 +81,7 @@ _RANKS = {
     **dict.fromkeys(
         _set(
             """auth authentication authorization bearer cookie cookies credential credentials creds
-            jwt otp pass pin pw token totp"""
+            jwt otp pass pepper pin pw salt token totp"""
         ),
         Rank.LIKELY,
     ),
@@ -92,7 +92,7 @@ _RANKS = {
 }
 _ENDINGS = _set("code key keys pass pw pwd schluessel schlussel sessid sessionid sleutel token")
 # At the end of a name, these may mean a key. Before another word they only say what it is for.
-_ALONE = _set("access api license login pepper salt")
+_ALONE = _set("access api license login")
 # After these words, `code` is a key.
 _UNLOCKS = _set("access activation auth authorization invite licence license security unlock")
 # Before `key`, `token` or `pass`, these words show that it grants access.
@@ -354,6 +354,7 @@ _PLAIN_SECRETS = {
     **dict.fromkeys(("auth", "basic auth", "credentials", "creds"), r"[a-z][^\s:]*:[a-z]\w{4,}"),
     **dict.fromkeys(("mnemonic", "seed phrase", "recovery phrase"), r"[a-z]+(?: [a-z]+){3,}"),
     "pw": r"[^\s_/]{5,}",
+    "pepper": r"\S{8,}",
     **dict.fromkeys(("pin", "admin pin", "pin code", "user pin", "otp", "totp"), r"\d{4,}"),
 }
 

@@ -134,6 +134,16 @@ def test_parameters_are_masked_by_name_at_any_depth():
     }
 
 
+def test_what_is_mixed_into_a_hash_is_masked_but_not_a_crop_or_noise():
+    mask = Masker(Mask())
+    for key, value in [("pepper", "sunflower"), ("id_pepper", "Otter1978"), ("salt", "Otter1978")]:
+        assert mask.parameter(key, value) == "***"
+        assert mask.text(f"run --{key} {value}") == f"run --{key} ***"
+    others = {"pepper": "bell", "salt": "salinity", "noise": {"pepper": 0.000125}}
+    others |= {"pepper_yield": 120000, "salt_model": "Teos2010"}
+    assert mask.parameter("", others) == others
+
+
 def test_the_config_adds_patterns_and_exempts_false_alarms():
     mask = Masker(Mask(patterns=(r"site-\d+", r"pin (\d+)"), exempt=("page_token", "public")))
     assert mask.text("site-12 pin 34 page_token=Zq7xK2 password=public password=b") == (
