@@ -292,15 +292,31 @@ def deleted(root: Path, folders: Iterable[str]) -> dict[str, str]:
     """Map each file that HEAD or its first parents had and lost to a commit that has it."""
     if not (head := commit_of(root, "HEAD")):
         return {}
-    options = ("--diff-filter=D", "--no-renames", "--name-only", "--relative", "-z")
-    logging = ("--first-parent", "-m", "--no-show-signature", "--format=%P")
-    files, parent = dict[str, str](), ""
-    for word in _names(_ask(root, "log", *logging, *options, "--", *folders)):
+    files = _logged(root, "--diff-filter=D", "--format=%P", "--first-parent", "--", *folders)
+    lost = _ask(root, "diff", "--diff-filter=D", *_ONLY_NAMES, head, "--", *folders)
+    return files | dict.fromkeys(_names(lost), head)
+
+
+def added(root: Path, folder: str, unmerged: bool) -> dict[str, str]:
+    """Map each file that a commit on any ref added to one such. `unmerged` leaves out HEAD's."""
+    commits = ("--ignore-missing", "--all", *(["^HEAD"] if unmerged else []))
+    return _logged(root, "--diff-filter=A", "--format=%H", *commits, "--", folder)
+
+
+_ONLY_NAMES = ("--no-renames", "--name-only", "--relative", "-z")
+
+
+def _logged(root: Path, *arguments: str) -> dict[str, str]:
+    """Map each file in a log to the first commit id that is printed above its newest mention."""
+    files, commit = dict[str, str](), ""
+    for word in _names(
+        _ask(root, "log", "-m", "--root", "--no-show-signature", *_ONLY_NAMES, *arguments)
+    ):
         if "/" in word:
-            files.setdefault(word.lstrip("\n"), parent)
+            files.setdefault(word.lstrip("\n"), commit)
         else:
-            parent = word.partition(" ")[0]
-    return files | dict.fromkeys(_names(_ask(root, "diff", *options, head, "--", *folders)), head)
+            commit = word.partition(" ")[0]
+    return files
 
 
 def submodules(root: Path, commit: str | None) -> dict[str, str]:

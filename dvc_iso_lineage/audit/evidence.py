@@ -90,6 +90,8 @@ class Clone(Struct, frozen=True, kw_only=True):
     # Why a params file could not be read.
     params_faults: dict[str, str]
     judgements: dict[str, Judgement]
+    # For each unwitnessed step, what its stage read undeclared when it was last observed.
+    once_read: dict[str, list[Entry]]
     # The project as every other clone has it.
     committed: Snapshot
     committed_judgements: dict[str, Judgement]

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dvc
 from msgspec import structs
 
+from dvc_iso_lineage.errors import GitError
 from dvc_iso_lineage.files import atomic
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.masking.masker import Masker
@@ -21,13 +23,13 @@ from dvc_iso_lineage.plugin import stages
 from dvc_iso_lineage.plugin.persisted import Persisted
 from dvc_iso_lineage.project import receipts, snapshots
 from dvc_iso_lineage.project.config import read_despite_faults
-from dvc_iso_lineage.project.history import LockHistory
+from dvc_iso_lineage.project.history import LockHistory, stored_elsewhere
 from dvc_iso_lineage.project.opening import Project, masked_errors
 from dvc_iso_lineage.runs import ledger
 from dvc_iso_lineage.runs.observer import Observation, Observer
 from dvc_iso_lineage.runs.receipts import Clerk, Directories, stamps
 from dvc_iso_lineage.stage import setting_up
-from dvc_iso_lineage.trust.evidence import identical
+from dvc_iso_lineage.trust.evidence import Runs, identical
 
 if TYPE_CHECKING:
     from dvc_iso_lineage.plugin.live import Live
@@ -168,6 +170,18 @@ class Recorder:
             Unrun(self._project, self._clerk, self._known).record(
                 entry, self._definition(stage), held
             )
+        elif not ((known := self._known.judging(entry)) and known.basis != Basis.NOTICED):
+            # DVC's run cache can be shared, and gives back runs and edits alike, with no receipt.
+            for receipt in self._on_other_branches.all_of(entry):
+                ledger.keep(self._project.root, receipt)
+
+    @cached_property
+    def _on_other_branches(self) -> Runs:
+        with suppress(GitError):  # `check` says so, and the entry stays unwitnessed.
+            return Runs(
+                stored_elsewhere(self._project.root, layout.RECEIPTS, Receipt, unmerged=True)
+            )
+        return Runs(())
 
     def _keep_run(self, stage: Any, run: _Run, entry: Stage) -> None:
         project, variables = self._project, run.observation.variables_in_use

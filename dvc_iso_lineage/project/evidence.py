@@ -14,8 +14,8 @@ from dvc_iso_lineage.errors import GitError, InputError
 from dvc_iso_lineage.files import store, trees
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
-from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url, parts
-from dvc_iso_lineage.model.lineage import Lineage
+from dvc_iso_lineage.model.content import Entry, Sight, can_hash, in_project, is_url, parts
+from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.paths import PathIndex, within
 from dvc_iso_lineage.model.receipt import Locking, Receipt
 from dvc_iso_lineage.model.snapshot import Snapshot, Stage
@@ -81,7 +81,9 @@ def gather(
     """`verified` are entries whose hashes the caller has just confirmed from their files."""
     project, committed = local.whole, local.committed.whole
     root, snapshot = project.root, project.snapshot
-    disk = _disk(root, snapshot, lineage, orphans, progress, verified)
+    once_read = _once_read(project, lineage)
+    read = [e for step in lineage.steps for e in (*undeclared(step), *once_read.get(step.id, ()))]
+    disk = _disk(root, snapshot, lineage, read, orphans, progress, verified)
     disk = structs.replace(
         disk, left_by_failure=frozenset(_left_by_failure(project, lineage, disk))
     )
@@ -109,6 +111,7 @@ def gather(
         params=params,
         params_faults=faults,
         judgements=project.judgements,
+        once_read=once_read,
         committed=committed.snapshot,
         committed_judgements=committed.judgements if snapshot.kept_runs else project.judgements,
         versions=files(project.lineage),
@@ -118,10 +121,31 @@ def gather(
     )
 
 
+def _once_read(project: Project, lineage: Lineage) -> dict[str, list[Entry]]:
+    """A run that nothing saw probably read what the last observed run of its stage did.
+
+    What the pipeline writes is left out, as such runs change that too.
+    """
+    unseen = [s for s in lineage.steps if project.judgements[s.id].standing == Standing.UNWITNESSED]
+    receipts = project.with_every_run().snapshot.receipts if unseen else ()
+    last = {run.stage: run for run in receipts if run.coverage and not run.failed}
+    made = PathIndex.by_path(out for run in last.values() for out in run.written)
+
+    def sources(step: Step) -> Iterator[Entry]:
+        declared = PathIndex.of([*step.params, *(dep.path for dep in step.deps)])
+        for entry in last[step.id].read:
+            is_known = any(of.overlapping(entry.path) for of in (declared, made, project.outputs))
+            if in_project(entry.path) and not is_known:
+                yield structs.replace(entry, undeclared=Sight.INFERRED)
+
+    return {step.id: [*sources(step)] for step in unseen if step.id in last}
+
+
 def _disk(
     root: Path,
     snapshot: Snapshot,
     lineage: Lineage,
+    read: list[Entry],
     orphans: list[str],
     progress: hashing.Progress | None,
     verified: Iterable[Entry],
@@ -139,7 +163,6 @@ def _disk(
         refusal = str(error)
     entries = [entry for versions in files(lineage).values() for entry in versions]
     entries += [entry for step in lineage.steps for entry in doubtful_inputs(step)]
-    read = [entry for step in lineage.steps for entry in undeclared(step)]
     entries += [*read, *(part for entry in read if entry.files for part in parts(entry))]
     hashable = [*filter(can_hash, entries)]
     inside = (Entry(path) for path in orphans if _is_inside(root, path))

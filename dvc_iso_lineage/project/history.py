@@ -215,13 +215,18 @@ def _facts(
                 yield results[0], None, False
 
 
-def stored_elsewhere(root: Path, folder: str, shape: type[store.Stored]) -> Iterator[store.Stored]:
-    """Yield the stored facts that the workspace lacks, and that a commit on any ref has."""
-    seen = {*store.names(trees.Workspace(root), folder)}
-    for commit in git.commits_on_any_ref(root, folder):
-        if new := git.names_at(root, commit, folder) - seen:
-            with trees.revision(root, commit) as tree:
-                for name in new.intersection(store.names(tree, folder)):
-                    with suppress(InputError):  # Nobody can mend a file in Git's history.
-                        yield store.read(tree, f"{folder}/{name}", shape)
-            seen |= new
+def stored_elsewhere(
+    root: Path, folder: str, shape: type[store.Stored], unmerged: bool = False
+) -> Iterator[store.Stored]:
+    """Yield the stored facts that the workspace lacks, and that a commit on any ref has.
+
+    `unmerged` leaves out HEAD's own history, which takes long to read for a large folder.
+    """
+    here = {f"{folder}/{name}" for name in store.names(trees.Workspace(root), folder)}
+    if others := [
+        pair for pair in git.added(root, folder, unmerged).items() if pair[0] not in here
+    ]:
+        with trees.committed(root) as read:
+            for path, commit in others:
+                with suppress(InputError):  # Nobody can mend a file in Git's history.
+                    yield store.parse(read(commit, path), path, shape)

@@ -133,7 +133,9 @@ def brief_verdict(checked: Verdict, strict: bool) -> str:
             lines.append(_headline(first, others))
             # Stages that are out of date share one remedy, and a note needs none.
             if not needs_repro and (first.disclosure or first.severity != Severity.NOTE):
-                lines.append(f"    {facts.advice(first)}")
+                has_more = any(facts.advice(other) != facts.advice(first) for other in others)
+                more = f" {say('verdict.more.remedies')}" if has_more else ""
+                lines.append(f"    {facts.advice(first)}{more}")
         if needs_repro:
             lines.append(f"    {_one_remedy(findings)}")
     return joined([*lines, *_not_checked(checked), summary(checked, strict)])

@@ -200,3 +200,28 @@ def test_a_directory_that_was_pulled_in_part_is_only_not_checked(empty):
     assert clone.write({"d/b": "by hand"}).findings() == {("hash-mismatch", "d")}
     (empty / "d/a").unlink()
     assert empty.findings() == {("hash-mismatch", "d")}
+
+
+@pytest.mark.parametrize(
+    ("work", "found"),
+    [
+        ("dvc repro", set()),
+        ("echo 7 > scaled.txt; dvc commit -f scale; dvc repro", {("unrecorded-change", "scale")}),
+    ],
+)
+def test_a_shared_run_cache_brings_the_receipts_of_another_branch(wired, work, found):
+    wired.sh(f"git checkout -qb theirs; echo 'factor: 5' > params.yaml; {work}").commit()
+    wired.git("checkout", "-q", "main")
+    clone = wired.clone(option="--no-single-branch")
+    clone.dvc("config", "--local", "cache.dir", wired / ".dvc/cache")
+    said = clone.sh("dvc checkout").write({"params.yaml": "factor: 5\n"}).dvc("repro").stdout
+    assert "'scale' is cached" in said
+    clone.commit()
+    assert clone.clone("ci").findings() == found
+
+
+def test_ci_names_the_receipts_that_a_nightly_job_left_out(wired):
+    wired.sh("echo 7 >> raw.txt; dvc repro; git commit -qam Nightly")
+    said = wired.clone().tool("check", status=1).stdout
+    assert "if clean, scale and report ran with the plugin, commit metadata/receipts" in said
+    assert "--verbose has the remedy for each." in said

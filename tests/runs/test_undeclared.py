@@ -103,13 +103,14 @@ def test_a_rerun_is_cited_if_it_read_other_bytes_and_only_on_its_branch(weighed)
 
 def test_the_remedys_lines_and_a_commit_need_no_rerun(weighed):
     run = api.load(folder=weighed.root).steps[-2].measured.id
-    remedies = (f["remedy"] for f in weighed.verdict()["findings"] if f["subject"] == "weigh")
+    remedies = [f["remedy"] for f in weighed.verdict()["findings"] if f["subject"] == "weigh"]
     paths = [path for remedy in remedies for path in re.findall("`- (.*?)`", remedy)]
     assert paths == ["tiles", "weights.csv", "helper.py"]
     weighed.edit("dvc.yaml", "[weigh.py,", f"[weigh.py, {', '.join(paths)},")
     weighed.edit(
         "dvc.yaml", "outs: [weighed.txt]", "outs: [weighed.txt, {extra.csv: {cache: false}}]"
     )
+    assert "run `dvc commit -f weigh` and then `dvc repro`" in remedies[0]
     weighed.sh("dvc commit -f weigh; dvc repro").commit()
     assert weighed.clone().findings() == {("undeclared-input", "again")}
     assert api.load(folder=weighed.root).steps[-2].measured.id == run
@@ -173,3 +174,21 @@ def test_trace_tells_of_another_result_from_the_same_inputs(wired):
     assert said not in wired.tool("trace", "now").stdout
     wired.sh("dvc repro -f -s s; dvc repro")
     assert said in wired.tool("trace", "now").stdout
+
+
+def test_a_run_that_nothing_saw_probably_read_the_same_files(weighed):
+    weighed.write({"params.yaml": "factor: 3\n"}).dvc("repro", DVC_ISO_LINEAGE="0")
+    weighed.commit()
+    weighed.sh("dvc repro").commit()
+    assert stale(weighed) == set()
+    weighed.write({"weights.csv": "forest,2\n"}).commit()
+    assert stale(weighed.clone()) == {("weights.csv", "warning")}
+
+
+def test_a_params_file_is_declared_by_its_keys(wired):
+    wired.write({"show.py": "open('shown', 'w').write(open('params.yaml').read())"})
+    wired.add_stage("show: {cmd: python show.py, deps: [show.py], outs: [shown]}").dvc("repro")
+    (finding,) = api.check(folder=wired.root).findings
+    assert finding.remedy.startswith("List the keys that it needs under its `params`")
+    wired.edit("dvc.yaml", "deps: [show.py]", "deps: [show.py], params: [factor]")
+    assert wired.sh("dvc repro").findings() == set()

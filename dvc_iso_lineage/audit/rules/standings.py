@@ -68,7 +68,7 @@ def _told(changes: Iterable[Change]) -> str:
     )
 
 
-def _with_standing(clone: Clone, standing: Standing) -> list[Step]:
+def with_standing(clone: Clone, standing: Standing) -> list[Step]:
     """List the steps of a standing that have no receipt."""
     steps = (step for step in clone.lineage.steps if not step.receipts)
     return [step for step in steps if clone.judgements[step.id].standing == standing]
@@ -77,7 +77,7 @@ def _with_standing(clone: Clone, standing: Standing) -> list[Step]:
 def unread_history(clone: Clone) -> Iterator[NotChecked]:
     """A version of the lock that was out of reach might have had other outputs."""
     snapshot = clone.snapshot
-    for step in _with_standing(clone, Standing.UNWITNESSED):
+    for step in with_standing(clone, Standing.UNWITNESSED):
         if snapshot.definitions[step.id].fetches:
             continue
         if refusal := clone.disk.git_refusal or snapshot.unread_history.get(step.pipeline):
@@ -88,7 +88,7 @@ def unread_history(clone: Clone) -> Iterator[NotChecked]:
 
 def before_adoption(clone: Clone) -> Iterator[Finding]:
     """Steps ran before their runs were recorded. That is no fault, and it is said once."""
-    if early := _with_standing(clone, Standing.BEFORE_ADOPTION):
+    if early := with_standing(clone, Standing.BEFORE_ADOPTION):
         case = "found" if clone.snapshot.wirings else "unwired"
         yield new_finding(
             Code.BEFORE_ADOPTION, layout.lock_of(early[0].pipeline), case, count=len(early)

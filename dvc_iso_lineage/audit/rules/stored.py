@@ -7,28 +7,34 @@ from typing import Any
 from msgspec import structs
 
 from dvc_iso_lineage.audit.evidence import Clone, Recorded, Result
+from dvc_iso_lineage.audit.rules.standings import with_standing
 from dvc_iso_lineage.graph import grafting
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.content import same_content
 from dvc_iso_lineage.model.finding import Code, Command, Finding
 from dvc_iso_lineage.model.paths import PathIndex, folder_of
+from dvc_iso_lineage.text.language import listed
 from dvc_iso_lineage.text.verdicts import new_finding, unchecked
 from dvc_iso_lineage.trust.evidence import Records, Runs
+from dvc_iso_lineage.trust.judge import Standing
 
 
 def outdated_xml(clone: Clone) -> Iterator[Result]:
     """A lineage or record differs from what would be written now."""
     if clone.documents is None:
         yield unchecked(Code.OUTDATED_XML, layout.LINEAGE, "none")
+    unseen = [step.id for step in with_standing(clone, Standing.UNWITNESSED)]
     for document in clone.documents or ():
         if document.error:
             case = "fails" if document.exists else "missing_and_fails"
             yield new_finding(Code.OUTDATED_XML, document.path, case, error=document.error)
         elif not document.is_current:
-            case = "differs" if document.exists else "missing"
-            finding = new_finding(
-                Code.OUTDATED_XML, document.path, case, command=Command(document.command)
-            )
+            case = "missing" if not document.exists else "unwitnessed" if unseen else "differs"
+            values: dict[str, Any] = {
+                "command": Command(document.command),
+                "steps": listed(unseen, 3),
+            }
+            finding = new_finding(Code.OUTDATED_XML, document.path, case, **values)
             yield structs.replace(finding, needs_repro=document.command[0] == "dvc")
 
 

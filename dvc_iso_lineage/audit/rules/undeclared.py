@@ -19,7 +19,7 @@ from dvc_iso_lineage.model.content import MASK, Entry, Sight, can_hash, is_url, 
 from dvc_iso_lineage.model.finding import Code, Command, Finding
 from dvc_iso_lineage.model.lineage import Lineage, Step
 from dvc_iso_lineage.model.paths import PathIndex
-from dvc_iso_lineage.model.snapshot import Definition
+from dvc_iso_lineage.model.snapshot import Definition, Snapshot
 from dvc_iso_lineage.text.language import Several, say
 from dvc_iso_lineage.text.verdicts import new_finding, repro, unchecked
 
@@ -42,31 +42,33 @@ class _Loops:
 
 
 def inputs(recorded: Recorded) -> Iterator[Finding]:
-    config = recorded.snapshot.config
-    readers = [step for step in recorded.lineage.steps if step.read]
-    if not readers:
+    if not (readers := [step for step in recorded.lineage.steps if step.read]):
         return
-    loops = _Loops(recorded.lineage)
+    loops, params = _Loops(recorded.lineage), _params_files(recorded.snapshot)
     for step in readers:
-        by_case, own = defaultdict(list), {out.path for out in step.written}
+        by_case = defaultdict(list)
         for entry in step.read:
-            if is_url(entry.path):
-                if entry.undeclared == Sight.SEEN and not config.source(entry.path):
-                    by_case["fetched"].append(entry)
-            elif is_software(entry.path, config):
-                continue
-            elif entry.path in own:
-                by_case["rewritten"].append(entry)
-            elif loops.has(step, entry.path):
-                by_case["loop"].append(entry)
-            else:
-                by_case[str(entry.undeclared)].append(entry)
+            if case := _case(entry, step, recorded.snapshot.config, loops, params):
+                by_case[case].append(entry)
         for case, entries in sorted(by_case.items()):
             stage = recorded.snapshot.definitions[step.id]
             is_minor = all(entry.undeclared == Sight.INFERRED for entry in entries)
             yield structs.replace(
                 _of(Code.UNDECLARED_INPUT, case, stage, entries), is_minor=is_minor
             )
+
+
+def _case(entry: Entry, step: Step, config: Config, loops: _Loops, params: set[str]) -> str | None:
+    is_seen = entry.undeclared == Sight.SEEN
+    if is_url(entry.path):
+        return "fetched" if is_seen and not config.source(entry.path) else None
+    if is_software(entry.path, config):
+        return None
+    if any(out.path == entry.path for out in step.written):
+        return "rewritten"
+    if loops.has(step, entry.path):
+        return "loop"
+    return "params" if is_seen and _is_params(entry.path, params) else str(entry.undeclared)
 
 
 def code(clone: Clone) -> Iterator[Finding]:
@@ -81,7 +83,7 @@ def _of(code: Code, case: str, stage: Definition, entries: list[Entry]) -> Findi
     paths = [entry.path for entry in entries]
     # `dvc commit` is no break where the bytes can be shown to be those that were read.
     is_known = all(can_hash(part) for entry in entries for part in parts(entry))
-    words = ("commit", "-f", stage.id) if is_known else ("repro", stage.id)
+    commit = (Command(("dvc", "commit", "-f", stage.id)), say("remedy.then")) if is_known else ()
     lines = ", ".join(f"`- {_as_yaml(path, stage.wdir)}`" for path in paths if not is_url(path))
     values: dict[str, Any] = {"lines": lines, "pipeline": stage.pipeline, "config": layout.CONFIG}
     values["unless"] = say("undeclared-input.unless") if is_known else ""
@@ -92,7 +94,8 @@ def _of(code: Code, case: str, stage: Definition, entries: list[Entry]) -> Findi
         step=stage.id,
         paths=(*paths,),
         files=Several(paths, _MOST_NAMED),
-        command=Command(("dvc", *words)),
+        command=(*commit, *repro([stage])),
+        repro=repro([stage]),
         **values,
     )
 
@@ -107,13 +110,14 @@ def _as_yaml(path: str, wdir: str) -> str:
 
 def changed(clone: Clone) -> Iterator[Result]:
     """What a run read undeclared is another file by now, or is gone."""
-    if not any(step.read for step in clone.lineage.steps):
+    if not any(step.read for step in clone.lineage.steps) and not clone.once_read:
         return
     told = {(f.subject, *f.paths) for f in clone.lineage.findings if f.code == Code.STALE_INPUT}
     loops, config = _Loops(clone.lineage), clone.snapshot.config
-    params = {path for stage in clone.snapshot.definitions.values() for path in stage.params}
+    params = _params_files(clone.snapshot)
     for step in clone.lineage.steps:
-        for entry in (entry for entry in undeclared(step) if (step.id, entry.path) not in told):
+        read = (*undeclared(step), *clone.once_read.get(step.id, ()))
+        for entry in (entry for entry in read if (step.id, entry.path) not in told):
             is_sure = _is_sure_data(entry, params, config) and not loops.has(step, entry.path)
             yield from _compared(entry, clone.snapshot.definitions[step.id], clone, is_sure)
 
@@ -143,5 +147,13 @@ def _compared(entry: Entry, stage: Definition, clone: Clone, is_sure: bool) -> I
 
 def _is_sure_data(entry: Entry, params: set[str], config: Config) -> bool:
     """A stage needs only a part of a params file, and we cannot know which."""
-    is_params = entry.path in params or posixpath.basename(entry.path) == "params.yaml"
-    return entry.undeclared == Sight.SEEN and not (is_params or is_software(entry.path, config))
+    is_data = not (_is_params(entry.path, params) or is_software(entry.path, config))
+    return is_data and entry.undeclared == Sight.SEEN
+
+
+def _params_files(snapshot: Snapshot) -> set[str]:
+    return {path for stage in snapshot.definitions.values() for path in stage.params}
+
+
+def _is_params(path: str, params: set[str]) -> bool:
+    return path in params or posixpath.basename(path) == "params.yaml"

@@ -75,7 +75,11 @@ SENTENCES = {
     "undeclared-input.seen": "{subject} read {files}, which it does not declare",
     "undeclared-input.inferred": "{subject} probably read {files}, which it does not declare",
     "undeclared-input.remedy": _DECLARE,
-    "undeclared-input.unless": ", or rerun it if one of them has changed since",
+    "undeclared-input.params": "{subject} read {files}, which it does not declare",
+    "undeclared-input.params.remedy": (
+        "List the keys that it needs under its `params` in {pipeline}, and run {repro}."
+    ),
+    "undeclared-input.unless": ". If one of them has changed since, leave out the commit",
     "undeclared-input.rewritten": "{subject} read and changed {files}, which it does not declare",
     "undeclared-input.rewritten.remedy": (
         "Add {lines} to its `outs` in {pipeline}, with `persist: true`, and with `cache: false` if "
@@ -116,7 +120,10 @@ SENTENCES = {
     "unrecorded-change.output": (
         "{changes}, although {subject} has the same command, inputs and parameters"
     ),
-    "unrecorded-change.output.remedy": "With a DVC that has the plugin, run {repro}" + _OR_DISCLOSE,
+    "unrecorded-change.output.remedy": (
+        "A run that no receipt shows cannot be told from an edit, even if DVC's run cache had it. "
+        "With a DVC that has the plugin, run {repro}" + _OR_DISCLOSE
+    ),
     "unrecorded-change.locked": _LOCKED,
     "unrecorded-change.locked_output": _LOCKED,
     "frozen.locked": ", as it is frozen",
@@ -208,6 +215,11 @@ SENTENCES = {
     "upstream.finding": "in {label}, {message}",
     "upstream.remedy": "Only {label} can mend it. Then update the import, and follow it again.",
     "outdated-xml.differs": "{subject} differs from what would be written now",
+    "outdated-xml.unwitnessed": "{subject} differs from what would be written now",
+    "outdated-xml.unwitnessed.remedy": (
+        "Run {command}, and commit the result. But if {steps} ran with the plugin, commit "
+        "metadata/receipts in that clone instead, as `git commit -a` leaves it out."
+    ),
     "outdated-xml.missing": "{subject} is missing",
     "outdated-xml.remedy": "Run {command}, and commit the result.",
     "outdated-xml.fails": "{subject} cannot be written now",
@@ -235,9 +247,10 @@ SENTENCES = {
     ),
     "deleted-evidence.remedy": "Bring the evidence back with {restore}, and commit.",
     "before-adoption.found": (
-        "{count:# step|# steps} ran before adoption, with no recorded time or tools"
+        "{count:# step|# steps} ran before adoption, so {count:its|their} times, tools and "
+        "undeclared inputs are unknown"
     ),
-    "before-adoption.remedy": "Nothing is needed. Each is measured when it next runs.",
+    "before-adoption.remedy": "Each is observed when it next runs, as it does in `dvc repro -f`.",
     "before-adoption.unwired": (
         "{count:# step|# steps} ran before adoption; `dvc-iso-lineage init` records later runs"
     ),

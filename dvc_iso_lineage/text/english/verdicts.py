@@ -20,10 +20,11 @@ SENTENCES = {
     "verdict.more": "{line} (and {count} more like it)",
     "verdict.more.named": "{line} (and {count} more like it, for {names})",
     "verdict.unchecked.all": "not checked: {checks}",
-    "verdict.unchecked.one": "{code} for {subject} ({reason})",
-    "verdict.unchecked.stage": "{code} for {count} stages ({reason})",
-    "verdict.unchecked.file": "{code} for {count} files ({reason})",
+    "verdict.unchecked.one": "{subject} for {code} ({reason})",
+    "verdict.unchecked.stage": "{count} stages for {code} ({reason})",
+    "verdict.unchecked.file": "{count} files for {code} ({reason})",
     "verdict.unchecked.hashes": "the hashes of {count} files ({reason})",
+    "verdict.more.remedies": "--verbose has the remedy for each.",
     "verdict.reasons": "such as: {reason}",
     "verdict.repro_all": "Run {command}. --verbose has the remedy for each stage.",
     "verdict.with_break": "{outcome}, with a break in the trail",
@@ -36,7 +37,7 @@ SENTENCES = {
         "{errors:# error|# errors}, {warnings:# warning|# warnings}, {disclosed} disclosed, "
         "{unchecked} not checked ({steps:# step|# steps}, {files:# file|# files} verified)."
     ),
-    "verdict.unchecked": "not checked: {code} for {subjects}: {reason}",
+    "verdict.unchecked": "not checked: {subjects} for {code}: {reason}",
     "follow.done": (
         "{path}: {steps:# step|# steps} in {repositories:# repository|# repositories}, {status}"
     ),
