@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import shapes
 import synthetic
+from lxml import etree
 
 import dvc_iso_lineage
 from dvc_iso_lineage.files import store
@@ -122,6 +123,22 @@ def commands(scratch: Path) -> None:
         root = project(scratch, synthetic.scenes, stages, 2)
         for command in chosen:
             print(f"{command}, {stages}: {cost(root, f'{TOOL} {command}').cpu:.1f} s")
+
+
+def validate(scratch: Path) -> None:
+    """xmllint applies only the XSD, and none of our further rules."""
+    root, harvest = project(scratch, synthetic.scenes, 10), scratch / "harvest"
+    cost(root, f"{TOOL} record -o record.xml")
+    record = etree.parse(root / "record.xml")
+    harvest.mkdir()
+    for number in range(1000):
+        record.find("{*}fileIdentifier/*").text = str(number)
+        record.write(harvest / f"{number}.xml")
+    schema = shlex.quote(subprocess.getoutput(f"{TOOL} schemas 19139"))
+    xmllint = f"xmllint --nonet --noout --schema {schema} {' '.join(os.listdir(harvest))}"
+    theirs, ours = side_by_side((harvest, xmllint), (harvest, f"{TOOL} validate ."), 9)
+    size = (root / "record.xml").stat().st_size // 1000
+    print(f"1,000 records of {size} kB: {ours.cpu:.2f} s, {ours.cpu / theirs.cpu:.2f}x xmllint")
 
 
 def growth(scratch: Path) -> None:
@@ -257,7 +274,8 @@ def fill(folder: Path, count: int, size: int) -> None:
 
 
 PARTS = {
-    f.__name__: f for f in (emit, commands, growth, awkward, hashing, plugin, observing, geodata)
+    f.__name__: f
+    for f in (emit, commands, validate, growth, awkward, hashing, plugin, observing, geodata)
 }
 
 if __name__ == "__main__":
