@@ -297,10 +297,13 @@ def deleted(root: Path, folders: Iterable[str]) -> dict[str, str]:
     return files | dict.fromkeys(_names(lost), head)
 
 
-def added(root: Path, folder: str, unmerged: bool) -> dict[str, str]:
-    """Map each file that a commit on any ref added to one such. `unmerged` leaves out HEAD's."""
-    commits = ("--ignore-missing", "--all", *(["^HEAD"] if unmerged else []))
-    return _logged(root, "--diff-filter=A", "--format=%H", *commits, "--", folder)
+def on_any_ref(root: Path, folder: str, change: str, unmerged: bool = False) -> dict[str, str]:
+    """Map each file that a commit added ("A") or deleted ("D") to one such. A stash is no commit.
+
+    `unmerged` leaves out HEAD's own history.
+    """
+    refs = ("--ignore-missing", "--exclude=refs/stash", "--all", *(["^HEAD"] if unmerged else []))
+    return _logged(root, f"--diff-filter={change}", "--format=%H", *refs, "--", folder)
 
 
 _ONLY_NAMES = ("--no-renames", "--name-only", "--relative", "-z")

@@ -30,14 +30,11 @@ def release(edition: str, targets: tuple[str, ...], output: str, **given: Any) -
     It writes a BagIt bag with the results, their record and their lineage. If the config has
     several `records`, name one as the TARGET.
     """
-    from dvc_iso_lineage.reports import releases, terminal
-    from dvc_iso_lineage.text import editions
+    from dvc_iso_lineage.reports import releases
 
     with progress.hashing() as advance:
         done = api.release(edition, output, targets, progress=advance, **given)
-    options.result(
-        terminal.joined([*editions.sentences(done.release), *releases.at_release(done.verdict)])
-    )
+    options.result(releases.released(done))
     options.wrote(
         [f"{output}, {'signed' if given['sign'] else 'with no signature'}", *done.changed_files]
     )

@@ -78,8 +78,8 @@ def of_copy(project: Project, path: str, progress: Progress | None) -> Trace | N
     project = project.with_every_run()
     disclosures, editions = project.snapshot.disclosures, [*project.editions]
     with project.if_git_refuses("Other branches were not searched."):
-        disclosures += (*stored_elsewhere(project.root, layout.DISCLOSURES, Disclosure),)
-        editions = project.ever_released
+        disclosures += (*stored_elsewhere(project.root, layout.DISCLOSURES, Disclosure).values(),)
+        editions = project.released()
     project = project.replacing(disclosures=disclosures)
     first = None
     for trail in _trails_of(project, path, digests, editions):

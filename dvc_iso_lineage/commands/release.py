@@ -41,7 +41,7 @@ from dvc_iso_lineage.releases import bag, contents, signing
 from dvc_iso_lineage.reports import as_json, releases
 from dvc_iso_lineage.text import editions, wording
 from dvc_iso_lineage.text.english.releases import README
-from dvc_iso_lineage.text.language import listed
+from dvc_iso_lineage.text.language import listed, say
 
 
 def release(
@@ -100,7 +100,8 @@ def release(
                 undo.callback((project.root / path).unlink)
     with opened(folder) as project:
         assert dataset.release
-        return Released(dataset.release, verdict, (*written, *documents.refresh(project)))
+        changed = (*written, *documents.refresh(project))
+        return Released(_title(dataset), dataset.release, verdict, changed)
 
 
 # --- Decide whether there is something to release, before anything is copied.
@@ -214,22 +215,16 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
     project = dataset.project
     if not name or name != wording.line(name) or project.mask.prose(name) != name:
         raise LineageError("Give the edition a name of one line that holds no secret, such as 2.")
-    released = [*filter(dataset.owns, project.ever_released)]
+    # A withdrawn edition may have been handed out, so its name and its identifier stay taken.
+    released = [*filter(dataset.owns, project.released(withdrawn=True))]
+    standing = [*filter(dataset.owns, project.released())]
     for same in (edition for edition in released if edition.name == name):
-        if not dataset.is_in(same):
-            raise LineageError(
-                f"Edition {name} was released from commit {same.commit[:12]} with other results, "
-                "and always stands for those. Release these as a new edition, with --reason."
-            )
-        if reason not in ("", same.reason) or approved_by not in ("", same.approved_by):
-            raise LineageError(
-                f"Edition {name} was released with another reason or approval, and its entry is "
-                "never changed. Leave those options out, or release a new edition."
-            )
-        return same
+        return _repeated(dataset, same, standing, reason, approved_by)
     if dataset.about.edition not in (None, name, *(edition.name for edition in released)):
         project.warn(f"The record will say edition {name}, and not the config's `edition`.")
-    earlier = released[-1] if released else None
+    if git.is_shallow(project.root):
+        project.warn("This clone is shallow, so it may lack the editions of other branches.")
+    earlier = standing[-1] if standing else None
     if earlier and not reason:
         raise LineageError(f"This revises edition {earlier.name}. Say why with --reason.")
     (record,) = draft.render_records([dataset], outputs=[project.root / dataset.output])
@@ -260,10 +255,30 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
     return project.mask_edition(edition)
 
 
+def _repeated(
+    dataset: Dataset, same: Edition, standing: list[Edition], reason: str, approved_by: str
+) -> Edition:
+    name = same.name
+    if not dataset.is_in(same):
+        raise LineageError(
+            f"Edition {name} was released from commit {same.commit[:12]} with other results, "
+            "and stands for those even if it was withdrawn. Release these as a new edition, "
+            "with --reason."
+        )
+    if reason not in ("", same.reason) or approved_by not in ("", same.approved_by):
+        raise LineageError(
+            f"Edition {name} was released with another reason or approval, and its entry is "
+            "never changed. Leave those options out, or release a new edition."
+        )
+    if later := Release.among(standing, same).later:
+        dataset.project.warn(f"Edition {later.name} supersedes it, which this folder does not say.")
+    return same
+
+
 def _as_of(dataset: Dataset, edition: Edition) -> Dataset:
     """Give the dataset in a project whose newest edition is this one."""
     project = copy.copy(dataset.project)
-    known = project.ever_released
+    known = project.released()
     project.editions = (*(known[: known.index(edition)] if edition in known else known), edition)
     return Dataset(project, dataset.section, dataset.about)
 
@@ -327,9 +342,8 @@ def _fill(
             "records. Run `dvc pull`, or lock these bytes with `dvc commit` and disclose that."
         )
 
-    title = wording.line(project.mask.prose(dataset.about.title or ""))
     summary = contents.Summary(
-        title=title,
+        title=_title(dataset),
         edition=release.edition,
         earlier=release.earlier,
         rewritten_from=None if commit == release.edition.commit else commit,
@@ -349,6 +363,10 @@ def _fill(
     return rated
 
 
+def _title(dataset: Dataset) -> str:
+    return wording.line(dataset.project.mask.prose(dataset.about.title or ""))
+
+
 def _close(
     writer: bag.Writer, summary: contents.Summary, release: Release, subject: Subject
 ) -> None:
@@ -362,5 +380,7 @@ def _close(
         "Bagging-Date": datetime.now(UTC).date().isoformat(),
     }
     told = editions.of_bag(release, summary.rewritten_from)
+    if any(finding.is_break for finding in summary.verdict.findings):
+        told.append(say("verify.with_break").strip())
     text = README.format(summary="\n".join([summary.title, "", *told]), namespace=signing.NAMESPACE)
     writer.close(info, {"README.txt": text})

@@ -99,6 +99,7 @@ class Publication(Struct, frozen=True, kw_only=True):
 class Released(Struct, frozen=True):
     """The result of `release`."""
 
+    title: str
     release: Release
     verdict: Verdict
     # The files of the project that changed, and that are to be committed.

@@ -226,6 +226,8 @@ class LineageStage(PipelineStage):  # type: ignore[misc]
             self.run_guarded(watch, options.get("run_env"))
         else:
             self._write(watch, options.get("run_env"))
+            # Its news may be from an earlier command, and other pipelines may describe that too.
+            watch.locked.update(stage for stage in watch.stages if stage.path == self.path)
         return self
 
     def run_guarded(self, watch: Watch, run_env: Any) -> None:

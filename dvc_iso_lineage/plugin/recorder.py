@@ -178,9 +178,8 @@ class Recorder:
     @cached_property
     def _on_other_branches(self) -> Runs:
         with suppress(GitError):  # `check` says so, and the entry stays unwitnessed.
-            return Runs(
-                stored_elsewhere(self._project.root, layout.RECEIPTS, Receipt, unmerged=True)
-            )
+            stored = stored_elsewhere(self._project.root, layout.RECEIPTS, Receipt, unmerged=True)
+            return Runs(stored.values())
         return Runs(())
 
     def _keep_run(self, stage: Any, run: _Run, entry: Stage) -> None:

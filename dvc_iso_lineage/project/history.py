@@ -217,16 +217,16 @@ def _facts(
 
 def stored_elsewhere(
     root: Path, folder: str, shape: type[store.Stored], unmerged: bool = False
-) -> Iterator[store.Stored]:
-    """Yield the stored facts that the workspace lacks, and that a commit on any ref has.
+) -> dict[str, store.Stored]:
+    """Give by path the stored facts that the workspace lacks, and that a commit on any ref has.
 
     `unmerged` leaves out HEAD's own history, which takes long to read for a large folder.
     """
     here = {f"{folder}/{name}" for name in store.names(trees.Workspace(root), folder)}
-    if others := [
-        pair for pair in git.added(root, folder, unmerged).items() if pair[0] not in here
-    ]:
+    added, stored = git.on_any_ref(root, folder, "A", unmerged), {}
+    if paths := added.keys() - here:
         with trees.committed(root) as read:
-            for path, commit in others:
+            for path in sorted(paths):
                 with suppress(InputError):  # Nobody can mend a file in Git's history.
-                    yield store.parse(read(commit, path), path, shape)
+                    stored[path] = store.parse(read(added[path], path), path, shape)
+    return stored

@@ -170,10 +170,13 @@ class Project:
         """What has been released of all datasets, oldest first, and masked."""
         return (*sorted(self.edition_files.values(), key=lambda edition: edition.time),)
 
-    @cached_property
-    def ever_released(self) -> list[Edition]:
-        """The editions, with those that were deleted or that only other branches have."""
-        others = map(self.mask_edition, stored_elsewhere(self.root, layout.RELEASES, Edition))
+    def released(self, withdrawn: bool = False) -> list[Edition]:
+        """Give the editions with those of other branches. `withdrawn` adds those once deleted."""
+        stored = stored_elsewhere(self.root, layout.RELEASES, Edition)
+        gone = git.on_any_ref(self.root, layout.RELEASES, "D") if stored and not withdrawn else {}
+        others = (
+            self.mask_edition(edition) for path, edition in stored.items() if path not in gone
+        )
         return sorted([*self.editions, *others], key=lambda edition: edition.time)
 
     def mask_edition(self, edition: Edition) -> Edition:

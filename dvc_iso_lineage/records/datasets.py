@@ -312,6 +312,12 @@ def configured(project: Project) -> list[Dataset]:
         if len(set(values)) < len(values):
             cause = f"gives two of its `records` the {key} {max(values, key=values.count)}"
             raise InputError(layout.CONFIG, cause, "Give each its own.")
+    is_dropped = main.about.identifier and main.output not in (d.output for d in datasets)
+    if is_dropped and (project.root / main.output).exists():
+        project.warn(
+            f"{main.output} is no longer written or checked, as only the entries of `records` "
+            "are datasets. List the first dataset there too, or delete that file."
+        )
     return datasets
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from dvc_iso_lineage.model.finding import Severity, Verdict
-from dvc_iso_lineage.model.outcomes import Replay, Verification
+from dvc_iso_lineage.model.outcomes import Released, Replay, Verification
 from dvc_iso_lineage.reports import as_json
 from dvc_iso_lineage.reports.terminal import finding, joined, not_checked
 from dvc_iso_lineage.text import editions, facts
@@ -34,6 +34,11 @@ def at_release(checked: Verdict) -> Iterator[str]:
     if checked.passes() and _has_break(checked):
         told = say("verdict.with_break", outcome=told)
     yield say("verify.trail", outcome=told, counts=counts(checked))
+
+
+def released(done: Released) -> str:
+    title = say("verify.title", title=done.title)
+    return joined([title, *editions.sentences(done.release), *at_release(done.verdict)])
 
 
 def verification(done: Verification) -> str:

@@ -143,19 +143,26 @@ def test_a_correction_supersedes_the_edition_before_it(forest, pycsw):
     def publish(project=forest, status=0):
         return project.tool("publish", "metadata/record.xml", "--csw", pycsw, status=status).stdout
 
-    first = "7c1d3f0a-52be-4c8e-9a41-6e0b8d27f5c3"
+    first, config = "7c1d3f0a-52be-4c8e-9a41-6e0b8d27f5c3", "metadata/lineage.yaml"
     forest.sh("dvc-iso-lineage release 1 -o ../1").commit()
     behind = forest.clone()
     assert f"Inserted {first}" in publish()
     forest.edit("data/factors.csv", "0.48", "0.47")
     forest.sh("dvc repro").commit()
     assert "other results under edition 1" in publish(status=1)
+    forest.edit(config, "record:\n", "record:\n  edition: two\n")
+    forest.sh("dvc repro; dvc-iso-lineage record")
+    assert "other results under edition 1" in publish(status=1)
+    forest.git("checkout", ".")
     # The second is never published, so the third must reach past it.
     for edition in "23":
         forest.sh(f"dvc-iso-lineage release {edition} -o ../{edition} --reason Mistyped").commit()
     assert publish().endswith(f"Marked {first} as superseded.\n")
     assert "Marked" not in publish()
     assert "catalogue's record is dated" in publish(behind, status=1)
+    behind.edit(config, "record:\n", "record:\n  metadata_date: 2999-01-01\n")
+    behind.tool("record")
+    assert "marks this record as superseded" in publish(behind, status=1)
 
     query = {"service": "CSW", "version": "2.0.2", "request": "GetRecordById", "id": first}
     query |= {"elementsetname": "full", "outputschema": "http://www.isotc211.org/2005/gmd"}

@@ -225,3 +225,13 @@ def test_ci_names_the_receipts_that_a_nightly_job_left_out(wired):
     said = wired.clone().tool("check", status=1).stdout
     assert "if clean, scale and report ran with the plugin, commit metadata/receipts" in said
     assert "--verbose has the remedy for each." in said
+
+
+def test_news_of_one_pipeline_reaches_the_xml_of_the_next(wired):
+    stage = "stages:\n  copy: {cmd: cp ../report.json copy, deps: [../report.json], outs: [copy]}\n"
+    wired.write({"next/dvc.yaml": stage}).tool("init", "next")
+    wired.sh("dvc repro -P").commit()
+    wired.sh("echo '# A note' >> scale.sh; dvc repro -s scale; dvc repro").commit()
+    assert wired.findings() == set()
+    wired.sh("echo 7 >> raw.txt; dvc repro -P; git commit -qam Nightly")
+    assert "Run `dvc repro --all-pipelines`" in wired.clone().tool("check", status=1).stdout

@@ -107,6 +107,7 @@ def test_a_break_must_be_disclosed_whatever_the_config_says(released):
     said = released.tool("verify", "../new").stdout
     assert "Rounded [Added by the tool: report.json:total went from 18 to 25.]" in said
     assert "Passed, with a break in the trail" in said
+    assert "disclosed a break" in released.read("../new/README.txt")
     assert said.endswith("The makers have disclosed a break in the trail.\n")
 
 
@@ -150,6 +151,32 @@ def test_a_branch_that_lacks_the_earlier_editions_still_revises_them(released):
     assert released.git("diff", "--name-status", "main", "--", "metadata/releases").split()[
         ::2
     ] == ["A"]
+
+
+@pytest.mark.parametrize(
+    "undo", ["git stash -u", "git add -A; git commit -qm 3; git revert -n HEAD"]
+)
+def test_an_edition_that_was_taken_back_is_not_revised_or_published(released, undo):
+    api.release("3", released / "../3", reason="Draft", folder=released.root)
+    released.sh(f"{undo}; echo 'factor: 7' > params.yaml; dvc repro").commit()
+    if "revert" in undo:
+        refused(released, "even if it was withdrawn")
+    assert release(released, "4").release.earlier.name == "2"
+    files = [*(released / "../new").rglob("*"), *(released / "metadata").rglob("*")]
+    assert [file for file in files if file.is_file() and b"Draft" in file.read_bytes()] == []
+
+
+def test_what_a_folder_cannot_know_is_pointed_out(released):
+    released.sh("git checkout -q first; dvc checkout")
+    assert "Edition 2 supersedes it" in released.tool("release", "1", "-o", "../again").stderr
+    clone = released.clone().sh("dvc repro")
+    clone.commit()
+    assert "is shallow" in clone.tool("release", "9", "-o", "../9", "--reason=A").stderr
+
+
+def test_a_dataset_that_records_leaves_out_is_pointed_out(released):
+    released.sh(f"echo 'records: {{b: {{identifier: b, targets: [tiles]}}}}' >> {CONFIG}")
+    assert f"{RECORD} is no longer written" in released.tool("check", status=None).stderr
 
 
 def test_another_edition_in_the_config_is_pointed_out(released):

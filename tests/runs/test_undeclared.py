@@ -188,7 +188,9 @@ def test_a_run_that_nothing_saw_probably_read_the_same_files(weighed):
 def test_a_params_file_is_declared_by_its_keys(wired):
     wired.write({"show.py": "open('shown', 'w').write(open('params.yaml').read())"})
     wired.add_stage("show: {cmd: python show.py, deps: [show.py], outs: [shown]}").dvc("repro")
+    wired.commit()
     (finding,) = api.check(folder=wired.root).findings
     assert finding.remedy.startswith("List the keys that it needs under its `params`")
     wired.edit("dvc.yaml", "deps: [show.py]", "deps: [show.py], params: [factor]")
-    assert wired.sh("dvc repro").findings() == set()
+    wired.sh("dvc repro").commit()
+    assert wired.findings() == set()

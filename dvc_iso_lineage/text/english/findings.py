@@ -218,7 +218,7 @@ SENTENCES = {
     "outdated-xml.unwitnessed": "{subject} differs from what would be written now",
     "outdated-xml.unwitnessed.remedy": (
         "Run {command}, and commit the result. But if {steps} ran with the plugin, commit "
-        "metadata/receipts in that clone instead, as `git commit -a` leaves it out."
+        "metadata/receipts in that clone instead. Git's `commit -a` leaves it out."
     ),
     "outdated-xml.missing": "{subject} is missing",
     "outdated-xml.remedy": "Run {command}, and commit the result.",

@@ -69,7 +69,9 @@ SENTENCES = {
     "bag.changed": "{name} was changed: it does not have the checksum that is listed for it",
     "bag.oxum": "{name} gives another Payload-Oxum than the files have, which is {oxum}",
     "bag.unsigned": "the release is not signed: {name} is missing",
-    "bag.untrusted": "no signer in {signers} made {name}. OpenSSH says: {said}",
+    "bag.untrusted": (
+        "no signer in {signers} has a key for {name} that is valid now. OpenSSH says: {said}"
+    ),
     "bag.forged": "{name} is not a good signature of this release. OpenSSH says: {said}",
     "bag.unreadable": "{name} cannot be read, unless by a later dvc-iso-lineage: {error}",
     "bag.other_bytes": "{name} is not what the lineage in this release describes",
@@ -85,7 +87,7 @@ SENTENCES = {
         "Line endings were converted to CRLF, as Git or a text transfer can do. Get the release "
         "again, as an archive."
     ),
-    "verify.faulty": "Failed: this is not a release as its makers wrote it.",
+    "verify.faulty": "Failed: this cannot be confirmed as the release that its makers wrote.",
     "verify.title": "Release of: {title}",
     "verify.signer": "Signature: good, by {signer}.",
     "verify.signed": "Signature: not checked. Name the makers' keys with --signers.",
