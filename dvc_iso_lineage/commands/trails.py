@@ -9,7 +9,7 @@ from msgspec import structs
 from dvc_iso_lineage import git
 from dvc_iso_lineage.audit import trace
 from dvc_iso_lineage.files import trees
-from dvc_iso_lineage.graph.selection import Scope, writers
+from dvc_iso_lineage.graph.selection import Scope
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.finding import Finding
 from dvc_iso_lineage.model.lineage import Lineage, Source, Step, upstream_findings
@@ -37,7 +37,7 @@ def starts_of(project: Project, lineage: Lineage, scope: Scope, orphans: list[st
         named = (s for s in lineage.steps if s.id in scope.stages or s.pipeline in scope.pipelines)
         starts += [(None, step) for step in named]
     for path in (path for path in scope.paths if path not in orphans):
-        made = project.outputs.overlapping(path) or writers(lineage.steps, path)
+        made = project.outputs.overlapping(path) or project.written.at(path)
         starts += [(out, step) for step, out in made]
     return starts + [(Entry(orphan), None) for orphan in orphans]
 

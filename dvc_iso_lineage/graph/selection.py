@@ -26,10 +26,10 @@ def outputs_of(steps: Iterable[Step]) -> Outputs:
     return PathIndex((out.path, (step, out)) for step in steps for out in step.outputs)
 
 
-def writers(steps: Iterable[Step], path: str) -> list[tuple[Step, Entry]]:
-    """List the steps that were seen to write a path although they do not declare it."""
-    written = ((step, out) for step in steps for out in step.written if out.path == path)
-    return [(step, out) for step, out in written if out.undeclared == Sight.SEEN and out.hash]
+def written_by(steps: Iterable[Step]) -> Outputs:
+    """Index the files that steps were seen to write although they do not declare them."""
+    written = ((step, out) for step in steps for out in step.written if out.hash)
+    return PathIndex((o.path, (step, o)) for step, o in written if o.undeclared == Sight.SEEN)
 
 
 def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:

@@ -82,6 +82,9 @@ class PathIndex(Generic[Item]):
     def by_path(items: Iterable[Placed]) -> "PathIndex[Placed]":
         return PathIndex((item.path, item) for item in items)
 
+    def at(self, path: str) -> list[Item]:
+        return self._at.get(path, [])
+
     def holding(self, path: str) -> list[Item]:
         """Return the items at the path, or at a directory that contains it."""
         return [item for above in (path, *parents(path)) for item in self._at.get(above, ())]

@@ -190,6 +190,10 @@ class Project:
         )
 
     @cached_property
+    def written(self) -> selection.Outputs:
+        return selection.written_by(self.lineage.steps)
+
+    @cached_property
     def outputs(self) -> selection.Outputs:
         return selection.outputs_of(self.lineage.steps)
 

@@ -54,9 +54,7 @@ def scope_of(
         elif not project.outputs.holding(path) and (named := stages_of(project, target, folder)):
             stages |= named
         elif made or orphans:
-            stages |= made or {
-                step.id for step, _ in selection.writers(project.lineage.steps, path)
-            }
+            stages |= made or {step.id for step, _ in project.written.at(path)}
             paths.append(path)
         else:
             raise LineageError(_unknown(project, target))

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from dvc_iso_lineage.audit.evidence import Clone, Recorded, Result, doubtful_inputs, files, imports
-from dvc_iso_lineage.graph.selection import outputs_of, writers
+from dvc_iso_lineage.graph.selection import outputs_of, written_by
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Role
 from dvc_iso_lineage.model.content import Entry, can_hash, in_project, is_url, matches
@@ -196,20 +196,20 @@ def path_collision(recorded: Recorded) -> Iterator[Finding]:
 def orphan_deliverables(recorded: Recorded) -> Iterator[Finding]:
     """No stage produced or imported a file that the config lists as a deliverable."""
     if deliverables := recorded.snapshot.config.deliverables:
-        outputs = outputs_of(recorded.lineage.steps)
+        outputs, written = outputs_of(recorded.lineage.steps), written_by(recorded.lineage.steps)
         imported = imports(recorded.snapshot)
         for path in deliverables:
-            is_made = outputs.overlapping(path) or writers(recorded.lineage.steps, path)
-            if not (is_made or imported.overlapping(path)):
+            if not (outputs.overlapping(path) or written.at(path) or imported.overlapping(path)):
                 yield new_finding(Code.ORPHAN_OUTPUT, path)
 
 
 def orphans_on_disk(clone: Clone) -> Iterator[Result]:
     """Report each orphan with its hash on disk, because a disclosure covers only that content."""
     disclosed = {d.subject for d in clone.lineage.disclosures if d.code == Code.ORPHAN_OUTPUT}
+    undeclared = written_by(clone.lineage.steps)
     for path in clone.orphans:
         now = clone.disk.hashes.get((path, False))
-        if written := [out for _, out in writers(clone.lineage.steps, path)]:
+        if written := [out for _, out in undeclared.at(path)]:
             if not now:
                 yield unchecked(Code.HASH_MISMATCH, path, "absent")
             if not now or any(map(clone.disk.verifies, written)):
