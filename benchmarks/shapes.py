@@ -12,7 +12,7 @@ from dvc_iso_lineage.files import store
 from dvc_iso_lineage.files.trees import Workspace
 from dvc_iso_lineage.model import layout
 from dvc_iso_lineage.model.config import Config
-from dvc_iso_lineage.model.content import Entry, Hash, HashKind
+from dvc_iso_lineage.model.content import Entry, Hash, HashKind, Sight
 from dvc_iso_lineage.model.receipt import Disclosure
 from dvc_iso_lineage.project.snapshots import read_dvc_files
 
@@ -126,6 +126,20 @@ def files_noted_in_a_receipt(root, count):
     return EMIT
 
 
+def undeclared_links(root, count):
+    def seen(*paths):
+        return tuple(Entry(p, Hash(HashKind.MD5, md5(p)), undeclared=Sight.SEEN) for p in paths)
+
+    write(root, one_each(count))
+    runs = map(synthetic.receipt, read_dvc_files(Workspace(root), Config()).stages.values())
+    observed = (
+        structs.replace(run, read=seen(f"side/{n}", f"{n}.csv"), written=seen(f"side/{n + 1}"))
+        for n, run in enumerate(runs)
+    )
+    store.add(root, layout.RECEIPTS, observed)
+    return "check"
+
+
 def dvc_files(root, count):
     write(root, one_each(count))
     for path in scenes(count):
@@ -161,6 +175,7 @@ ALL = (
     files_of_a_folder,
     files_of_a_versioned_folder,
     files_noted_in_a_receipt,
+    undeclared_links,
     dvc_files,
     pipelines,
     old_run_of_a_wide_stage,
