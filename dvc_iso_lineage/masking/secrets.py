@@ -276,6 +276,8 @@ _FORMS = {
         r"(?:hooks\.slack\.com/services|/webhook(?:s|b2)|hc-ping\.com)/(?P<e>[\w/@-]+)",
         r"(?i:/(?:(?:api[_-]?)?key|token)/)(?P<e>(?=[a-zA-Z-]{0,40}\d)[\w-]{16,}+)(?!\.)",
         r"/api/\w{1,30}/(?:csv|kml)/(?P<e>[0-9a-f]{32})/",  # NASA's FIRMS
+        # Sentinel Hub takes an instance's id as the login for its OGC services.
+        r"(?:sentinel-hub\.com|dataspace\.copernicus\.eu)/ogc/\w{3,4}/(?P<e>[0-9a-f-]{36})",
         r"/bot(?P<e>\d{6,12}:[\w-]{30,})",
         r"(?<![\w-])(?P<e>A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|PLAK\w{24,}"
         r"|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|pypi-AgE|dckr_pat_|[sr]k_live_)[\w-]{16,}"

@@ -13,6 +13,7 @@ from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.imports import dataset_name
 
 # These would be masked beside a password, which has a test of its own.
+ID = "0f0f0f0f-1a1a-4b2b-8c3c-4d4d4d4d4d4d"
 KNOWN_USERS = Mask(exempt=("gis", "sa"))
 
 
@@ -72,6 +73,14 @@ def test_secrets_are_masked_and_the_rest_stays(shown):
     [
         ("postgresql://gis:p@ss/w0rd@db/x", "postgresql://***@db/x"),
         ("ftp://me@example.org:pw@host/a", "ftp://***@host/a"),
+        *(
+            (f"https://{host}/ogc/wms/{ID}?LAYERS=A", f"https://{host}/ogc/wms/{shown}?LAYERS=A")
+            for host, shown in [
+                ("services-uswest2.sentinel-hub.com", "***"),
+                ("sh.dataspace.copernicus.eu", "***"),
+                ("maps.example.org", ID),
+            ]
+        ),
         ("x --password 'two words' y", "x --password '***' y"),
         ("x --password '$ECRET' y", "x --password '***' y"),
         (r"C:\Users\Two Words\a", r"C:\Users\***\a"),
