@@ -79,7 +79,7 @@ def of_copy(project: Project, path: str, progress: Progress | None) -> Trace | N
     disclosures, editions = project.snapshot.disclosures, [*project.editions]
     with project.if_git_refuses("Other branches were not searched."):
         disclosures += (*stored_elsewhere(project.root, layout.DISCLOSURES, Disclosure).values(),)
-        editions = project.released()
+        editions = project.not_withdrawn
     project = project.replacing(disclosures=disclosures)
     first = None
     for trail in _trails_of(project, path, digests, editions):

@@ -216,8 +216,8 @@ def _edition(dataset: Dataset, name: str, commit: str, reason: str, approved_by:
     if not name or name != wording.line(name) or project.mask.prose(name) != name:
         raise LineageError("Give the edition a name of one line that holds no secret, such as 2.")
     # A withdrawn edition may have been handed out, so its name and its identifier stay taken.
-    released = [*filter(dataset.owns, project.released(withdrawn=True))]
-    standing = [*filter(dataset.owns, project.released())]
+    released = [*filter(dataset.owns, project.ever_released)]
+    standing = [*filter(dataset.owns, project.not_withdrawn)]
     for same in (edition for edition in released if edition.name == name):
         return _repeated(dataset, same, standing, reason, approved_by)
     if dataset.about.edition not in (None, name, *(edition.name for edition in released)):
@@ -278,7 +278,7 @@ def _repeated(
 def _as_of(dataset: Dataset, edition: Edition) -> Dataset:
     """Give the dataset in a project whose newest edition is this one."""
     project = copy.copy(dataset.project)
-    known = project.released()
+    known = project.not_withdrawn
     project.editions = (*(known[: known.index(edition)] if edition in known else known), edition)
     return Dataset(project, dataset.section, dataset.about)
 
@@ -380,7 +380,7 @@ def _close(
         "Bagging-Date": datetime.now(UTC).date().isoformat(),
     }
     told = editions.of_bag(release, summary.rewritten_from)
-    if any(finding.is_break for finding in summary.verdict.findings):
+    if summary.verdict.has_break:
         told.append(say("verify.with_break").strip())
     text = README.format(summary="\n".join([summary.title, "", *told]), namespace=signing.NAMESPACE)
     writer.close(info, {"README.txt": text})

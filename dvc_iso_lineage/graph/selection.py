@@ -28,8 +28,12 @@ def outputs_of(steps: Iterable[Step]) -> Outputs:
 
 def written_by(steps: Iterable[Step]) -> Outputs:
     """Index the files that steps were seen to write although they do not declare them."""
-    written = ((step, out) for step in steps for out in step.written if out.hash)
-    return PathIndex((o.path, (step, o)) for step, o in written if o.undeclared == Sight.SEEN)
+    return PathIndex(
+        (out.path, (step, out))
+        for step in steps
+        for out in step.written
+        if out.undeclared == Sight.SEEN and out.hash
+    )
 
 
 def upstream(lineage: Lineage, ids: Iterable[str]) -> set[str]:

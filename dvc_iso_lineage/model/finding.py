@@ -191,6 +191,11 @@ class Verdict(Struct, frozen=True):
         )
         return structs.replace(self, findings=(*sorted(findings, key=lambda f: order(f.severity)),))
 
+    @property
+    def has_break(self) -> bool:
+        """Whether the trail is cut anywhere, even if that is disclosed."""
+        return any(finding.is_break for finding in self.findings)
+
     def passes(self, strict: bool = False) -> bool:
         if not strict:
             return not self.count(Severity.ERROR)

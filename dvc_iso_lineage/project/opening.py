@@ -170,13 +170,23 @@ class Project:
         """What has been released of all datasets, oldest first, and masked."""
         return (*sorted(self.edition_files.values(), key=lambda edition: edition.time),)
 
-    def released(self, withdrawn: bool = False) -> list[Edition]:
-        """Give the editions with those of other branches. `withdrawn` adds those once deleted."""
+    @cached_property
+    def _editions_elsewhere(self) -> dict[str, Edition]:
         stored = stored_elsewhere(self.root, layout.RELEASES, Edition)
-        gone = git.on_any_ref(self.root, layout.RELEASES, "D") if stored and not withdrawn else {}
-        others = (
-            self.mask_edition(edition) for path, edition in stored.items() if path not in gone
-        )
+        return {path: self.mask_edition(edition) for path, edition in stored.items()}
+
+    @cached_property
+    def ever_released(self) -> list[Edition]:
+        """The editions, with those that were withdrawn or that only other branches have."""
+        others = self._editions_elsewhere.values()
+        return sorted([*self.editions, *others], key=lambda edition: edition.time)
+
+    @cached_property
+    def not_withdrawn(self) -> list[Edition]:
+        """The editions, with those of other branches that no commit has deleted."""
+        elsewhere = self._editions_elsewhere
+        gone = git.on_any_ref(self.root, layout.RELEASES, "D") if elsewhere else {}
+        others = (edition for path, edition in elsewhere.items() if path not in gone)
         return sorted([*self.editions, *others], key=lambda edition: edition.time)
 
     def mask_edition(self, edition: Edition) -> Edition:

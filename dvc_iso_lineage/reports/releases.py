@@ -20,10 +20,6 @@ def errors(checked: Verdict) -> str:
     return joined(line for fault in checked.standing(Severity.ERROR) for line in finding(fault))
 
 
-def _has_break(checked: Verdict) -> bool:
-    return any(fault.is_break for fault in checked.findings)
-
-
 def at_release(checked: Verdict) -> Iterator[str]:
     """Give a release's verdict to a reader who has no project, and so no use for a remedy."""
     for fault in checked.findings:
@@ -31,7 +27,7 @@ def at_release(checked: Verdict) -> Iterator[str]:
         yield from [f"    {facts.disclosure(fault.disclosure)}"] if fault.disclosure else ()
     yield from not_checked(checked)
     told = outcome(checked, strict=False)
-    if checked.passes() and _has_break(checked):
+    if checked.passes() and checked.has_break:
         told = say("verdict.with_break", outcome=told)
     yield say("verify.trail", outcome=told, counts=counts(checked))
 
@@ -66,7 +62,7 @@ def verification(done: Verification) -> str:
             *at_release(done.verdict),
             "",
             say(f"verify.{ending}")
-            + (say("verify.with_break") if done.passed and _has_break(done.verdict) else ""),
+            + (say("verify.with_break") if done.passed and done.verdict.has_break else ""),
         ]
     )
 

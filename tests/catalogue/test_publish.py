@@ -274,6 +274,12 @@ def test_tls_is_verified(publish, tmp_path):
         publish(server.url, status=0, REQUESTS_CA_BUNDLE=str(tmp_path / "own.pem"), **LOGIN)
 
 
+def test_the_missing_extra_is_named(publish, server, monkeypatch):
+    monkeypatch.delitem(sys.modules, "dvc_iso_lineage.catalogue.endpoint", raising=False)
+    monkeypatch.setitem(sys.modules, "requests", None)
+    assert "pip install 'dvc-iso-lineage[csw]'" in publish(server.url, status=2)
+
+
 def test_only_a_call_needs_the_extra(project, server):
     script = f"""if True:
         import sys

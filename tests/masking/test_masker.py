@@ -12,8 +12,8 @@ from dvc_iso_lineage.model.config import Mask
 from dvc_iso_lineage.model.content import Entry
 from dvc_iso_lineage.model.imports import dataset_name
 
-# These would be masked beside a password, which has a test of its own.
 ID = "0f0f0f0f-1a1a-4b2b-8c3c-4d4d4d4d4d4d"
+# These would be masked beside a password, which has a test of its own.
 KNOWN_USERS = Mask(exempt=("gis", "sa"))
 
 

@@ -102,7 +102,7 @@ def _header(name: str, made_from: str, lineage: Lineage, verdict: Verdict) -> El
     if not verdict.passes():
         state = "broken"
         # A step that is only out of date also breaks the trails that pass through it.
-        if not verdict.errors(False) and any(finding.is_break for finding in verdict.findings):
+        if not verdict.errors(False) and verdict.has_break:
             outcome = say("verdict.with_break", outcome=outcome)
     elif any(finding.is_break and not finding.disclosure for finding in upstream_findings(lineage)):
         state, outcome = "broken", say("verdict.with_break_upstream", outcome=outcome)
@@ -152,8 +152,7 @@ def _editions(subject: Subject) -> list[Element]:
 
 
 def _statement(lineage: Lineage, verdict: Verdict) -> Element:
-    has_break = any(finding.is_break for finding in verdict.findings)
-    sentences = statement.sentences(lineage, has_break=has_break)
+    sentences = statement.sentences(lineage, has_break=verdict.has_break)
     title, limit = tag("h3", say("page.statement")), tag("p.hint", say("page.statement.limit"))
     return tag("section", title, limit, *(tag("p", line) for line in sentences), id="statement")
 
